@@ -1,0 +1,82 @@
+package period
+
+import (
+	"compress/flate"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A zone is stored as one byte string, compressed with DEFLATE: its name, then
+// a list of shifts, each as its distance from the one before and its offset.
+// Yearly rules make the distances repeat, so eight thousand years of them take
+// about as much room as the zone's history.
+
+// maxEncoded bounds a zone before compression, at several times the largest.
+const maxEncoded = 1 << 20
+
+// shared maps encodings to zones, so that all the boards of a zone share one
+// table, however they came by it.
+var shared sync.Map
+
+// share returns the zone with this name and these shifts.
+func share(name string, shifts []shift) *Zone {
+	var encoded strings.Builder
+	// With a valid level, and a Builder to write to, none of these can fail.
+	w, _ := flate.NewWriter(&encoded, flate.DefaultCompression)
+	_, _ = w.Write(wire.Append(nil, func(c *wire.Codec) { codeShifts(c, &name, &shifts) }))
+	_ = w.Close()
+	return shareAs(encoded.String(), name, shifts)
+}
+
+func shareAs(encoded, name string, shifts []shift) *Zone {
+	z := newZone(name, slices.Clone(shifts))
+	z.encoded = encoded
+	first, _ := shared.LoadOrStore(encoded, z)
+	return first.(*Zone)
+}
+
+// CodeZone encodes or decodes a zone. One that fails to decode is left as UTC.
+func CodeZone(c *wire.Codec, z **Zone) {
+	if !c.Decoding() {
+		c.String(&(*z).encoded)
+		return
+	}
+	var encoded string
+	c.String(&encoded)
+	var ok bool
+	*z, ok = decodeZone(encoded)
+	c.Check(ok, "a time zone is impossible")
+}
+
+func decodeZone(encoded string) (*Zone, bool) {
+	if z, ok := shared.Load(encoded); ok {
+		return z.(*Zone), true
+	}
+	var name string
+	var shifts []shift
+	d := wire.NewDecoder(io.LimitReader(flate.NewReader(strings.NewReader(encoded)), maxEncoded))
+	codeShifts(d.Codec(), &name, &shifts)
+	if d.Finish() != nil {
+		return UTC, false
+	}
+	return shareAs(encoded, name, shifts), true
+}
+
+func codeShifts(c *wire.Codec, name *string, shifts *[]shift) {
+	c.String(name)
+	last := int64(dawn - 1)
+	wire.List(c, shifts, func(c *wire.Codec, s *shift) {
+		distance := s.at - last
+		wire.Int(c, &distance)
+		wire.Int(c, &s.offset)
+		c.Check(distance > 0 && distance <= dusk-last, "shifts are out of order")
+		c.Check(s.offset > -day && s.offset < day, "an offset is a day or more")
+		last += distance
+		s.at = last
+	})
+	c.Check(len(*shifts) > 0 && (*shifts)[0].at == dawn, "the first shift is missing")
+}
