@@ -1,0 +1,104 @@
+package core
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A Step is one command of a Batch.
+type Step struct {
+	Space int
+	Op    op.Op // nil for a read, which the Observer carries out
+	Hint  state.Hint
+}
+
+// An Observer follows a Batch on the node that received it.
+type Observer interface {
+	// Observe is called under the lock after each step, in order, with the
+	// error of the step's Op. It may read the space, and must not block.
+	Observe(step int, space *state.Space, err error)
+}
+
+// A Batch is the unit of locking, of logging and of atomicity: a run of
+// pipelined commands, or one transaction. One with no steps is a tick, which
+// only moves the time.
+type Batch struct {
+	Steps    []Step
+	Watches  []state.Watch
+	Observer Observer // may be nil
+
+	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
+	Time int64
+	// Aborted says that a watched key had changed, so that no step ran.
+	Aborted bool
+}
+
+func (b *Batch) writes() (n int) {
+	for i := range b.Steps {
+		if b.Steps[i].Op != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// AppendRecord appends what the log stores of b, in the encoding of package
+// wire: its time, a list of watches, and a list of (space, kind, operation).
+// Reads are left out.
+func (b *Batch) AppendRecord(dst []byte) []byte { return wire.Append(dst, b.code) }
+
+// DecodeRecord reads what AppendRecord wrote. The Batch borrows record.
+func DecodeRecord(record []byte) (*Batch, error) {
+	b := new(Batch)
+	if err := wire.Parse(record, b.code); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *Batch) code(c *wire.Codec) {
+	wire.Int(c, &b.Time)
+	c.Check(b.Time <= period.MaxTime, "a record's time is out of range")
+	wire.List(c, &b.Watches, func(c *wire.Codec, w *state.Watch) { w.Code(c) })
+	if c.Decoding() {
+		wire.List(c, &b.Steps, codeStep)
+		return
+	}
+	n := b.writes()
+	wire.Int(c, &n)
+	for i := range b.Steps {
+		if b.Steps[i].Op != nil {
+			codeStep(c, &b.Steps[i])
+		}
+	}
+}
+
+func codeStep(c *wire.Codec, s *Step) {
+	state.CodeSpace(c, &s.Space)
+	op.Code(c, &s.Op)
+}
+
+// run carries b out. The caller holds the lock, for writing if b writes.
+func (b *Batch) run(s *state.State) {
+	b.Aborted = false
+	for _, w := range b.Watches {
+		if !s.Holds(w) {
+			b.Aborted = true
+			return
+		}
+	}
+	for i := range b.Steps {
+		step := &b.Steps[i]
+		space := s.Space(step.Space)
+		var err error
+		if step.Op != nil {
+			s.Begin()
+			err = step.Op.Apply(space)
+		}
+		if b.Observer != nil {
+			b.Observer.Observe(i, space, err)
+		}
+	}
+}

@@ -1,0 +1,169 @@
+// Package core is the one way in to a database, for the Go API and the server
+// alike:
+//
+//	Batch → stamped with the time → Log → Apply → results
+//
+// A write is logged first and applied second, so no reader sees what a crash
+// could take back.
+package core
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+// A Log puts a database's writes in order, and keeps them.
+type Log interface {
+	// Commit makes b durable and passes it to DB.Apply, in the log's order.
+	// After an error b has not been applied, though a restart may find it.
+	Commit(b *Batch) error
+	// Confirm is called before a read, and fails if that read must not run.
+	Confirm() error
+	// Writable returns the error that Commit is known to return at present.
+	Writable() error
+	// Close is called once, when the DB takes no new batches. It may take a
+	// Snapshot, and must cope with a Commit that is under way.
+	Close() error
+}
+
+// Options configure a DB.
+type Options struct {
+	// Clock tells the time. The default is time.Now.
+	Clock func() time.Time
+}
+
+// A DB is a state behind a lock and a log. It is safe for concurrent use.
+type DB struct {
+	mu    sync.RWMutex
+	state *state.State
+	ready func(space int, key []byte)
+
+	clock  func() time.Time
+	log    Log // nil in memory, where nothing is encoded
+	closed atomic.Bool
+	stop   chan struct{}
+	chores sync.WaitGroup
+}
+
+// New returns an empty DB. Until Start, it may only be loaded, by Restore and
+// Apply, and have a Snapshot taken.
+func New(o Options) *DB {
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	return &DB{state: state.New(), clock: o.Clock, stop: make(chan struct{})}
+}
+
+// Start opens the DB for use. With a nil log it is kept in memory only.
+func (db *DB) Start(log Log) {
+	db.log = log
+	db.chores.Go(db.keepTime)
+}
+
+// Log returns the log that Start was given.
+func (db *DB) Log() Log { return db.log }
+
+// Close stops the DB and closes its log. Later calls do nothing.
+func (db *DB) Close() error {
+	if db.closed.Swap(true) {
+		return nil
+	}
+	close(db.stop)
+	db.chores.Wait()
+	if db.log == nil {
+		return nil
+	}
+	return db.log.Close()
+}
+
+// OnSortedSet has ready called, under the lock, whenever a key comes to hold a
+// sorted set. It borrows key.
+func (db *DB) OnSortedSet(ready func(space int, key []byte)) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.ready = ready
+	db.state.OnSortedSet(ready)
+}
+
+func (db *DB) now() int64 { return min(db.clock().UnixMilli(), period.MaxTime) }
+
+// Do runs a batch. If it returns an error, no step has been observed.
+func (db *DB) Do(b *Batch) error {
+	if b.writes() > 0 {
+		return db.commit(b)
+	}
+	now, err := db.beginRead()
+	if err != nil {
+		return err
+	}
+	defer db.mu.RUnlock()
+	b.Time = now
+	b.run(db.state)
+	return nil
+}
+
+// Read calls read under the lock.
+func (db *DB) Read(space int, read func(*state.Space) error) error {
+	if _, err := db.beginRead(); err != nil {
+		return err
+	}
+	defer db.mu.RUnlock()
+	return read(db.state.Space(space))
+}
+
+// beginRead takes the lock for reading, and returns the time of the read. The
+// state's time moves only by records, so if a deadline has passed it commits a
+// tick first. Where it cannot, the read is as of the last record.
+func (db *DB) beginRead() (now int64, err error) {
+	if db.closed.Load() {
+		return 0, fault.ErrClosed
+	}
+	if db.log != nil {
+		if err := db.log.Confirm(); err != nil {
+			return 0, err
+		}
+	}
+	now = db.now()
+	db.mu.RLock()
+	if now > db.state.Now() && now >= db.state.Due() {
+		db.mu.RUnlock()
+		if !db.tick() {
+			now = 0
+		}
+		db.mu.RLock()
+	}
+	return max(now, db.state.Now()), nil
+}
+
+// tick moves the state's time up to the clock's, and reports whether it could.
+func (db *DB) tick() bool {
+	return (db.log == nil || db.log.Writable() == nil) && db.commit(new(Batch)) == nil
+}
+
+func (db *DB) commit(b *Batch) error {
+	if db.closed.Load() {
+		return fault.ErrClosed
+	}
+	b.Time = db.now()
+	if db.log != nil {
+		return db.log.Commit(b)
+	}
+	db.Apply(b)
+	return nil
+}
+
+// Apply applies batches that have been logged. It is for the Log to call.
+func (db *DB) Apply(batches ...*Batch) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, b := range batches {
+		db.state.Advance(b.Time)
+		b.Time = db.state.Now()
+		b.run(db.state)
+	}
+}

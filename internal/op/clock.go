@@ -1,0 +1,31 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// SetClock moves the time forward. It is how a manual clock runs.
+type SetClock struct {
+	Time int64 // Unix milliseconds
+}
+
+// Kind implements Op.
+func (*SetClock) Kind() Kind { return KindSetClock }
+
+// Code implements Op.
+func (o *SetClock) Code(c *wire.Codec) { wire.Int(c, &o.Time) }
+
+// Apply implements Op.
+func (o *SetClock) Apply(space *state.Space) error {
+	switch {
+	case o.Time < space.Now():
+		return fault.Invalid("the clock cannot go back from " + period.UTC.Format(space.Now()))
+	case o.Time > period.MaxTime:
+		return fault.Invalid("the clock cannot go past " + period.UTC.Format(period.MaxTime))
+	}
+	space.State().Advance(o.Time)
+	return nil
+}

@@ -1,0 +1,90 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+	"github.com/tiebreakdb/tiebreak/internal/zset"
+)
+
+// ZAdd is ZADD and ZINCRBY, on a sorted set or a board.
+type ZAdd struct {
+	Key   []byte
+	Pairs []zset.Pair
+	Flags zset.Flags
+
+	Result zset.Added
+}
+
+// Kind implements Op.
+func (*ZAdd) Kind() Kind { return KindZAdd }
+
+// Code implements Op.
+func (o *ZAdd) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	wire.List(c, &o.Pairs, func(c *wire.Codec, p *zset.Pair) {
+		c.Bytes(&p.Member)
+		c.Float(&p.Score)
+		c.Bytes(&p.Text)
+	})
+	wire.Int(c, &o.Flags)
+	c.Check(o.Flags&zset.Increment == 0 || len(o.Pairs) == 1, "an increment has several members")
+}
+
+// Apply implements Op.
+func (o *ZAdd) Apply(space *state.Space) error {
+	key := space.Find(o.Key)
+	set, err := state.As[*zset.Set](key.Edit())
+	if err != nil {
+		return err
+	}
+	if set == nil {
+		set = zset.New(space.Pages())
+	}
+	o.Result, err = set.Add(o.Pairs, o.Flags)
+	switch {
+	case o.Result.Changed == 0:
+	case key.Exists():
+		key.Changed()
+	default:
+		key.Put(set)
+	}
+	return err
+}
+
+// ZRem is ZREM, on a sorted set or a board.
+type ZRem struct {
+	Key     []byte
+	Members [][]byte
+
+	Removed int
+}
+
+// Kind implements Op.
+func (*ZRem) Kind() Kind { return KindZRem }
+
+// Code implements Op.
+func (o *ZRem) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	codeNames(c, &o.Members)
+}
+
+// Apply implements Op.
+func (o *ZRem) Apply(space *state.Space) error {
+	o.Removed = 0
+	key := space.Find(o.Key)
+	set, err := state.As[*zset.Set](key.Edit())
+	if set == nil {
+		return err
+	}
+	for _, member := range o.Members {
+		if set.Remove(member) {
+			o.Removed++
+		}
+	}
+	if set.Len() == 0 {
+		key.Delete()
+	} else if o.Removed > 0 {
+		key.Changed()
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package zset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/tiebreakdb/tiebreak/internal/number"
+)
+
+// A packed set is its entries in order, each a score's word, a byte of length
+// and a member. It is searched from the start.
+type packed struct {
+	data []byte
+	n    int
+}
+
+const (
+	packedMembers = 64
+	entryHead     = 9
+)
+
+// A cursor is an entry of a packed set, or its end.
+type cursor struct {
+	Entry
+	position, offset int
+}
+
+func (p *packed) holds(member []byte) bool {
+	return p.n < packedMembers && len(member) <= math.MaxUint8
+}
+
+func (p *packed) decode(position, offset int) cursor {
+	c := cursor{position: position, offset: offset}
+	if data := p.data[offset:]; len(data) > 0 {
+		c.Score = number.Value{Word: int64(binary.LittleEndian.Uint64(data)), Type: number.Float}
+		c.Member = slices.Clip(data[entryHead:][:data[entryHead-1]])
+	}
+	return c
+}
+
+func (p *packed) first() cursor { return p.decode(0, 0) }
+
+func (p *packed) next(c cursor) cursor {
+	return p.decode(c.position+1, c.offset+entryHead+len(c.Member))
+}
+
+func (p *packed) at(position int) cursor {
+	c := p.first()
+	for c.position < position {
+		c = p.next(c)
+	}
+	return c
+}
+
+func (p *packed) find(member []byte) (cursor, bool) {
+	for position, offset := 0, 0; position < p.n; position++ {
+		end := offset + entryHead + int(p.data[offset+entryHead-1])
+		if bytes.Equal(p.data[offset+entryHead:end], member) {
+			return p.decode(position, offset), true
+		}
+		offset = end
+	}
+	return cursor{}, false
+}
+
+func (p *packed) seek(score float64, before func(member []byte) bool) cursor {
+	c := p.first()
+	for ; c.position < p.n; c = p.next(c) {
+		if f := c.Score.Float(); f > score || f == score && !before(c.Member) {
+			break
+		}
+	}
+	return c
+}
+
+func (p *packed) insert(member []byte, score float64) {
+	at := p.seek(score, func(other []byte) bool { return bytes.Compare(other, member) < 0 }).offset
+	size, end := entryHead+len(member), len(p.data)
+	if end+size > cap(p.data) {
+		// Grow to the next size class only: doubling would waste a third.
+		p.data = append(slices.Grow([]byte(nil), end+size), p.data...)
+	}
+	p.data = p.data[:end+size]
+	copy(p.data[at+size:], p.data[at:end])
+	binary.LittleEndian.PutUint64(p.data[at:], uint64(number.FloatValue(score).Word))
+	p.data[at+entryHead-1] = byte(len(member))
+	copy(p.data[at+entryHead:], member)
+	p.n++
+}
+
+func (p *packed) cut(from, to cursor) {
+	p.data = append(p.data[:from.offset], p.data[to.offset:]...)
+	p.n -= to.position - from.position
+}
