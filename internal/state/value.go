@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/tiebreakdb/tiebreak/internal/hash"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 	"github.com/tiebreakdb/tiebreak/internal/zset"
 )
@@ -35,6 +36,10 @@ func fork(v Value) Value {
 	switch v := v.(type) {
 	case *zset.Set:
 		return v.Fork()
+	case *hash.Hash:
+		return v.Fork()
+	case *hash.Set:
+		return v.Fork()
 	case String:
 		return v
 	}
@@ -50,6 +55,10 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 	switch string(d.Bytes()) {
 	case "string":
 		return String(d.String())
+	case "hash":
+		return hash.Load(d, s.pages)
+	case "set":
+		return hash.LoadSet(d, s.pages)
 	case "zset":
 		return zset.Load(d, s.pages)
 	}
