@@ -1,0 +1,10 @@
+//go:build !unix
+
+package socket
+
+// A descriptor takes nothing on this system, so every write goes by the outbox.
+type descriptor struct{}
+
+func (descriptor) write([]byte) (int, error) { return 0, nil }
+
+func (*Socket) readDirect() func(Receiver) error { return nil }
