@@ -8,6 +8,7 @@
 package core
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -39,9 +40,9 @@ type Options struct {
 
 // A DB is a state behind a lock and a log. It is safe for concurrent use.
 type DB struct {
-	mu    sync.RWMutex
-	state *state.State
-	ready func(space int, key []byte)
+	mu        sync.RWMutex
+	state     *state.State
+	listeners []*func(space int, key []byte) // see OnSortedSet
 
 	clock  func() time.Time
 	log    Log // nil in memory, where nothing is encoded
@@ -82,12 +83,23 @@ func (db *DB) Close() error {
 }
 
 // OnSortedSet has ready called, under the lock, whenever a key comes to hold a
-// sorted set. It borrows key.
-func (db *DB) OnSortedSet(ready func(space int, key []byte)) {
+// sorted set, until stop is called. It borrows key.
+func (db *DB) OnSortedSet(ready func(space int, key []byte)) (stop func()) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	db.ready = ready
-	db.state.OnSortedSet(ready)
+	db.listeners = append(db.listeners, &ready)
+	db.state.OnSortedSet(db.ready)
+	return func() {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		db.listeners = slices.DeleteFunc(db.listeners, func(l *func(int, []byte)) bool { return l == &ready })
+	}
+}
+
+func (db *DB) ready(space int, key []byte) {
+	for _, listener := range db.listeners {
+		(*listener)(space, key)
+	}
 }
 
 func (db *DB) now() int64 { return min(db.clock().UnixMilli(), period.MaxTime) }
