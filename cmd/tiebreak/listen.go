@@ -1,0 +1,54 @@
+package main
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+)
+
+// access is who may connect, and how. It holds for every port of a server.
+type access struct {
+	password string
+	insecure bool        // other machines may connect without a password
+	tls      *tls.Config // nil for plain text
+}
+
+func loadTLS(certFile, keyFile string) (*tls.Config, error) {
+	if certFile == "" {
+		return nil, nil
+	}
+	certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
+	if err != nil {
+		return nil, fmt.Errorf("load --tls-cert %s with --tls-key %s, which must be PEM files of one pair: %w", certFile, keyFile, err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
+}
+
+// listen opens the port that a flag names.
+func (a *access) listen(flag, address string) (net.Listener, error) {
+	// What is checked is the resolved address, and that is what is bound.
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil || address == "" {
+		if _, notPort := strconv.ParseUint(address, 10, 16); notPort == nil {
+			return nil, fmt.Errorf("%s needs a host too: write %s 127.0.0.1:%s", flag, flag, address)
+		}
+		return nil, errors.Join(fmt.Errorf("%s %q is not an address like 127.0.0.1:6379", flag, address), err)
+	}
+	if !resolved.IP.IsLoopback() && a.password == "" && !a.insecure {
+		return nil, fmt.Errorf("%s %s is beyond loopback, so anyone who can reach it could use the data: "+
+			"add --password-file FILE, or --insecure if the network is trusted", flag, address)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("%w: choose a port above 1023 with %s", err, flag)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: stop the program that has the port, or choose another address with %s", err, flag)
+	}
+	if a.tls != nil {
+		return tls.NewListener(listener, a.tls), nil
+	}
+	return listener, nil
+}

@@ -1,0 +1,42 @@
+// Tiebreak is an in-memory ranking engine that speaks the Redis protocol. This
+// program is its server, and the tools that go with it: run it with --help.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+)
+
+// cli lists the subcommands. Each has its own file, with a Run method, and a
+// Help method that gives an example.
+type cli struct {
+	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+// run returns the exit status: 1 for a failure, 2 for a wrong command line.
+func run(args []string) int {
+	parser := kong.Must(&cli{},
+		kong.Name("tiebreak"),
+		kong.Description("An in-memory ranking engine that speaks the Redis protocol."),
+		kong.DefaultEnvars("TIEBREAK"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "tiebreak: %v (see --help)\n", err)
+		return 2
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(os.Stderr, "tiebreak:", err)
+		return 1
+	}
+	return 0
+}

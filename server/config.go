@@ -1,0 +1,161 @@
+package server
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tiebreakdb/tiebreak/internal/glob"
+	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+var configCommands = []command{
+	{name: "config", arity: -2, summary: "Reads and changes settings.", subcommands: []command{
+		{name: "get", arity: -3, flags: admin, syntax: "pattern...", summary: "Returns the settings whose names match.", local: configGet},
+		{name: "set", arity: -4, flags: admin | private, syntax: "<name value>...", summary: "Changes settings until the server stops.", local: configSet},
+	}},
+}
+
+// A setting is a number that CONFIG SET can change.
+type setting struct {
+	name, alias    string
+	initial, least int64
+	size           bool // it takes units, such as kb
+}
+
+// The indexes of the settings that have an effect.
+const (
+	slowlogThreshold = iota // microseconds; negative turns the slow log off
+	slowlogLength
+)
+
+var settingTable = [...]setting{
+	slowlogThreshold: {name: "slowlog-log-slower-than", initial: 10_000, least: -1},
+	slowlogLength:    {name: "slowlog-max-len", initial: 128},
+
+	// These choose among Redis's encodings. They are kept for the programs that
+	// set them, and change nothing here.
+	{name: "zset-max-listpack-entries", alias: "zset-max-ziplist-entries", initial: 128},
+	{name: "zset-max-listpack-value", alias: "zset-max-ziplist-value", initial: 64, size: true},
+	{name: "hash-max-listpack-entries", alias: "hash-max-ziplist-entries", initial: 512},
+	{name: "hash-max-listpack-value", alias: "hash-max-ziplist-value", initial: 64, size: true},
+	{name: "set-max-intset-entries", initial: 512},
+	{name: "set-max-listpack-entries", initial: 128},
+	{name: "set-max-listpack-value", initial: 64},
+}
+
+// settings holds the values of settingTable.
+type settings [len(settingTable)]atomic.Int64
+
+func (s *settings) init() {
+	for i, setting := range settingTable {
+		s[i].Store(setting.initial)
+	}
+}
+
+func (s *setting) parse(arg []byte) (int64, error) {
+	if s.size {
+		n, err := memory.ParseSize(string(arg))
+		if err != nil {
+			return 0, errors.New("argument must be a memory value")
+		}
+		return n, nil
+	}
+	n, err := parseInt(arg)
+	if err != nil {
+		return 0, errors.New("argument couldn't be parsed into an integer")
+	}
+	if n < s.least {
+		return 0, fmt.Errorf("argument must be between %d and %d inclusive", s.least, int64(math.MaxInt64))
+	}
+	return n, nil
+}
+
+// fixedSettings returns what was chosen at the start, under Redis's names.
+func (s *Server) fixedSettings() map[string]string {
+	fixed := map[string]string{
+		"databases":        strconv.Itoa(state.Spaces),
+		"maxclients":       strconv.Itoa(s.options.MaxClients),
+		"maxmemory":        strconv.FormatInt(s.options.MaxMemory, 10),
+		"maxmemory-policy": "noeviction",
+		"timeout":          "0",
+		"save":             "",
+		"appendonly":       "no",
+	}
+	if files, ok := s.storage(); ok {
+		status := files.Status()
+		fixed["appendonly"], fixed["appendfsync"], fixed["dir"] = "yes", "everysec", status.Dir
+		if status.SyncAlways {
+			fixed["appendfsync"] = "always"
+		}
+	}
+	return fixed
+}
+
+func configGet(c *conn, args [][]byte) error {
+	values := c.server.fixedSettings()
+	for i, setting := range settingTable {
+		values[setting.name] = strconv.FormatInt(c.server.settings[i].Load(), 10)
+		if setting.alias != "" {
+			values[setting.alias] = values[setting.name]
+		}
+	}
+	shown := map[string]string{} // each name chosen, and how to spell it
+	for _, arg := range args[2:] {
+		pattern := string(bytes.ToLower(arg))
+		for name := range values {
+			if _, done := shown[name]; done || !glob.Match(pattern, name) {
+				continue
+			}
+			shown[name] = name
+			if pattern == name {
+				shown[name] = string(arg)
+			}
+		}
+	}
+	c.out.Map(len(shown))
+	for _, name := range slices.Sorted(maps.Keys(shown)) {
+		c.textField(shown[name], values[name])
+	}
+	return nil
+}
+
+func configSet(c *conn, args [][]byte) error {
+	if len(args)%2 != 0 {
+		return errSyntax
+	}
+	changes := map[int]int64{}
+	named := map[string]bool{}
+	for pair := range slices.Chunk(args[2:], 2) {
+		typed := string(excerpt(pair[0], quotedBytes))
+		name := strings.ToLower(typed)
+		i := slices.IndexFunc(settingTable[:], func(s setting) bool { return name == s.name || name == s.alias && name != "" })
+		var err error
+		switch _, fixed := c.server.fixedSettings()[name]; {
+		case fixed:
+			err = errors.New("can't set immutable config")
+		case i < 0:
+			return replyError("ERR Unknown option or number of arguments for CONFIG SET - '" + typed + "'")
+		case named[name]:
+			err = errors.New("duplicate parameter")
+		default:
+			changes[i], err = settingTable[i].parse(pair[1])
+		}
+		if err != nil {
+			return fmt.Errorf("CONFIG SET failed (possibly related to argument '%s') - %w", typed, err)
+		}
+		named[name] = true
+	}
+	for i, value := range changes {
+		c.server.settings[i].Store(value)
+	}
+	c.out.OK()
+	return nil
+}

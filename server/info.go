@@ -1,0 +1,188 @@
+package server
+
+import (
+	"fmt"
+	"maps"
+	"math/bits"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/version"
+)
+
+var infoCommands = []command{
+	{name: "info", arity: -1, syntax: "[section...]", summary: "Returns the server's status and counters.", local: info},
+}
+
+var infoSections = []struct {
+	title     string
+	write     func(*conn, *report)
+	onRequest bool // left out by default
+}{
+	{title: "Server", write: infoServer},
+	{title: "Clients", write: infoClients},
+	{title: "Memory", write: infoMemory},
+	{title: "Persistence", write: infoPersistence},
+	{title: "Stats", write: infoStats},
+	{title: "Replication", write: infoReplication},
+	{title: "Commandstats", write: infoCommandStats, onRequest: true},
+	{title: "Cluster", write: infoCluster},
+	{title: "Keyspace", write: infoKeyspace},
+}
+
+func info(c *conn, args [][]byte) error {
+	asked := func(names ...string) bool {
+		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return keywordAmong(arg, names...) != "" })
+	}
+	usual := len(args) == 1 || asked("default")
+	var r report
+	for _, section := range infoSections {
+		if usual && !section.onRequest || asked("all", "everything", strings.ToLower(section.title)) {
+			r.section(section.title)
+			section.write(c, &r)
+		}
+	}
+	c.out.Text(r.String())
+	return nil
+}
+
+// A report is the text of INFO.
+type report struct{ strings.Builder }
+
+var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
+
+func (r *report) section(title string) {
+	if r.Len() > 0 {
+		r.WriteString("\r\n")
+	}
+	r.WriteString("# " + title + "\r\n")
+}
+
+func (r *report) text(name, value string) {
+	r.WriteString(name + ":" + oneLine.Replace(value) + "\r\n")
+}
+
+func (r *report) number(name string, n int64) { r.text(name, fmt.Sprint(n)) }
+
+func (r *report) flag(name string, set bool) {
+	if set {
+		r.number(name, 1)
+	} else {
+		r.number(name, 0)
+	}
+}
+
+// size writes a number of bytes twice: for a program and for a person.
+func (r *report) size(name string, n int64) {
+	r.number(name, n)
+	human := fmt.Sprintf("%dB", n)
+	if power := (bits.Len64(uint64(n)) - 1) / 10; power > 0 {
+		human = fmt.Sprintf("%.2f%c", float64(n)/float64(int64(1)<<(10*power)), "BKMGTPE"[power])
+	}
+	r.text(name+"_human", human)
+}
+
+// outcome writes Redis's field for how some work went and, if badly, why.
+func (r *report) outcome(name string, err error) {
+	if err == nil {
+		r.text(name+"_status", "ok")
+		return
+	}
+	r.text(name+"_status", "err")
+	r.text(name+"_error", err.Error())
+}
+
+func infoServer(c *conn, r *report) {
+	r.text("redis_version", redisVersion)
+	r.text("redis_mode", "standalone")
+	r.text("tiebreak_version", version.String())
+	r.text("go_version", runtime.Version())
+	r.text("os", runtime.GOOS+" "+runtime.GOARCH)
+	r.number("arch_bits", bits.UintSize)
+	r.number("process_id", int64(os.Getpid()))
+	r.text("run_id", c.server.runID)
+	if _, port, err := net.SplitHostPort(c.local); err == nil {
+		r.text("tcp_port", port)
+	}
+	r.number("server_time_usec", time.Now().UnixMicro())
+	uptime := c.server.uptime()
+	r.number("uptime_in_seconds", int64(uptime/time.Second))
+	r.number("uptime_in_days", int64(uptime/(24*time.Hour)))
+}
+
+func infoClients(c *conn, r *report) {
+	stats := c.server.Stats()
+	r.number("connected_clients", int64(stats.Clients))
+	r.number("maxclients", int64(c.server.options.MaxClients))
+	r.number("blocked_clients", int64(stats.BlockedClients))
+}
+
+func infoMemory(c *conn, r *report) {
+	r.size("used_memory", memory.Used())
+	r.size("used_memory_rss", memory.Resident())
+	r.size("maxmemory", c.server.options.MaxMemory)
+	r.text("maxmemory_policy", "noeviction")
+}
+
+// infoPersistence calls snapshots RDB and the log AOF, for the tools that watch Redis.
+func infoPersistence(c *conn, r *report) {
+	_, stored := c.server.storage()
+	status := c.server.storageStatus()
+	r.number("loading", 0)
+	r.number("rdb_changes_since_last_save", int64(status.Unsaved))
+	r.flag("rdb_bgsave_in_progress", status.Saving)
+	r.number("rdb_last_save_time", status.LastSave.Unix())
+	r.outcome("rdb_last_bgsave", status.SaveErr)
+	r.flag("aof_enabled", stored)
+	r.number("aof_rewrite_in_progress", 0)
+	r.outcome("aof_last_write", status.WriteErr)
+	if stored {
+		r.number("aof_current_size", status.LogBytes)
+		r.number("aof_base_size", status.SnapshotBytes)
+	}
+}
+
+func infoStats(c *conn, r *report) {
+	stats := c.server.Stats()
+	var calls uint64
+	for _, n := range stats.Commands {
+		calls += n
+	}
+	r.number("total_connections_received", int64(stats.AcceptedClients))
+	r.number("total_commands_processed", int64(calls))
+	r.number("rejected_connections", int64(stats.RejectedClients))
+	r.number("evicted_keys", 0)
+	r.number("total_error_replies", int64(stats.Errors))
+}
+
+func infoReplication(_ *conn, r *report) {
+	r.text("role", "master")
+	r.number("connected_slaves", 0)
+}
+
+func infoCommandStats(c *conn, r *report) {
+	calls := c.server.Stats().Commands
+	for _, name := range slices.Sorted(maps.Keys(calls)) {
+		r.text("cmdstat_"+name, fmt.Sprintf("calls=%d", calls[name]))
+	}
+}
+
+func infoCluster(_ *conn, r *report) { r.number("cluster_enabled", 0) }
+
+func infoKeyspace(c *conn, r *report) {
+	// Where reads are refused, the other sections matter all the more.
+	_ = c.server.db.Read(0, func(first *state.Space) error {
+		for i := range state.Spaces {
+			if space := first.State().Space(i); space.Len() > 0 {
+				r.text(fmt.Sprint("db", i), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", space.Len(), space.Expiring()))
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,180 @@
+package server
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/resp"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+var transactionCommands = []command{
+	{name: "multi", arity: 1, flags: fast | noQueue, summary: "Starts a transaction.", local: multi},
+	{name: "exec", arity: 1, flags: noQueue, summary: "Runs the commands of a transaction as one.", local: exec},
+	{name: "discard", arity: 1, flags: fast | noQueue, summary: "Drops a transaction.", local: discard},
+	{
+		name: "watch", arity: -2, flags: fast | noQueue, keys: allKeys, local: watch,
+		syntax: "key...", summary: "Makes the next transaction run only if the keys have not changed.",
+	},
+	{name: "unwatch", arity: 1, flags: fast, summary: "Forgets the watched keys.", local: unwatch},
+}
+
+// A transaction is a connection's state between WATCH or MULTI, and EXEC.
+type transaction struct {
+	open    bool // after MULTI
+	failed  bool // a command was refused, so EXEC will be
+	running bool // in EXEC, where nothing blocks
+	queued  []call
+	arena   arena
+	size    int // about the bytes in the arena
+	watches []state.Watch
+}
+
+func errExecRefused(cause error) error {
+	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(errorText(cause), "ERR "))
+}
+
+func multi(c *conn, _ [][]byte) error {
+	if c.tx.open {
+		return replyError("ERR MULTI calls can not be nested")
+	}
+	c.tx.open = true
+	c.showTransaction()
+	c.out.OK()
+	return nil
+}
+
+func (c *conn) showTransaction() {
+	c.editProfile(func(p *profile) { p.multi, p.queued, p.watched = c.tx.open, len(c.tx.queued), len(c.tx.watches) })
+}
+
+// queue keeps a command for EXEC. A transaction may be as large as one command.
+func (c *conn) queue(cmd *command, args [][]byte) {
+	const overhead = 64 // bytes for each argument, beside its own
+	for _, arg := range args {
+		c.tx.size += len(arg) + overhead
+	}
+	if limit := resp.Trusted.Command; c.tx.size > limit {
+		c.refuse(cmd, fmt.Errorf("the transaction is too large (the limit is %d bytes)", limit))
+		return
+	}
+	c.tx.queued = append(c.tx.queued, call{cmd: cmd, args: c.tx.arena.clone(args)})
+	c.showTransaction()
+	c.out.Status("QUEUED")
+}
+
+func discard(c *conn, _ [][]byte) error {
+	if !c.tx.open {
+		return replyError("ERR DISCARD without MULTI")
+	}
+	c.discard()
+	c.out.OK()
+	return nil
+}
+
+// discard ends the transaction, keeping the memory of a small one for the next.
+func (c *conn) discard() {
+	const small = 8 << 10
+	if old := c.tx; old.size <= small {
+		c.tx = transaction{queued: old.queued[:0], arena: arena{old.arena.text[:0], old.arena.args[:0]}}
+	} else {
+		c.tx = transaction{}
+		c.outgrown = c.outgrown || old.size > keepSize
+	}
+	c.showTransaction()
+}
+
+func watch(c *conn, args [][]byte) error {
+	if c.tx.open {
+		return replyError("ERR WATCH inside MULTI is not allowed")
+	}
+	err := c.server.db.Read(c.space, func(space *state.Space) error {
+		for _, key := range args[1:] {
+			c.tx.watches = append(c.tx.watches, space.Watch(key))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	c.showTransaction()
+	c.out.OK()
+	return nil
+}
+
+func unwatch(c *conn, _ [][]byte) error {
+	c.tx.watches = nil
+	c.showTransaction()
+	c.out.OK()
+	return nil
+}
+
+// exec runs the queued commands as one batch, which is one record of the log.
+func exec(c *conn, _ [][]byte) error {
+	if !c.tx.open {
+		return replyError("ERR EXEC without MULTI")
+	}
+	defer c.discard()
+	if c.tx.failed {
+		return replyError("EXECABORT Transaction discarded because of previous errors.")
+	}
+	if c.server.memory != nil && slices.ContainsFunc(c.tx.queued, growsData) && c.server.memory.Passed() {
+		return errExecRefused(errFull)
+	}
+
+	space := c.space
+	for _, call := range c.tx.queued {
+		c.add(call.cmd, call.args, space)
+		if call.cmd.name == "select" {
+			if selected, err := parseSpace(call.args[1]); err == nil {
+				space = selected
+			}
+		}
+	}
+	defer c.endBatch()
+	c.batch.Watches, c.tx.running = c.tx.watches, true
+	start := c.out.Mark()
+	c.out.Array(len(c.calls))
+	if err := c.do(); err != nil {
+		return err
+	}
+	if c.batch.Aborted {
+		c.out.Rewind(start)
+		c.out.NullArray()
+		return nil
+	}
+	if len(c.calls) > 0 {
+		c.recordLatency(len(c.calls))
+	}
+	c.spliceLocalCalls()
+	return nil
+}
+
+func growsData(call call) bool { return call.cmd.is(grows) }
+
+// spliceLocalCalls runs the local commands of a transaction that has been
+// applied, and puts each reply in its place. They wait until now because they
+// may take the lock themselves.
+func (c *conn) spliceLocalCalls() {
+	first := slices.IndexFunc(c.calls, func(call call) bool { return call.cmd.local != nil })
+	if first < 0 || c.ending != nil {
+		return
+	}
+	done := c.calls[first].mark
+	rest := bytes.Clone(c.out.Buffer[done:])
+	c.out.Rewind(done)
+	for _, call := range c.calls[first:] {
+		if c.overflowing() {
+			c.end(errUnread)
+			return
+		}
+		if call.cmd.local != nil {
+			c.out.Buffer = append(c.out.Buffer, rest[:call.mark-done]...)
+			rest, done = rest[call.mark-done:], call.mark
+			c.runLocal(call.cmd, call.args)
+		}
+	}
+	c.out.Buffer = append(c.out.Buffer, rest...)
+}
