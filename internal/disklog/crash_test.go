@@ -1,10 +1,13 @@
 package disklog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -72,7 +75,13 @@ func (c crash) verify(t *testing.T, dir string) error {
 
 func verifyAll(t *testing.T, all []crash) (failures []error) {
 	dir := filepath.Join(t.TempDir(), "data")
-	for _, c := range all {
+	for i, c := range all {
+		same := func(other crash) bool {
+			return maps.Equal(c.least, other.least) && maps.EqualFunc(c.image, other.image, bytes.Equal)
+		}
+		if slices.ContainsFunc(all[:i], same) {
+			continue
+		}
 		if err := c.verify(t, dir); err != nil {
 			failures = append(failures, err)
 		}
@@ -83,9 +92,9 @@ func verifyAll(t *testing.T, all []crash) (failures []error) {
 func report(t *testing.T, all []crash) {
 	t.Helper()
 	if failures := verifyAll(t, all); len(failures) > 0 {
-		t.Errorf("%d of %d recoveries failed; the first after %v", len(failures), len(all), failures[0])
+		t.Errorf("%d recoveries failed; the first after %v", len(failures), failures[0])
 	}
-	t.Logf("%d recoveries", len(all))
+	t.Logf("%d crashes", len(all))
 }
 
 // crashThroughWorkload returns the crashes before every call of a directory's
