@@ -210,3 +210,42 @@ func TestReservedZerosAreNoTornTail(t *testing.T) {
 		t.Errorf("the log says %q", log)
 	}
 }
+
+func TestLoadReachesTheDamage(t *testing.T) {
+	n := start(t)
+	for range 2 {
+		n.extend(t, 3)
+		must(t, n.Save())
+	}
+	n.extend(t, 3)
+	const spare, spareLog, newest, liveLog = "snapshot-0000000001.db", "log-0000000001.wal", "snapshot-0000000002.db", "log-0000000002.wal"
+	image := n.image(t)
+	thirdRecordFlipped := func(name string) []byte { return flip(image[name], recordEnds(t, image[name])[1]) }
+
+	for what, c := range map[string]struct {
+		image        crashfs.Image
+		transactions int // -1: nothing to start from
+		whole        bool
+	}{
+		"no spare":             {with(image, spare, nil), 9, true},
+		"no spare log":         {with(image, spareLog, nil), 9, true},
+		"a segment's seal":     {with(image, liveLog, flip(image[liveLog], 0)), 9, true},
+		"no CONTROL":           {with(image, control, nil), 9, false},
+		"nor newest snapshot":  {with(with(image, control, nil), newest, nil), 9, false},
+		"a record":             {with(image, liveLog, thirdRecordFlipped(liveLog)), 8, false},
+		"no live log":          {with(image, liveLog, nil), 6, false},
+		"snapshot and its log": {with(with(image, newest, nil), spareLog, thirdRecordFlipped(spareLog)), 5, false},
+		"both snapshots":       {with(with(image, newest, nil), spare, []byte{}), -1, false},
+	} {
+		db := core.New(core.Options{})
+		report, err := datadir.Load(place(t, c.image), db)
+		must(t, err)
+		got, err := solo.length(db)
+		if !report.Loaded {
+			got = -1
+		}
+		if err != nil || got != c.transactions || report.Whole() != c.whole || !errors.Is(report.Err(), fault.ErrDamaged) {
+			t.Errorf("%s: got %d transactions (%v), %+v", what, got, err, report)
+		}
+	}
+}

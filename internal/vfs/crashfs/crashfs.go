@@ -68,7 +68,7 @@ func New(dir string) (*FS, error) {
 
 // Before sets a function that runs before each call, and may block it or take
 // an Image. If it returns an error the call fails with that: a write after
-// storing half of its bytes, a sync after dropping what was unsynced.
+// storing the first half of its sectors, a sync after dropping what was unsynced.
 func (fs *FS) Before(hook func(Call) error) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
@@ -150,7 +150,8 @@ type file struct {
 func (f *file) WriteAt(p []byte, offset int64) (n int, err error) {
 	err = f.fs.call(Write, f.path, func(_ string, injected error) (err error) {
 		if injected != nil {
-			p = p[:len(p)/2]
+			end := (int(offset) + len(p)/2) / sectorSize * sectorSize
+			p = p[:max(0, end-int(offset))]
 		}
 		n, err = f.File.WriteAt(p, offset)
 		for sector := int(offset) / sectorSize; sector*sectorSize < int(offset)+n; sector++ {
