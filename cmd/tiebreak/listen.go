@@ -29,13 +29,16 @@ func loadTLS(certFile, keyFile string) (*tls.Config, error) {
 
 // listen opens the port that a flag names.
 func (a *access) listen(flag, address string) (net.Listener, error) {
+	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
+		return nil, fmt.Errorf("%s needs a host too: write %s 127.0.0.1:%s", flag, flag, address)
+	}
 	// What is checked is the resolved address, and that is what is bound.
 	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil || address == "" {
-		if _, notPort := strconv.ParseUint(address, 10, 16); notPort == nil {
-			return nil, fmt.Errorf("%s needs a host too: write %s 127.0.0.1:%s", flag, flag, address)
-		}
-		return nil, errors.Join(fmt.Errorf("%s %q is not an address like 127.0.0.1:6379", flag, address), err)
+	if err != nil {
+		return nil, fmt.Errorf("%s must be an address like 127.0.0.1:6379: %w", flag, err)
+	}
+	if address == "" {
+		return nil, fmt.Errorf("%s is empty: give an address like 127.0.0.1:6379", flag)
 	}
 	if !resolved.IP.IsLoopback() && a.password == "" && !a.insecure {
 		return nil, fmt.Errorf("%s %s is beyond loopback, so anyone who can reach it could use the data: "+

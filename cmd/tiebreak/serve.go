@@ -4,35 +4,208 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
+	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/monitor"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )
 
 type serveCommand struct {
-	Listen      string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port."`
-	MemoryOnly  bool   `required:"" help:"Store nothing: the data is gone when the server stops."`
-	ManualClock bool   `help:"For tests: time stands still until LB.CLOCK sets it."`
+	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
+	HTTP   string `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz and the web page."`
+
+	Dir        string `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
+	Sync       string `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
+	MemoryOnly bool   `help:"Store nothing: the data is gone when the server stops."`
+	MaxMemory  size   `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
+	MaxClients int    `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
+
+	PasswordFile string `placeholder:"FILE" help:"Require the password in this file."`
+	Insecure     bool   `help:"Allow listening beyond loopback without a password."`
+	TLSCert      string `and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain."`
+	TLSKey       string `and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+
+	ManualClock bool `help:"For tests: time stands still until LB.CLOCK sets it."`
+}
+
+// A size is a flag's number of bytes.
+type size int64
+
+func (s *size) UnmarshalText(text []byte) error {
+	n, err := memory.ParseSize(string(text))
+	*s = size(n)
+	return err
+}
+
+func (*serveCommand) Help() string {
+	return `Examples:
+
+	tiebreak serve
+	tiebreak serve --memory-only --http 127.0.0.1:8080
+	tiebreak serve --listen :6379 --dir /var/lib/tiebreak \
+	    --password-file password.txt --tls-cert cert.pem --tls-key key.pem`
+}
+
+func (c *serveCommand) Validate() error {
+	if c.MaxClients < 1 {
+		return errors.New("--max-clients must be at least 1")
+	}
+	return nil
 }
 
 func (c *serveCommand) Run() error {
-	listener, err := new(access).listen("--listen", c.Listen)
+	started := time.Now()
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	// The ports come first, so that a wrong flag is reported before a long load.
+	ports, err := c.openPorts()
 	if err != nil {
 		return err
 	}
+	defer ports.close()
+	db, err := c.openDB()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(c.serve(db, ports, started), db.Close()); err != nil {
+		return err
+	}
+	slog.Info("stopped")
+	return nil
+}
+
+// ports are a server's open listeners, and who may use them.
+type ports struct {
+	access
+	resp net.Listener
+	http net.Listener // nil without --http
+}
+
+func (c *serveCommand) openPorts() (p *ports, err error) {
+	p = &ports{access: access{insecure: c.Insecure}}
+	if p.password, err = readSecret(c.PasswordFile); err != nil {
+		return nil, err
+	}
+	if p.tls, err = loadTLS(c.TLSCert, c.TLSKey); err != nil {
+		return nil, err
+	}
+	if p.resp, err = p.listen("--listen", c.Listen); err != nil {
+		return nil, err
+	}
+	if c.HTTP != "" {
+		if p.http, err = p.listen("--http", c.HTTP); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// close closes the listeners that no server has closed yet.
+func (p *ports) close() {
+	_ = p.resp.Close()
+	if p.http != nil {
+		_ = p.http.Close()
+	}
+}
+
+func (c *serveCommand) openDB() (*engine.DB, error) {
 	clock := time.Now
 	if c.ManualClock {
 		clock = func() time.Time { return time.Unix(0, 0) }
 	}
-	db := engine.New(engine.WithClock(clock))
-	srv := server.New(db, server.Options{ManualClock: c.ManualClock})
+	if c.MemoryOnly {
+		return engine.New(engine.WithClock(clock)), nil
+	}
+	mode := persist.SyncAlways
+	if c.Sync == "everysec" {
+		mode = persist.SyncEverySecond
+	}
+	return persist.Open(c.Dir, persist.WithSync(mode), persist.WithClock(clock))
+}
+
+// serve answers clients until a signal or SHUTDOWN, and lets their commands finish.
+func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) error {
+	srv := server.New(db, server.Options{
+		Password:    ports.password,
+		MaxMemory:   int64(c.MaxMemory),
+		MaxClients:  c.MaxClients,
+		ManualClock: c.ManualClock,
+	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, func() { _ = srv.Close() })
-	slog.Info("ready", "address", listener.Addr())
-	return errors.Join(srv.Serve(listener), srv.Close(), db.Close())
+	keepHeapSmall(ctx, srv)
+
+	ended := make(chan error, 2)
+	where := []slog.Attr{slog.Any("address", ports.resp.Addr())}
+	go func() { ended <- srv.Serve(ports.resp) }()
+	if ports.http != nil {
+		web := httpServer((*core.DB)(db), srv, &ports.access)
+		defer func() { _ = web.Close() }() // It only reads, so nothing is lost.
+		go func() { ended <- web.Serve(ports.http) }()
+		where = append(where, slog.Any("http", ports.http.Addr()))
+	}
+	c.logReady(ctx, where, (*core.DB)(db), started)
+	if limit := int64(c.MaxMemory); limit > 0 && memory.NewLimit(limit).Passed() {
+		slog.Warn("over --max-memory already, so writes that grow the data are refused", "limit_bytes", limit, "used_bytes", memory.Used())
+	}
+
+	var err error
+	select {
+	case err = <-ended:
+	case <-ctx.Done():
+	}
+	stop() // From here on, a second signal kills at once.
+	return errors.Join(err, srv.Close())
+}
+
+// keepHeapSmall tunes the collector for data that is cheap to scan: Go's default
+// would let garbage grow as large as the data.
+func keepHeapSmall(ctx context.Context, srv *server.Server) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	go memory.Reclaim(ctx, func() uint64 { return srv.Stats().Latency.Count })
+}
+
+func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {
+	return &http.Server{
+		Handler: monitor.Handler(monitor.Options{
+			DB: db, Server: srv, Page: http.NotFoundHandler(), Password: a.password, AnyHost: a.insecure,
+		}),
+		ReadTimeout:    10 * time.Second,
+		WriteTimeout:   time.Minute,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 64 << 10,
+		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+}
+
+func (c *serveCommand) logReady(ctx context.Context, attrs []slog.Attr, db *core.DB, started time.Time) {
+	if c.MemoryOnly {
+		attrs = append(attrs, slog.Bool("memory-only", true))
+	} else {
+		attrs = append(attrs, slog.String("dir", c.Dir), slog.String("sync", c.Sync))
+	}
+	// Where reads are refused for now, the line goes without the keys.
+	_ = db.Read(0, func(first *state.Space) error {
+		keys := 0
+		for i := range state.Spaces {
+			keys += first.State().Space(i).Len()
+		}
+		attrs = append(attrs, slog.Int("keys", keys))
+		return nil
+	})
+	attrs = append(attrs, slog.Duration("took", time.Since(started).Round(time.Millisecond)))
+	slog.LogAttrs(ctx, slog.LevelInfo, "ready", attrs...)
 }

@@ -1,0 +1,114 @@
+package monitor
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/storage"
+	"github.com/tiebreakdb/tiebreak/server"
+)
+
+// A collector reads the metrics when they are asked for, so that commands pay
+// nothing for Prometheus.
+type collector struct {
+	db     *core.DB
+	server *server.Server
+}
+
+// Describe implements prometheus.Collector. It describes nothing in advance,
+// since the labels and the metrics of files depend on the server.
+func (*collector) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (c *collector) Collect(metrics chan<- prometheus.Metric) {
+	out := sink(metrics)
+	out.serverMetrics(c.server.Stats())
+	out.gauge("memory_used_bytes", "Bytes of the heap, to which --max-memory applies.", float64(memory.Used()), nil)
+	for space := range state.Spaces {
+		// Where reads are refused these are left out, and the rest is still of use.
+		if keys, rows, err := count(c.db, space); err == nil && (keys > 0 || space == 0) {
+			labels := prometheus.Labels{"db": strconv.Itoa(space)}
+			out.gauge("keys", "Keys in a database.", float64(keys), labels)
+			out.gauge("rows", "Members of a database's sorted sets, and ranked rows of its boards.", float64(rows), labels)
+		}
+	}
+	if files, ok := c.db.Log().(storage.Storage); ok {
+		out.storageMetrics(files.Status())
+	}
+}
+
+// count walks a space a few keys at a time, so that it holds no writer up.
+func count(db *core.DB, space int) (keys, rows int, err error) {
+	for cursor, more := uint64(0), true; more && err == nil; more = cursor != 0 {
+		err = db.Read(space, func(space *state.Space) error {
+			keys = space.Len()
+			cursor = space.Scan(cursor, 1000, func(key state.Key) { rows += rowsOf(key.Value()) })
+			return nil
+		})
+	}
+	return keys, rows, err
+}
+
+func rowsOf(value state.Value) int {
+	if ranked, ok := value.(interface{ Len() int }); ok && (value.Type() == "zset" || value.Type() == "board") {
+		return ranked.Len()
+	}
+	return 0
+}
+
+type sink chan<- prometheus.Metric
+
+func describe(name, help string, labels prometheus.Labels) *prometheus.Desc {
+	return prometheus.NewDesc("tiebreak_"+name, help, nil, labels)
+}
+
+func (s sink) gauge(name, help string, value float64, labels prometheus.Labels) {
+	s <- prometheus.MustNewConstMetric(describe(name, help, labels), prometheus.GaugeValue, value)
+}
+
+func (s sink) counter(name, help string, value uint64, labels prometheus.Labels) {
+	s <- prometheus.MustNewConstMetric(describe(name, help, labels), prometheus.CounterValue, float64(value))
+}
+
+func (s sink) failing(name, help string, err error) {
+	if err != nil {
+		s.gauge(name, help, 1, nil)
+	} else {
+		s.gauge(name, help, 0, nil)
+	}
+}
+
+func (s sink) serverMetrics(stats server.Stats) {
+	for name, calls := range stats.Commands {
+		s.counter("commands_total", "Commands run.", calls, prometheus.Labels{"command": name})
+	}
+	s.counter("errors_total", "Error replies.", stats.Errors, nil)
+	s.gauge("clients", "Clients connected.", float64(stats.Clients), nil)
+	s.gauge("clients_blocked", "Clients waiting in a blocking command.", float64(stats.BlockedClients), nil)
+	s.counter("clients_accepted_total", "Connections accepted.", stats.AcceptedClients, nil)
+	s.counter("clients_rejected_total", "Connections refused for the limit on clients.", stats.RejectedClients, nil)
+
+	buckets := map[float64]uint64{}
+	for bound, n := range stats.Latency.AtMost {
+		buckets[bound.Seconds()] = n
+	}
+	s <- prometheus.MustNewConstHistogram(
+		describe("command_duration_seconds", "Time to run a command's batch, waits for the lock and the disk included.", nil),
+		stats.Latency.Count, stats.Latency.Seconds, buckets)
+}
+
+func (s sink) storageMetrics(status storage.Status) {
+	s <- prometheus.MustNewConstSummary(
+		describe("fsync_duration_seconds", "Time in syncs of the log.", nil),
+		status.Syncs, status.SyncTime.Seconds(), nil)
+	s.gauge("log_bytes", "Size of the log.", float64(status.LogBytes), nil)
+	s.failing("log_failed", "1 if the log cannot be written, so that writes are refused.", status.WriteErr)
+	s.gauge("snapshot_age_seconds", "Time since the newest snapshot.", time.Since(status.LastSave).Seconds(), nil)
+	s.gauge("snapshot_bytes", "Size of the newest snapshot.", float64(status.SnapshotBytes), nil)
+	s.failing("snapshot_failed", "1 if the last snapshot could not be written.", status.SaveErr)
+}
