@@ -1,6 +1,10 @@
 package server
 
-import "math"
+import (
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/number"
+)
 
 // is reports whether arg is keyword, which is given in lower case, in any
 // letter case.
@@ -36,29 +40,15 @@ func lower(b byte) byte {
 // parseInt reads an integer as Redis does: only as it would print it, so with no
 // plus sign, leading zero or "-0".
 func parseInt(arg []byte) (int64, error) {
-	digits, limit := arg, uint64(math.MaxInt64)
-	negative := len(arg) > 0 && arg[0] == '-'
-	if negative {
-		digits, limit = arg[1:], limit+1
-	}
-	if len(digits) == 0 || len(digits) > 19 || digits[0] == '0' && len(arg) > 1 {
+	n, ok := number.ParseInt(arg)
+	if !ok {
 		return 0, errNotInteger
 	}
-	var n uint64
-	for _, b := range digits {
-		if b-'0' > 9 {
-			return 0, errNotInteger
-		}
-		n = n*10 + uint64(b-'0')
-	}
-	if n > limit {
-		return 0, errNotInteger
-	}
-	if negative {
-		n = -n
-	}
-	return int64(n), nil
+	return n, nil
 }
+
+// commandName returns the name of the command called, as errors spell it.
+func commandName(args [][]byte) string { return strings.ToLower(string(args[0])) }
 
 // An arena holds copies of arguments that must outlast the input.
 type arena struct {

@@ -24,7 +24,7 @@ func (c *conn) add(cmd *command, args [][]byte, space int) {
 	if cmd.write != nil {
 		step.Op = c.newOp(cmd)
 		if err = cmd.write.parse(c, step.Op, args); err != nil {
-			step = core.Step{}
+			step = core.Step{Space: space}
 		}
 	}
 	c.calls = append(c.calls, call{cmd: cmd, args: args, err: err})
@@ -76,12 +76,18 @@ func (c *conn) runWithoutWrites(cause error) {
 	}
 }
 
-// Observe implements core.Observer: it writes the reply of one call.
-func (c *conn) Observe(step int, space *state.Space, err error) {
+// cutOff reports whether the connection is ending, and ends it if the replies
+// are past their limit. A handler whose reply can outgrow the data asks as it goes.
+func (c *conn) cutOff() bool {
 	if c.overflowing() {
 		c.end(errUnread)
 	}
-	if c.ending != nil {
+	return c.ending != nil
+}
+
+// Observe implements core.Observer: it writes the reply of one call.
+func (c *conn) Observe(step int, space *state.Space, err error) {
+	if c.cutOff() {
 		return
 	}
 	call := &c.calls[step]
@@ -100,7 +106,7 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 	}
 	if err != nil {
 		c.out.Rewind(mark)
-		c.fail(err)
+		c.fail(firstError(err, space))
 	}
 	if call.cmd != nil && (step == len(c.calls)-1 || c.timing.everything || !call.cmd.is(fast)) {
 		c.lap(call.cmd, call.args)

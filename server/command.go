@@ -18,7 +18,7 @@ type command struct {
 	summary string
 
 	// read runs under the DB's lock. What it wrote is dropped if it fails.
-	read func(c *conn, space *state.Space, args [][]byte) error
+	read readFunc
 	// write is made by writes or blocks.
 	write *writer
 	// local runs outside the lock, once the commands before it have run.
@@ -31,6 +31,8 @@ type command struct {
 	fullName string // such as "client|list"
 	group    string
 }
+
+type readFunc func(c *conn, space *state.Space, args [][]byte) error
 
 type flags uint16
 

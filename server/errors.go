@@ -2,11 +2,13 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // A replyError is sent as it is: it starts with its own code.
@@ -73,4 +75,19 @@ func errorText(err error) string {
 func (c *conn) fail(err error) {
 	c.server.counters.errors.Add(1)
 	c.out.Error(errorText(err))
+}
+
+// A lateError is a fault in the arguments that Redis finds only after it has
+// looked at the keys.
+type lateError struct {
+	error
+	checkKeys func(*state.Space) error
+}
+
+// firstError returns err, unless that is late and the keys have an error too.
+func firstError(err error, space *state.Space) error {
+	if late, ok := errors.AsType[lateError](err); ok {
+		return cmp.Or(late.checkKeys(space), late.error)
+	}
+	return err
 }

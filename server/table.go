@@ -12,6 +12,12 @@ var commands = sync.OnceValue(func() *table {
 	return newTable([]group{
 		{"connection", connectionCommands},
 		{"connection", clientCommands},
+		{"generic", keyCommands},
+		{"generic", expiryCommands},
+		{"string", stringCommands},
+		{"hash", hashCommands},
+		{"set", setCommands},
+		{"sorted-set", zsetCommands},
 		{"server", adminCommands},
 		{"server", configCommands},
 		{"server", describeCommands},

@@ -7,6 +7,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/op"
 	"github.com/tiebreakdb/tiebreak/internal/resp"
 	"github.com/tiebreakdb/tiebreak/internal/socket"
+	"github.com/tiebreakdb/tiebreak/internal/zset"
 )
 
 const (
@@ -33,6 +34,8 @@ type workspace struct {
 	batch core.Batch
 	ops   []opPool // by command
 	wait  wait     // of the last blocking command parsed
+
+	entries []zset.Entry // of a range, on their way into the reply
 
 	timing timing
 }

@@ -149,8 +149,9 @@ func (s *Set) Scan(dst []Entry, cursor uint64, count int) ([]Entry, uint64) {
 }
 
 // Put gives a member a score, which is not NaN. A score equal to the present
-// one changes nothing.
+// one changes nothing, and −0 is stored as 0, as in Redis's small sets.
 func (s *Set) Put(member []byte, score float64) (added, changed bool) {
+	score += 0
 	if s.large == nil {
 		at, found := s.small.find(member)
 		switch {

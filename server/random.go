@@ -1,0 +1,118 @@
+package server
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/zset"
+)
+
+const (
+	errCountRange     = replyError("ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807")
+	errPairCountRange = replyError("ERR value is out of range")
+)
+
+// mostRepeats bounds a negative count. Only that lets a reply outgrow the data.
+const mostRepeats = 1 << 20
+
+var errTooManyRepeats = fmt.Errorf("value is out of range, a negative count may ask for at most %d elements", mostRepeats)
+
+// A sample is what ZRANDMEMBER or HRANDFIELD asks for.
+type sample struct {
+	single bool  // one name, and not in an array
+	count  int64 // negative if an entry may come more than once
+	pairs  bool
+}
+
+func parseSample(args [][]byte, pairsKeyword string) (s sample, err error) {
+	if len(args) == 2 {
+		return sample{single: true}, nil
+	}
+	s.pairs = len(args) == 4 && is(args[3], pairsKeyword)
+	switch s.count, err = parseInt(args[2]); {
+	case err != nil:
+		return s, err
+	case s.count == math.MinInt64:
+		return s, errCountRange
+	case len(args) > 3 && !s.pairs:
+		return s, errSyntax
+	case s.pairs && max(s.count, -s.count) > math.MaxInt64/2:
+		return s, errPairCountRange
+	}
+	return s, nil
+}
+
+// reply draws from n entries, and has write lay out each by its index.
+func (s sample) reply(c *conn, n int, write func(i int, layout entryLayout)) error {
+	switch {
+	case s.single && n == 0:
+		c.out.Null()
+	case s.single:
+		write(rand.IntN(n), namesOnly)
+	case s.count >= 0 || n == 0:
+		chosen := distinct(n, int(min(max(s.count, 0), int64(n))))
+		layout := c.startEntries(len(chosen), s.pairs)
+		for _, i := range chosen {
+			write(i, layout)
+		}
+	case -s.count > mostRepeats:
+		return errTooManyRepeats
+	default:
+		layout := c.startEntries(int(-s.count), s.pairs)
+		for left := -s.count; left > 0 && !c.cutOff(); left-- {
+			write(rand.IntN(n), layout)
+		}
+	}
+	return nil
+}
+
+// distinct draws count different numbers below n in O(count): it is the start
+// of a Fisher–Yates shuffle that stores only the places it has disturbed.
+func distinct(n, count int) []int {
+	if count > n/4 {
+		return rand.Perm(n)[:count]
+	}
+	chosen, offsets := make([]int, count), make(map[int]int, count)
+	for i := range chosen {
+		j := i + rand.IntN(n-i)
+		chosen[i], offsets[j] = j+offsets[j], i+offsets[i]-j
+	}
+	return chosen
+}
+
+func zrandmember(c *conn, space *state.Space, args [][]byte) error {
+	s, err := parseSample(args, "withscores")
+	if err != nil {
+		return err
+	}
+	set, err := state.Read[*zset.Set](space, args[1])
+	if err != nil {
+		return err
+	}
+	var entry [1]zset.Entry
+	return s.reply(c, set.Len(), func(i int, layout entryLayout) {
+		c.sortedEntries(set.Range(entry[:0], i, i+1), layout)
+	})
+}
+
+func hrandfield(c *conn, space *state.Space, args [][]byte) error {
+	s, err := parseSample(args, "withvalues")
+	if err != nil {
+		return err
+	}
+	h, err := readHash(space, args[1])
+	if err != nil {
+		return err
+	}
+	return s.reply(c, h.Len(), func(i int, layout entryLayout) {
+		if layout == nestedPairs {
+			c.out.Array(2)
+		}
+		entry := h.At(i)
+		if c.out.Bulk(entry.Name); layout != namesOnly {
+			c.out.Bulk(entry.Value)
+		}
+	})
+}

@@ -1,0 +1,147 @@
+package server
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/tiebreakdb/tiebreak/internal/glob"
+	"github.com/tiebreakdb/tiebreak/internal/hash"
+	"github.com/tiebreakdb/tiebreak/internal/number"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/zset"
+)
+
+const (
+	errScanCursor = replyError("ERR invalid cursor")
+	errNoValues   = replyError("ERR NOVALUES option can only be used in HSCAN")
+)
+
+const scanSyntax = "cursor [MATCH pattern] [COUNT count]"
+
+// A scanCall is a call of SCAN, ZSCAN, HSCAN or SSCAN.
+type scanCall struct {
+	cursor            uint64
+	count             int
+	pattern, typeName []byte
+	filtered, typed   bool // whether each of the two was given
+	noValues          bool
+
+	found [][]byte
+}
+
+// parseOptions reads what follows the cursor of the named command.
+func (s *scanCall) parseOptions(command string, args [][]byte) error {
+	for s.count = 10; len(args) > 0; {
+		name, taken := args[0], 2
+		switch hasValue := len(args) > 1; {
+		case hasValue && is(name, "count"):
+			count, err := parseInt(args[1])
+			if err != nil {
+				return err
+			}
+			if count < 1 {
+				return errSyntax
+			}
+			s.count = int(min(count, math.MaxInt32))
+		case hasValue && is(name, "match"):
+			s.pattern, s.filtered = args[1], true
+		case hasValue && is(name, "type") && command == "scan":
+			s.typeName, s.typed = args[1], true
+		case is(name, "novalues") && command == "hscan":
+			s.noValues, taken = true, 1
+		case is(name, "novalues"):
+			return errNoValues
+		default:
+			return errSyntax
+		}
+		args = args[taken:]
+	}
+	return nil
+}
+
+func (s *scanCall) matches(name []byte) bool { return !s.filtered || glob.Match(s.pattern, name) }
+
+func (s *scanCall) reply(c *conn, next uint64) {
+	c.out.Array(2)
+	c.out.BulkString(strconv.FormatUint(next, 10))
+	c.bulks(s.found)
+}
+
+func (c *conn) bulks(list [][]byte) {
+	c.out.Array(len(list))
+	for _, item := range list {
+		c.out.Bulk(item)
+	}
+}
+
+func scanKeys(c *conn, space *state.Space, args [][]byte) error {
+	cursor, ok := number.ParseCursor(args[1])
+	if !ok {
+		return errScanCursor
+	}
+	s := scanCall{cursor: cursor}
+	if err := s.parseOptions("scan", args[2:]); err != nil {
+		return err
+	}
+	s.reply(c, space.Scan(s.cursor, s.count, func(key state.Key) {
+		if (!s.typed || is(s.typeName, key.Value().Type())) && s.matches(key.Name()) {
+			s.found = append(s.found, key.Name())
+		}
+	}))
+	return nil
+}
+
+// scansValue makes the handler of a scan of one key, with Redis's order of
+// checks: the cursor, the key, and only if that exists the options.
+func scansValue[V any](read func(*state.Space, []byte) (V, error), scan func(*scanCall, V) (next uint64)) readFunc {
+	return func(c *conn, space *state.Space, args [][]byte) error {
+		cursor, ok := number.ParseCursor(args[2])
+		if !ok {
+			return errScanCursor
+		}
+		value, err := read(space, args[1])
+		if err != nil {
+			return err
+		}
+		s := scanCall{cursor: cursor}
+		if key := space.Find(args[1]); !key.Exists() {
+			s.reply(c, 0)
+			return nil
+		}
+		if err := s.parseOptions(commandName(args), args[3:]); err != nil {
+			return err
+		}
+		s.reply(c, scan(&s, value))
+		return nil
+	}
+}
+
+var (
+	zscan = scansValue(readSorted, (*scanCall).sorted)
+	hscan = scansValue(readHash, (*scanCall).table)
+	sscan = scansValue(readSet, func(s *scanCall, set *hash.Table) uint64 {
+		s.noValues = true
+		return s.table(set)
+	})
+)
+
+func (s *scanCall) sorted(set zset.Reader) (next uint64) {
+	entries, next := set.Scan(nil, s.cursor, s.count)
+	for _, entry := range entries {
+		if s.matches(entry.Member) {
+			s.found = append(s.found, entry.Member, entry.Score.Append(nil))
+		}
+	}
+	return next
+}
+
+func (s *scanCall) table(t *hash.Table) (next uint64) {
+	return t.Scan(s.cursor, s.count, func(entry hash.Entry) {
+		if !s.matches(entry.Name) {
+			return
+		}
+		if s.found = append(s.found, entry.Name); !s.noValues {
+			s.found = append(s.found, entry.Value)
+		}
+	})
+}

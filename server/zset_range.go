@@ -1,0 +1,201 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/tiebreakdb/tiebreak/internal/number"
+	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/zset"
+)
+
+const (
+	errScoreRange    = replyError("ERR min or max is not a float")
+	errLexRange      = replyError("ERR min or max not valid string range item")
+	errLimitOnRanks  = replyError("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
+	errLexWithScores = replyError("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
+)
+
+// A rangeForm is one of the commands that Redis reads as a ZRANGE with some of
+// its options already given.
+type rangeForm struct {
+	by      zset.By
+	reverse bool
+	open    bool // it takes BYSCORE, BYLEX and REV
+	store   bool // it does not take WITHSCORES
+}
+
+// parse reads the two ends of a range, and the options after them.
+func (f rangeForm) parse(q *zset.Query, args [][]byte) (withScores bool, err error) {
+	*q = zset.Query{By: f.by, Reverse: f.reverse, Count: -1}
+	for rest := args[2:]; len(rest) > 0; rest = rest[1:] {
+		switch arg := rest[0]; {
+		case !f.store && is(arg, "withscores"):
+			withScores = true
+		case len(rest) > 2 && is(arg, "limit"):
+			if q.Offset, q.Count, err = parseTwoInts(rest[1], rest[2]); err != nil {
+				return false, err
+			}
+			rest = rest[2:]
+		case f.open && !q.Reverse && is(arg, "rev"):
+			q.Reverse = true
+		case f.open && q.By == zset.ByRank && is(arg, "byscore"):
+			q.By = zset.ByScore
+		case f.open && q.By == zset.ByRank && is(arg, "bylex"):
+			q.By = zset.ByLex
+		default:
+			return false, errSyntax
+		}
+	}
+	q.Limited = q.By != zset.ByRank
+	switch {
+	case !q.Limited && q.Count != -1:
+		return false, errLimitOnRanks
+	case withScores && q.By == zset.ByLex:
+		return false, errLexWithScores
+	case q.Reverse && q.By != zset.ByRank:
+		return withScores, parseEnds(q, args[1], args[0])
+	}
+	return withScores, parseEnds(q, args[0], args[1])
+}
+
+func parseTwoInts(first, second []byte) (a, b int64, err error) {
+	if a, err = parseInt(first); err == nil {
+		b, err = parseInt(second)
+	}
+	return a, b, err
+}
+
+// parseEnds reads the ends of q, in the terms of q.By.
+func parseEnds(q *zset.Query, low, high []byte) (err error) {
+	var lowOK, highOK bool
+	switch q.By {
+	case zset.ByRank:
+		q.Start, q.Stop, err = parseTwoInts(low, high)
+		return err
+	case zset.ByScore:
+		q.Low, lowOK = number.ParseBound(low)
+		q.High, highOK = number.ParseBound(high)
+		err = errScoreRange
+	case zset.ByLex:
+		q.LowLex, lowOK = parseLexBound(low)
+		q.HighLex, highOK = parseLexBound(high)
+		err = errLexRange
+	}
+	if lowOK && highOK {
+		return nil
+	}
+	return err
+}
+
+func parseLexBound(arg []byte) (zset.LexBound, bool) {
+	switch {
+	case string(arg) == "-":
+		return zset.LexBound{Infinite: -1}, true
+	case string(arg) == "+":
+		return zset.LexBound{Infinite: +1}, true
+	case len(arg) > 0 && (arg[0] == '[' || arg[0] == '('):
+		return zset.LexBound{Member: arg[1:], Exclusive: arg[0] == '('}, true
+	}
+	return zset.LexBound{}, false
+}
+
+// rangeStep is how many entries a range fetches at a time, which bounds the
+// workspace's list of them.
+const rangeStep = 256
+
+func (f rangeForm) read(c *conn, space *state.Space, args [][]byte) error {
+	var q zset.Query
+	withScores, err := f.parse(&q, args[2:])
+	if err != nil {
+		return err
+	}
+	set, err := readSorted(space, args[1])
+	if err != nil {
+		return err
+	}
+	from, to, err := q.Positions(set)
+	if err != nil {
+		return err
+	}
+	layout := c.startEntries(to-from, withScores)
+	for from < to && !c.cutOff() {
+		n := min(rangeStep, to-from)
+		if q.Reverse {
+			to -= n
+			c.entries = set.Range(c.entries[:0], to, to+n)
+			slices.Reverse(c.entries)
+		} else {
+			c.entries = set.Range(c.entries[:0], from, from+n)
+			from += n
+		}
+		c.sortedEntries(c.entries, layout)
+		clear(c.entries) // or the workspace would keep a deleted set's pages
+	}
+	return nil
+}
+
+// An entryLayout is how an array holds names and their scores or values.
+type entryLayout uint8
+
+const (
+	namesOnly   entryLayout = iota
+	flatPairs               // each name, followed by what it has
+	nestedPairs             // an array for each pair
+)
+
+// startEntries starts an array of n names or pairs, laid out as is usual in the
+// protocol in use.
+func (c *conn) startEntries(n int, pairs bool) entryLayout {
+	layout := namesOnly
+	switch {
+	case pairs && c.out.RESP3:
+		layout = nestedPairs
+	case pairs:
+		layout, n = flatPairs, 2*n
+	}
+	c.out.Array(n)
+	return layout
+}
+
+func (c *conn) sortedEntries(entries []zset.Entry, layout entryLayout) {
+	for i := range entries {
+		if layout == nestedPairs {
+			c.out.Array(2)
+		}
+		c.out.Bulk(entries[i].Member)
+		if layout != namesOnly {
+			c.score(entries[i].Score)
+		}
+	}
+}
+
+func countsRange(by zset.By) readFunc {
+	return func(c *conn, space *state.Space, args [][]byte) error {
+		q := zset.Query{By: by}
+		if err := parseEnds(&q, args[2], args[3]); err != nil {
+			return err
+		}
+		set, err := readSorted(space, args[1])
+		if err != nil {
+			return err
+		}
+		from, to, err := q.Positions(set)
+		c.out.Int(to - from)
+		return err
+	}
+}
+
+func removesRange(by zset.By) *writer {
+	parse := func(o *op.ZRemRange, args [][]byte) error {
+		*o = op.ZRemRange{Key: args[1], Query: zset.Query{By: by}}
+		return parseEnds(&o.Query, args[2], args[3])
+	}
+	return writes(parse, func(c *conn, o *op.ZRemRange) { c.out.Int(o.Removed) })
+}
+
+func parseZRangeStore(o *op.ZRangeStore, args [][]byte) error {
+	*o = op.ZRangeStore{To: args[1], From: args[2]}
+	_, err := rangeForm{open: true, store: true}.parse(&o.Query, args[3:])
+	return err
+}
