@@ -1,0 +1,23 @@
+package main
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/remote"
+)
+
+// clientFlags are embedded in every subcommand that talks to a server.
+type clientFlags struct {
+	Server       string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"The server: HOST:PORT, or a redis:// or rediss:// URL. The default is ${default}."`
+	PasswordFile string `placeholder:"FILE" help:"Read the server's password from this file."`
+}
+
+func (f *clientFlags) server() (*remote.Server, error) {
+	return locate(f.Server, f.PasswordFile)
+}
+
+func locate(address, passwordFile string) (*remote.Server, error) {
+	password, err := readSecret(passwordFile)
+	if err != nil {
+		return nil, err
+	}
+	return remote.Parse(address, password)
+}
