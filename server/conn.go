@@ -31,9 +31,10 @@ type conn struct {
 	space    int // the selected database
 	resp3    bool
 	tx       transaction
-	waiter   *waiter  // the command on which the client is blocked, if any
-	ending   error    // once set, no further command runs
-	cleanups []func() // see onClose
+	waiter   *waiter   // the command on which the client is blocked, if any
+	ending   error     // once set, no further command runs
+	cleanups []func()  // see onClose
+	download *download // of LB.BACKUP, once the client has used it
 
 	// For CLIENT LIST, which reads them from any goroutine.
 	id            int64

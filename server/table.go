@@ -19,6 +19,7 @@ var commands = sync.OnceValue(func() *table {
 		{"set", setCommands},
 		{"sorted-set", zsetCommands},
 		{"server", adminCommands},
+		{"server", backupCommands},
 		{"server", configCommands},
 		{"server", describeCommands},
 		{"server", infoCommands},

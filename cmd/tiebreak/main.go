@@ -13,6 +13,9 @@ import (
 // Help method that gives an example.
 type cli struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Backup  backupCommand  `cmd:"" help:"Save a running server's data as one file."`
+	Restore restoreCommand `cmd:"" help:"Make a new data directory from a backup."`
+	Check   checkCommand   `cmd:"" help:"Verify a data directory, and save what is still good."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
