@@ -33,6 +33,8 @@ type Batch struct {
 	Time int64
 	// Aborted says that a watched key had changed, so that no step ran.
 	Aborted bool
+
+	warmer state.Warmer
 }
 
 func (b *Batch) writes() (n int) {
@@ -90,6 +92,9 @@ func (b *Batch) run(s *state.State) {
 		}
 	}
 	for i := range b.Steps {
+		if i%warmSteps == 0 && len(b.Steps)-i > 1 {
+			b.warm(s, b.Steps[i:min(i+warmSteps, len(b.Steps))])
+		}
 		step := &b.Steps[i]
 		space := s.Space(step.Space)
 		var err error
@@ -101,4 +106,18 @@ func (b *Batch) run(s *state.State) {
 			b.Observer.Observe(i, space, err)
 		}
 	}
+}
+
+// warmSteps is how many steps are prefetched together: enough to overlap their
+// cache misses, and few enough that the first is still cached when it runs.
+const warmSteps = 32
+
+func (b *Batch) warm(s *state.State, steps []Step) {
+	for i := range steps {
+		if step := &steps[i]; step.Hint.Member != nil {
+			mover, _ := step.Op.(state.Mover)
+			b.warmer.Add(s.Space(step.Space), &step.Hint, mover)
+		}
+	}
+	b.warmer.Run()
 }

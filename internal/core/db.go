@@ -49,6 +49,8 @@ type DB struct {
 	closed atomic.Bool
 	stop   chan struct{}
 	chores sync.WaitGroup
+
+	zonesChecked *state.State // belongs to keepTime
 }
 
 // New returns an empty DB. Until Start, it may only be loaded, by Restore and
@@ -63,7 +65,8 @@ func New(o Options) *DB {
 // Start opens the DB for use. With a nil log it is kept in memory only.
 func (db *DB) Start(log Log) {
 	db.log = log
-	db.chores.Go(db.keepTime)
+	db.chores.Go(func() { db.every(db.keepTime) })
+	db.chores.Go(func() { db.every(db.compact) })
 }
 
 // Log returns the log that Start was given.
@@ -153,9 +156,9 @@ func (db *DB) beginRead() (now int64, err error) {
 }
 
 // tick moves the state's time up to the clock's, and reports whether it could.
-func (db *DB) tick() bool {
-	return (db.log == nil || db.log.Writable() == nil) && db.commit(new(Batch)) == nil
-}
+func (db *DB) tick() bool { return db.writable() && db.commit(new(Batch)) == nil }
+
+func (db *DB) writable() bool { return db.log == nil || db.log.Writable() == nil }
 
 func (db *DB) commit(b *Batch) error {
 	if db.closed.Load() {

@@ -2,12 +2,28 @@ package op
 
 // The kinds of operation on boards and on the clock, from 1 to 31.
 const (
-	KindSetClock Kind = 1
+	KindSetClock    Kind = 1
+	KindLearnZone   Kind = 2
+	KindCreateBoard Kind = 3
+	KindWriteRow    Kind = 4
+	KindEditMembers Kind = 5
+	KindErase       Kind = 6
 )
 
 func newBoardOp(kind Kind) Op {
-	if kind == KindSetClock {
+	switch kind {
+	case KindSetClock:
 		return new(SetClock)
+	case KindLearnZone:
+		return new(LearnZone)
+	case KindCreateBoard:
+		return new(CreateBoard)
+	case KindWriteRow:
+		return new(WriteRow)
+	case KindEditMembers:
+		return new(EditMembers)
+	case KindErase:
+		return new(Erase)
 	}
 	return nil
 }

@@ -29,3 +29,20 @@ func (o *SetClock) Apply(space *state.Space) error {
 	space.State().Advance(o.Time)
 	return nil
 }
+
+// LearnZone gives the boards in a time zone its present rules.
+type LearnZone struct {
+	Zone *period.Zone
+}
+
+// Kind implements Op.
+func (*LearnZone) Kind() Kind { return KindLearnZone }
+
+// Code implements Op.
+func (o *LearnZone) Code(c *wire.Codec) { period.CodeZone(c, &o.Zone) }
+
+// Apply implements Op.
+func (o *LearnZone) Apply(space *state.Space) error {
+	space.State().LearnZone(o.Zone)
+	return nil
+}

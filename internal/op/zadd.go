@@ -1,6 +1,7 @@
 package op
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 	"github.com/tiebreakdb/tiebreak/internal/zset"
@@ -33,7 +34,11 @@ func (o *ZAdd) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *ZAdd) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	set, err := state.As[*zset.Set](key.Edit())
+	value := key.Edit()
+	if b, ok := value.(*board.Board); ok {
+		return o.applyToBoard(&key, b)
+	}
+	set, err := state.As[*zset.Set](value)
 	if err != nil {
 		return err
 	}
@@ -49,6 +54,29 @@ func (o *ZAdd) Apply(space *state.Space) error {
 		key.Put(set)
 	}
 	return err
+}
+
+func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
+	scores, err := b.Scores()
+	if err != nil {
+		return err
+	}
+	var changed bool
+	if o.Result, changed, err = scores.Add(o.Pairs, o.Flags); changed {
+		key.Changed()
+	}
+	return err
+}
+
+// Destination implements state.Mover, for the first pair.
+func (o *ZAdd) Destination(v state.Value, words []int64) (uint64, bool) {
+	if len(o.Pairs) == 0 {
+		return 0, false
+	}
+	if b, ok := v.(*board.Board); ok {
+		return b.ScoreDestination(o.Pairs[0], o.Flags, words)
+	}
+	return zset.Destination(o.Pairs[0], o.Flags, words), true
 }
 
 // ZRem is ZREM, on a sorted set or a board.
@@ -72,6 +100,15 @@ func (o *ZRem) Code(c *wire.Codec) {
 func (o *ZRem) Apply(space *state.Space) error {
 	o.Removed = 0
 	key := space.Find(o.Key)
+	if b, ok := key.Edit().(*board.Board); ok {
+		if _, err := b.Scores(); err != nil {
+			return err
+		}
+		if o.Removed = b.Delete(o.Members); o.Removed > 0 {
+			key.Changed()
+		}
+		return nil
+	}
 	set, err := state.As[*zset.Set](key.Edit())
 	if set == nil {
 		return err

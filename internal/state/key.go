@@ -1,6 +1,7 @@
 package state
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/dict"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/paged"
@@ -74,8 +75,12 @@ func (k *Key) Put(v Value) {
 		sp.keys.EditWords(k.id)[wordExpiry] = Never
 		sp.state.created.note(sp.index, k.name, sp.state.version)
 	}
+	k.unschedule()
 	k.store(v)
 	k.Changed()
+	if b, ok := v.(*board.Board); ok {
+		k.Schedule(b)
+	}
 	if _, sorted := v.(*zset.Set); sorted && sp.state.ready != nil {
 		sp.state.ready(sp.index, k.name)
 	}
@@ -85,6 +90,7 @@ func (k *Key) Put(v Value) {
 func (k *Key) Delete() bool {
 	existed := k.live
 	if k.stored {
+		k.unschedule()
 		k.space.expiries.move(k.name, k.space.keys.Words(k.id)[wordExpiry], Never)
 		k.space.keys.Remove(k.id)
 	}

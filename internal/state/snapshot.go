@@ -14,6 +14,7 @@ import (
 // Saved, it is this, in the encoding of package wire:
 //
 //	time, version
+//	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
 //	for each space, a list of (key, expiry, version, type, value)
 //
@@ -21,6 +22,7 @@ import (
 type Snapshot struct {
 	pages        *paged.Clock
 	now, version int64
+	zones        []*period.Zone
 	created      creations
 	keys         [Spaces]dict.Map[Value]
 }
@@ -29,7 +31,7 @@ type Snapshot struct {
 // now stays as it is until Thaw. Both calls count as writes for locking.
 func (s *State) Freeze() *Snapshot {
 	s.pages.Freeze()
-	snap := &Snapshot{pages: s.pages, now: s.now, version: s.version, created: s.created}
+	snap := &Snapshot{pages: s.pages, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
@@ -47,6 +49,7 @@ func (snap *Snapshot) Save(w io.Writer) error {
 	e := wire.NewEncoder(w)
 	e.Int(snap.now)
 	e.Int(snap.version)
+	wire.List(e.Codec(), &snap.zones, period.CodeZone)
 	snap.created.save(e)
 	for i := range snap.keys {
 		snap.saveKeys(e, &snap.keys[i])
@@ -80,6 +83,12 @@ func Load(r io.Reader) (*State, error) {
 	if s.now < 0 || s.now > period.MaxTime {
 		d.Fail("the time is out of range")
 	}
+	d.Each(func() {
+		var zone *period.Zone
+		if period.CodeZone(d.Codec(), &zone); d.Err() == nil {
+			s.zones[zone.Name()] = zone
+		}
+	})
 	created := newCreations(s.pages)
 	created.load(d)
 	for i := range s.spaces {

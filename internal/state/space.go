@@ -22,6 +22,7 @@ type Space struct {
 	index    int
 	keys     dict.Map[Value]
 	expiries deadlines
+	agenda   agenda
 }
 
 func newSpace(s *State, index int) Space {

@@ -9,6 +9,8 @@ import (
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/paged"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/table"
 )
 
 // Spaces is the number of spaces, which Redis calls databases.
@@ -17,8 +19,8 @@ const Spaces = 16
 // Never is later than any deadline.
 const Never = math.MaxInt64
 
-// freeLimit is how many expired keys of a space one Advance frees, so that a
-// million keys that expire together hold nobody up.
+// freeLimit is how many expired keys, and remembered writes, one Advance frees
+// in a space, so that a million that expire together hold nobody up.
 const freeLimit = 128
 
 // A State is all the data of a database.
@@ -31,13 +33,17 @@ type State struct {
 	version int64
 	created creations
 
-	due   int64 // no deadline is earlier
-	ready func(space int, key []byte)
+	due    int64 // no expiry or end of a period is earlier
+	chores int64 // no remembered write can be freed earlier
+
+	zones  map[string]*period.Zone
+	closed []*table.Base // waiting to be compacted
+	ready  func(space int, key []byte)
 }
 
 // New returns an empty State, whose time is the Unix epoch.
 func New() *State {
-	s := &State{pages: new(paged.Clock), due: Never}
+	s := &State{pages: new(paged.Clock), due: Never, chores: Never, zones: map[string]*period.Zone{}}
 	s.created = newCreations(s.pages)
 	for i := range s.spaces {
 		s.spaces[i] = newSpace(s, i)
@@ -54,6 +60,9 @@ func (s *State) Now() int64 { return s.now }
 // Due returns a time before which the data does not change by itself.
 func (s *State) Due() int64 { return s.due }
 
+// NextChore returns a time before which Advance has nothing to do.
+func (s *State) NextChore() int64 { return min(s.due, s.chores) }
+
 // Begin starts a write. Its changes are newer than any Watch taken so far.
 func (s *State) Begin() { s.version++ }
 
@@ -63,15 +72,17 @@ func (s *State) OnSortedSet(ready func(space int, key []byte)) { s.ready = ready
 // Advance moves the time forward to now, and acts on the deadlines passed.
 func (s *State) Advance(now int64) {
 	s.now = max(s.now, now)
-	if s.now < s.due {
+	if s.now < s.NextChore() {
 		return
 	}
 	s.Begin()
-	due := int64(Never)
+	s.due, s.chores = Never, Never
 	for i := range s.spaces {
 		space := &s.spaces[i]
 		space.freeExpired()
-		due = min(due, space.expiries.next())
+		space.endPeriods()
+		space.forgetWrites()
+		s.due = min(s.due, space.expiries.next(), space.agenda.ends.next())
+		s.chores = min(s.chores, space.agenda.forgets.next())
 	}
-	s.due = due
 }

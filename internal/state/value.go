@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/hash"
+	"github.com/tiebreakdb/tiebreak/internal/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 	"github.com/tiebreakdb/tiebreak/internal/zset"
 )
@@ -13,7 +15,7 @@ import (
 type Value interface {
 	// Type returns what TYPE calls the value. Snapshots store it too.
 	Type() string
-	// Memory returns about how many bytes the value takes, in constant time.
+	// Memory returns about how many bytes the value takes.
 	Memory() int
 	// Save writes the value, which may be frozen.
 	Save(*wire.Encoder)
@@ -40,6 +42,8 @@ func fork(v Value) Value {
 		return v.Fork()
 	case *hash.Set:
 		return v.Fork()
+	case *board.Board:
+		return v.Fork()
 	case String:
 		return v
 	}
@@ -59,6 +63,8 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 		return hash.Load(d, s.pages)
 	case "set":
 		return hash.LoadSet(d, s.pages)
+	case "board":
+		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now, s.pages)
 	case "zset":
 		return zset.Load(d, s.pages)
 	}

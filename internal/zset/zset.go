@@ -8,8 +8,10 @@ import (
 	"sort"
 	"unsafe"
 
+	"github.com/tiebreakdb/tiebreak/internal/dict"
 	"github.com/tiebreakdb/tiebreak/internal/number"
 	"github.com/tiebreakdb/tiebreak/internal/paged"
+	"github.com/tiebreakdb/tiebreak/internal/skiplist"
 )
 
 // An Entry is a member and its score. Member is valid until the next change.
@@ -202,6 +204,14 @@ func (s *Set) RemoveRange(from, to int) {
 	for range to - from {
 		s.large.remove(s.large.list.At(from))
 	}
+}
+
+// Parts returns the rows and the index of a large Set, or nil, for prefetching.
+func (s *Set) Parts() (*dict.Dict, *skiplist.List) {
+	if s.large == nil {
+		return nil, nil
+	}
+	return &s.large.rows, &s.large.list
 }
 
 // Fork returns a Set to change in place of s, which a snapshot is reading.
