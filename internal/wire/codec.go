@@ -1,6 +1,9 @@
 package wire
 
-import "bytes"
+import (
+	"bytes"
+	"sync"
+)
 
 // A Codec either encodes or decodes, through the same calls, so that a type
 // lists its fields once and the two directions cannot disagree.
@@ -17,11 +20,17 @@ func (e *Encoder) Codec() *Codec { return &Codec{enc: e} }
 // Codec returns a Codec that decodes from d.
 func (d *Decoder) Codec() *Codec { return &Codec{dec: d} }
 
+// appenders spares each log record the allocation of a Codec, which escapes.
+var appenders = sync.Pool{New: func() any { return new(Encoder).Codec() }}
+
 // Append appends to dst what code encodes.
 func Append(dst []byte, code func(*Codec)) []byte {
-	e := Encoder{buf: dst}
-	code(e.Codec())
-	return e.buf
+	c := appenders.Get().(*Codec)
+	c.enc.buf = dst
+	code(c)
+	dst, c.enc.buf = c.enc.buf, nil
+	appenders.Put(c)
+	return dst
 }
 
 // Parse has code decode all of data. Decoded byte slices alias data.
