@@ -15,7 +15,7 @@ import (
 
 // Limits bound one command.
 type Limits struct {
-	Argument  int // bytes in one argument
+	Argument  int // bytes in one argument; at least 99
 	Arguments int // how many there are, the command's name included
 	Command   int // bytes in all, as sent
 	who       string
@@ -78,16 +78,36 @@ func (f *Framer) Next(input []byte, args [][]byte) (_ [][]byte, size int, err er
 	// Cutting the arguments while checking them saves a second pass: see
 	// BenchmarkFraming.
 	before := len(args)
+	permitted := input[:min(len(input), f.Limits.Command)]
 	for ; count > 0; count-- {
-		start, end, err := f.argument(input, at)
-		if end == 0 {
-			f.checked, f.missing = at, count
-			return args[:before], 0, err
+		start, n := shortHeader(permitted[at:])
+		start += at
+		end := start + n
+		if n < 0 || end+2 > len(permitted) || string(permitted[end:end+2]) != "\r\n" {
+			if start, end, err = f.argument(input, at); end == 0 {
+				f.checked, f.missing = at, count
+				return args[:before], 0, err
+			}
 		}
 		args = append(args, input[start:end:end])
 		at = end + len("\r\n")
 	}
 	return args, at, nil
+}
+
+// shortHeader reads the header of a bulk string of under 100 bytes, which is
+// within every limit. For anything else, n is negative.
+func shortHeader(b []byte) (size, n int) {
+	if len(b) > 4 && b[0] == '$' {
+		first, second := b[1]-'0', b[2]-'0'
+		if first <= 9 && string(b[2:4]) == "\r\n" {
+			return 4, int(first)
+		}
+		if first-1 <= 8 && second <= 9 && string(b[3:5]) == "\r\n" {
+			return 5, int(first*10 + second)
+		}
+	}
+	return 0, -1
 }
 
 // resume goes on checking a command that arrives in pieces, and has redcon cut
