@@ -18,6 +18,9 @@ var (
 	errUnsent = errors.New("the client sent too much while it was blocked")
 )
 
+// maxUnreadBeforeAuth keeps strangers from filling memory with error replies.
+const maxUnreadBeforeAuth = 1 << 20
+
 // A conn is one client. It belongs to the goroutine that runs serve, but for
 // the fields that say otherwise.
 type conn struct {
@@ -28,13 +31,14 @@ type conn struct {
 	socket *socket.Socket
 	framer resp.Framer
 
-	space    int // the selected database
-	resp3    bool
-	tx       transaction
-	waiter   *waiter   // the command on which the client is blocked, if any
-	ending   error     // once set, no further command runs
-	cleanups []func()  // see onClose
-	download *download // of LB.BACKUP, once the client has used it
+	maxUnread int // bytes of replies that the client may leave unread
+	space     int // the selected database
+	resp3     bool
+	tx        transaction
+	waiter    *waiter   // the command on which the client is blocked, if any
+	ending    error     // once set, no further command runs
+	cleanups  []func()  // see onClose
+	download  *download // of LB.BACKUP, once the client has used it
 
 	// For CLIENT LIST, which reads them from any goroutine.
 	id            int64
@@ -54,6 +58,8 @@ func newConn(s *Server, id int64, netConn net.Conn) *conn {
 		remote: netConn.RemoteAddr().String(),
 		local:  netConn.LocalAddr().String(),
 		opened: s.uptime(),
+
+		maxUnread: maxUnreadBeforeAuth,
 	}
 	c.lastActive.Store(int64(c.opened))
 	c.setAuthenticated(!s.password.Required())
@@ -159,7 +165,7 @@ func (c *conn) flush() {
 // overflowing reports whether the replies are past the limit, so that the
 // connection will end and writing more is of no use.
 func (c *conn) overflowing() bool {
-	return len(c.out.Buffer)+c.socket.Unread() > c.server.maxUnread
+	return len(c.out.Buffer)+c.socket.Unread() > c.maxUnread
 }
 
 // drain sends the replies so far and waits until the network has taken them. A

@@ -108,7 +108,7 @@ func (c *conn) authenticated() bool { return c.framer.Limits == &resp.Trusted }
 func (c *conn) setAuthenticated(yes bool) {
 	c.framer.Limits = &resp.Unauthenticated
 	if yes {
-		c.framer.Limits = &resp.Trusted
+		c.framer.Limits, c.maxUnread = &resp.Trusted, c.server.maxUnread
 	}
 }
 
