@@ -1,6 +1,7 @@
 package server
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/number"
 	"github.com/tiebreakdb/tiebreak/internal/op"
 	"github.com/tiebreakdb/tiebreak/internal/state"
@@ -14,9 +15,14 @@ const (
 	errManyIncrement = replyError("ERR INCR option supports a single increment-element pair")
 )
 
-// readSorted returns the sorted set under a key. A missing key reads as empty.
+// readSorted returns the sorted set under a key, or the board there as one. A
+// missing key reads as empty.
 func readSorted(space *state.Space, name []byte) (zset.Reader, error) {
-	return state.Read[*zset.Set](space, name)
+	key := space.Find(name)
+	if b, ok := key.Value().(*board.Board); ok {
+		return b.Scores()
+	}
+	return state.As[*zset.Set](key.Value())
 }
 
 // score writes a score as its own type prints it, which on a board is exact.

@@ -97,7 +97,7 @@ func (o *ZRem) Code(c *wire.Codec) {
 }
 
 // Apply implements Op.
-func (o *ZRem) Apply(space *state.Space) error {
+func (o *ZRem) Apply(space *state.Space) (err error) {
 	o.Removed = 0
 	key := space.Find(o.Key)
 	if b, ok := key.Edit().(*board.Board); ok {
@@ -109,19 +109,6 @@ func (o *ZRem) Apply(space *state.Space) error {
 		}
 		return nil
 	}
-	set, err := state.As[*zset.Set](key.Edit())
-	if set == nil {
-		return err
-	}
-	for _, member := range o.Members {
-		if set.Remove(member) {
-			o.Removed++
-		}
-	}
-	if set.Len() == 0 {
-		key.Delete()
-	} else if o.Removed > 0 {
-		key.Changed()
-	}
-	return nil
+	o.Removed, err = removeAll[*zset.Set](&key, o.Members)
+	return err
 }

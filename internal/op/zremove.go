@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 	"github.com/tiebreakdb/tiebreak/internal/zset"
 )
 
-// ZRemRange is ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX.
+// ZRemRange is ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX, the first
+// two on a board too.
 type ZRemRange struct {
 	Key   []byte
 	Query zset.Query
@@ -30,6 +32,9 @@ func (o *ZRemRange) Code(c *wire.Codec) {
 func (o *ZRemRange) Apply(space *state.Space) error {
 	o.Removed = 0
 	key := space.Find(o.Key)
+	if b, ok := key.Edit().(*board.Board); ok {
+		return o.applyToBoard(&key, b)
+	}
 	set, err := state.As[*zset.Set](key.Edit())
 	if set == nil {
 		return err
@@ -38,6 +43,24 @@ func (o *ZRemRange) Apply(space *state.Space) error {
 	o.Removed = to - from
 	removeRange(&key, set, from, to)
 	return err
+}
+
+func (o *ZRemRange) applyToBoard(key *state.Key, b *board.Board) error {
+	scores, err := b.Scores()
+	if err != nil {
+		return err
+	}
+	from, to, err := o.Query.Positions(scores)
+	if err != nil {
+		return err
+	}
+	if err := scores.RemoveRange(from, to); err != nil {
+		return err
+	}
+	if o.Removed = to - from; o.Removed > 0 {
+		key.Changed()
+	}
+	return nil
 }
 
 func removeRange(key *state.Key, set *zset.Set, from, to int) {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/combine"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/state"
@@ -74,7 +75,7 @@ func (o *ZCombine) Apply(space *state.Space) error {
 // there are no entries. It spares a board, whose definition would be lost.
 func storeSorted(space *state.Space, name []byte, entries iter.Seq[zset.Entry]) error {
 	key := space.Find(name)
-	if key.Exists() && key.Value().Type() == "board" {
+	if _, isBoard := key.Value().(*board.Board); isBoard {
 		return fault.ErrWrongType
 	}
 	set := zset.New(space.Pages())
