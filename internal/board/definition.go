@@ -96,6 +96,15 @@ func fieldsOf(terms []Term) []int {
 	return fields
 }
 
+// TeamFields returns the fields of a team's row.
+func (d *Definition) TeamFields() []Field {
+	var fields []Field
+	for _, i := range slices.Sorted(slices.Values(fieldsOf(d.Terms[:d.Teams]))) {
+		fields = append(fields, d.Fields[i])
+	}
+	return fields
+}
+
 // Arguments returns the arguments of LB.CREATE, after the key, that give d.
 // Definitions that mean the same have the same arguments.
 func (d *Definition) Arguments() []string {

@@ -123,6 +123,15 @@ func (v *View) Label() string {
 	return v.board.calendar(&v.board.series[v.period.series]).Label(v.period.n)
 }
 
+// PreviousLabel returns the label of the period that WithPrevious looks at, or
+// "" if there is none.
+func (v *View) PreviousLabel() string {
+	if !v.withPrevious {
+		return ""
+	}
+	return v.previous.Label()
+}
+
 // locate finds a member's row in the view, and its position in the index, which
 // is -1 if the row is hidden.
 func (v *View) locate(member []byte) (r table.Row, position int, ok bool) {

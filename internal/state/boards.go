@@ -1,6 +1,7 @@
 package state
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 // An agenda is the boards of a space, and when each next needs attention.
 type agenda struct {
 	times   map[string]*appointments
+	keys    deadlines // all at time 0, which leaves them in their own order
 	ends    deadlines // of periods
 	forgets deadlines // of remembered writes
 }
@@ -31,11 +33,13 @@ func (a *agenda) set(key []byte, b *board.Board) {
 		}
 		old = &appointments{Never, Never}
 		a.times[string(key)] = old
+		a.keys.move(key, Never, 0)
 	}
 	a.ends.move(key, old.end, next.end)
 	a.forgets.move(key, old.forget, next.forget)
 	if *old = next; b == nil {
 		delete(a.times, string(key))
+		a.keys.move(key, 0, Never)
 	}
 }
 
@@ -72,14 +76,17 @@ func asBoard(v Value) (*board.Board, error) {
 }
 
 // Boards returns the keys that hold boards, in order.
-func (sp *Space) Boards() []Key {
-	var keys []Key
-	for _, name := range slices.Sorted(maps.Keys(sp.agenda.times)) {
-		if key := sp.Find([]byte(name)); key.Exists() {
-			keys = append(keys, key)
+func (sp *Space) Boards() []Key { return slices.Collect(sp.BoardsFrom("")) }
+
+// BoardsFrom yields those that do not sort before start. They must not be deleted meanwhile.
+func (sp *Space) BoardsFrom(start string) iter.Seq[Key] {
+	return func(yield func(Key) bool) {
+		for name := range sp.agenda.keys.from(deadline{0, start}) {
+			if key := sp.Find([]byte(name)); key.Exists() && !yield(key) {
+				return
+			}
 		}
 	}
-	return keys
 }
 
 // attend calls do for each board whose time in a list has come, until it is false.
