@@ -21,7 +21,7 @@ type call struct {
 func (c *conn) add(cmd *command, args [][]byte, space int) {
 	step := core.Step{Space: space, Hint: cmd.hint(args)}
 	var err error
-	if cmd.write != nil {
+	if cmd.write != nil && (cmd.read == nil || len(args) > 1) {
 		step.Op = c.newOp(cmd)
 		if err = cmd.write.parse(c, step.Op, args); err != nil {
 			step = core.Step{Space: space}
@@ -96,7 +96,7 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 	case call.err != nil:
 		err = call.err
 	case err != nil:
-	case call.cmd.write != nil:
+	case c.batch.Steps[step].Op != nil:
 		call.cmd.write.reply(c, c.batch.Steps[step].Op)
 	case call.cmd.read != nil:
 		err = call.cmd.read(c, space, call.args)

@@ -6,8 +6,9 @@ import (
 )
 
 // A command is an entry of the table. It has one of read, write and local,
-// unless it has subcommands. Every handler is given the whole command, so
-// args[0] is its name, and must not keep the arguments.
+// unless it has subcommands; one with both read and write reads when it has no
+// arguments. Every handler is given the whole command, so args[0] is its name,
+// and must not keep the arguments.
 type command struct {
 	name    string // in lower case
 	arity   int    // the number of arguments, name included; -n means at least n

@@ -63,8 +63,10 @@ func errorText(err error) string {
 		return string(reply)
 	}
 	switch {
-	case errors.Is(err, fault.ErrWrongType):
+	case err == fault.ErrWrongType: //nolint:errorlint // One that wraps it has a message of its own.
 		return string(errWrongType)
+	case errors.Is(err, fault.ErrWrongType):
+		return "WRONGTYPE " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
 	}

@@ -10,6 +10,8 @@ import (
 // commands returns the table of all commands. A group is named as in COMMAND DOCS.
 var commands = sync.OnceValue(func() *table {
 	return newTable([]group{
+		{"board", boardReadCommands},
+		{"board", boardWriteCommands},
 		{"connection", connectionCommands},
 		{"connection", clientCommands},
 		{"generic", keyCommands},

@@ -36,6 +36,7 @@ type workspace struct {
 	wait  wait     // of the last blocking command parsed
 
 	entries []zset.Entry // of a range, on their way into the reply
+	view    boardRead
 
 	timing timing
 }

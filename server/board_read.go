@@ -1,0 +1,268 @@
+package server
+
+import (
+	"fmt"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+const viewSyntax = " [PERIOD period] [TEAMS|TEAM name] [WITHTEAM] [WITHPREVIOUS]"
+
+var boardReadCommands = []command{
+	{
+		name: "lb.top", arity: -3, keys: oneKey, read: readsView(lbTop),
+		syntax: "key count [OFFSET n]" + viewSyntax, summary: "Returns the best rows of a board.",
+	},
+	{
+		name: "lb.rank", arity: -3, flags: fast, keys: oneKey, member: 2, read: readsView(lbRank),
+		syntax: "key member" + viewSyntax, summary: "Returns a member's row, with its rank.",
+	},
+	{
+		name: "lb.standings", arity: -4, keys: oneKey, member: 2, read: readsView(lbStandings),
+		syntax: "key member count" + viewSyntax, summary: "Returns the number of rows, the best rows and a member's row.",
+	},
+	{
+		name: "lb.around", arity: -4, keys: oneKey, member: 2, read: readsView(lbAround),
+		syntax: "key member count" + viewSyntax, summary: "Returns the rows around a member's.",
+	},
+	{
+		name: "lb.among", arity: -3, keys: oneKey, read: readsView(lbAmong),
+		syntax: "key n member..." + viewSyntax, summary: "Returns the rows of some members, in the board's order.",
+	},
+	{
+		name: "lb.page", arity: -4, keys: oneKey, read: readsView(lbPage),
+		syntax: "key cursor count" + viewSyntax, summary: "Walks a board by pages, while it changes.",
+	},
+	{
+		name: "lb.count", arity: -2, flags: fast, keys: oneKey, read: readsView(lbCount),
+		syntax: "key" + viewSyntax, summary: "Returns the number of rows.",
+	},
+	{name: "lb.info", arity: 2, keys: oneKey, read: lbInfo, syntax: "key", summary: "Returns a board's definition and size."},
+	{name: "lb.periods", arity: 2, keys: oneKey, read: lbPeriods, syntax: "key", summary: "Lists the periods that a board keeps."},
+}
+
+// A boardRead is the memory of a read, kept in the workspace so that reads
+// allocate nothing.
+type boardRead struct {
+	board.View
+	query  board.Query
+	offset int
+}
+
+// readsView declares a read that opens c.view, and closes it afterwards.
+func readsView(read func(*conn, *state.Space, [][]byte) error) func(*conn, *state.Space, [][]byte) error {
+	return func(c *conn, space *state.Space, args [][]byte) error {
+		defer c.view.Close()
+		return read(c, space, args)
+	}
+}
+
+const (
+	clausePeriod = iota
+	clauseTeams
+	clauseTeam
+	clauseWithTeam
+	clauseWithPrevious
+	clauseOffset
+)
+
+var (
+	topClauses = []clause{
+		clausePeriod:       {keyword: "period", operands: 1, needs: "a kind, kind:-n or a label"},
+		clauseTeams:        {keyword: "teams"},
+		clauseTeam:         {keyword: "team", operands: 1, needs: "the name of a team"},
+		clauseWithTeam:     {keyword: "withteam"},
+		clauseWithPrevious: {keyword: "withprevious"},
+		clauseOffset:       {keyword: "offset", operands: 1, needs: "a number of rows"},
+	}
+	viewClauses = topClauses[:clauseOffset]
+)
+
+func (v *boardRead) parse(args [][]byte, known []clause) error {
+	v.query, v.offset = board.Query{}, 0
+	for r := (clauseReader{args: args, known: known}); r.more(); {
+		i, operands, err := r.next()
+		if err != nil {
+			return err
+		}
+		switch i {
+		case clausePeriod:
+			v.query.Period = given(operands[0])
+		case clauseTeams:
+			v.query.Teams = true
+		case clauseTeam:
+			v.query.Team = given(operands[0])
+		case clauseWithTeam:
+			v.query.WithTeam = true
+		case clauseWithPrevious:
+			v.query.WithPrevious = true
+		case clauseOffset:
+			if v.offset, err = parseWholeNumber("OFFSET", 0, operands[0]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// given keeps an empty operand from reading as a clause that was left out.
+func given(operand []byte) []byte {
+	if operand == nil {
+		return []byte{}
+	}
+	return operand
+}
+
+// open opens the view that the clauses choose, of the board at key.
+func (v *boardRead) open(space *state.Space, key []byte, clauses [][]byte, known []clause) error {
+	if err := v.parse(clauses, known); err != nil {
+		return err
+	}
+	b, err := space.Board(key)
+	if err != nil {
+		return err
+	}
+	return v.Open(b, v.query)
+}
+
+// openCounted is open for a command whose clauses follow a count, at args[at].
+func (v *boardRead) openCounted(space *state.Space, args [][]byte, at int, known []clause) (count int, err error) {
+	if count, err = parseRowCount(args[at]); err != nil {
+		return 0, err
+	}
+	return count, v.open(space, args[1], args[at+1:], known)
+}
+
+func parseRowCount(arg []byte) (int, error) {
+	n, err := parseInt(arg)
+	if err != nil {
+		return 0, fault.Invalid("count needs a whole number, not " + fault.Quote(arg))
+	}
+	return int(n), board.CheckCount(int(n))
+}
+
+func lbTop(c *conn, space *state.Space, args [][]byte) error {
+	count, err := c.view.openCounted(space, args, 2, topClauses)
+	if err == nil {
+		c.replyRows(c.view.Top(count, c.view.offset))
+	}
+	return err
+}
+
+func lbRank(c *conn, space *state.Space, args [][]byte) error {
+	err := c.view.open(space, args[1], args[3:], viewClauses)
+	if err == nil {
+		c.replyNamedRow(args[2])
+	}
+	return err
+}
+
+func lbStandings(c *conn, space *state.Space, args [][]byte) error {
+	count, err := c.view.openCounted(space, args, 3, viewClauses)
+	if err != nil {
+		return err
+	}
+	c.out.Array(3)
+	c.out.Int(c.view.Len())
+	c.replyRows(c.view.Top(count, 0))
+	c.replyNamedRow(args[2])
+	return nil
+}
+
+func lbAround(c *conn, space *state.Space, args [][]byte) error {
+	count, err := c.view.openCounted(space, args, 3, viewClauses)
+	if err == nil {
+		c.replyRows(c.view.Around(args[2], count))
+	}
+	return err
+}
+
+func lbAmong(c *conn, space *state.Space, args [][]byte) error {
+	n, err := parseWholeNumber("LB.AMONG", 0, args[2])
+	if err != nil {
+		return err
+	}
+	rest := args[3:]
+	if n > len(rest) {
+		return fault.Invalid(fmt.Sprintf("LB.AMONG is told of %d members, but given %d", n, len(rest)))
+	}
+	if err := c.view.open(space, args[1], rest[n:], viewClauses); err != nil {
+		return err
+	}
+	positions := c.view.Among(rest[:n])
+	c.out.Array(len(positions))
+	for _, position := range positions {
+		c.replyRow(c.view.At(position), &c.view.query)
+	}
+	return nil
+}
+
+func lbPage(c *conn, space *state.Space, args [][]byte) error {
+	count, err := parseRowCount(args[3])
+	if err != nil {
+		return err
+	}
+	if err := c.view.parse(args[4:], viewClauses); err != nil {
+		return err
+	}
+	b, err := space.Board(args[1])
+	if err != nil {
+		return err
+	}
+	from, to, next, err := c.view.OpenPage(b, c.view.query, args[2], count)
+	if err != nil {
+		return err
+	}
+	c.out.Array(2)
+	c.out.BulkString(next)
+	c.replyRows(from, to)
+	return nil
+}
+
+func lbCount(c *conn, space *state.Space, args [][]byte) error {
+	err := c.view.open(space, args[1], args[2:], viewClauses)
+	if err == nil {
+		c.out.Int(c.view.Len())
+	}
+	return err
+}
+
+func lbInfo(c *conn, space *state.Space, args [][]byte) error {
+	b, err := space.Board(args[1])
+	if err != nil {
+		return err
+	}
+	c.out.Map(5)
+	c.out.BulkString("definition")
+	c.out.Strings(b.Definition().Arguments()...)
+	c.out.BulkString("fields")
+	c.out.Array(len(b.Definition().Fields))
+	for _, field := range b.Definition().Fields {
+		c.out.BulkString(field.Name)
+	}
+	c.out.BulkString("rows")
+	c.out.Int(b.Len())
+	c.out.BulkString("hidden")
+	c.out.Int(b.Hidden())
+	c.out.BulkString("memory")
+	c.out.Int(b.Memory())
+	return nil
+}
+
+func lbPeriods(c *conn, space *state.Space, args [][]byte) error {
+	b, err := space.Board(args[1])
+	if err != nil {
+		return err
+	}
+	c.out.Array(b.PeriodCount())
+	for p := range b.Periods() {
+		c.out.Array(4)
+		c.out.BulkString(p.Label)
+		c.replyBound(b.Zone(), p.Start, p.HasStart)
+		c.replyBound(b.Zone(), p.End, p.HasEnd)
+		c.out.Int(p.Rows)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package server
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/number"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+)
+
+// replyRows writes the rows of c.view at the positions from up to but excluding to.
+func (c *conn) replyRows(from, to int) {
+	c.out.Array(to - from)
+	for row := range c.view.Walk(from, to) {
+		c.replyRow(row, &c.view.query)
+	}
+}
+
+// replyNamedRow writes a member's row in c.view, or nil.
+func (c *conn) replyNamedRow(member []byte) {
+	if row := c.view.Find(member); row != nil {
+		c.replyRow(row, &c.view.query)
+	} else {
+		c.out.Null()
+	}
+}
+
+// replyRow writes [rank, member, value ...], and then what q asks to append.
+func (c *conn) replyRow(row *board.Row, q *board.Query) {
+	fields := len(row.Fields())
+	items := 2 + fields
+	if q.WithTeam {
+		items++
+	}
+	if q.WithPrevious {
+		items++
+	}
+	c.out.Array(items)
+	c.replyRank(row.Rank)
+	c.out.Bulk(row.Member)
+	var digits [32]byte
+	for i := range fields {
+		switch value, set := row.Value(i); {
+		case !set:
+			c.out.Null()
+		case value.Type == number.Text:
+			c.out.BulkString(row.Text(i))
+		default:
+			c.out.Bulk(value.Append(digits[:0]))
+		}
+	}
+	if q.WithTeam && row.Team != nil {
+		c.out.Bulk(row.Team)
+	} else if q.WithTeam {
+		c.out.Null()
+	}
+	if q.WithPrevious {
+		c.replyRank(row.Previous)
+	}
+}
+
+// replyRank writes a rank, or nil for 0.
+func (c *conn) replyRank(rank int) {
+	if rank == 0 {
+		c.out.Null()
+	} else {
+		c.out.Int(rank)
+	}
+}
+
+// replyBound writes the start or end of a period, or nil if it has none.
+func (c *conn) replyBound(zone *period.Zone, ms int64, bounded bool) {
+	if bounded {
+		c.out.BulkString(zone.Format(ms))
+	} else {
+		c.out.Null()
+	}
+}

@@ -1,0 +1,184 @@
+package server
+
+import (
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+var boardWriteCommands = []command{
+	{
+		name: "lb.create", arity: -3, flags: grows, keys: oneKey, write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
+		syntax: "key <BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits>]... [TIES <FIRST|LAST|MEMBER>] " +
+			"[RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
+			"[ZONE name] [RETAIN n] [CARRY] [TEAMS n] [ADOPT]",
+		summary: "Creates a board, unless the key holds one with the same definition.",
+	},
+	{
+		name: "lb.write", arity: -4, flags: fast | grows, keys: oneKey, member: 2, write: writes(parseWriteRow, replyWriteRow),
+		syntax:  "key member <<SET|ADD|MAX|MIN> field value>... [IF <BETTER|NEW|EXISTS>] [ID token] [WITHROW]",
+		summary: "Writes fields of a member's row, and returns its rank.",
+	},
+	{
+		name: "lb.del", arity: -3, keys: oneKey, member: 2, write: editsMembers(op.DeleteRows),
+		syntax: "key member...", summary: "Deletes members' rows from the open periods.",
+	},
+	{
+		name: "lb.hide", arity: -3, flags: grows, keys: oneKey, write: editsMembers(op.Hide),
+		syntax: "key member...", summary: "Takes members out of the ranking, and keeps their rows.",
+	},
+	{
+		name: "lb.show", arity: -3, keys: oneKey, write: editsMembers(op.Show),
+		syntax: "key member...", summary: "Puts hidden members back into the ranking.",
+	},
+	{
+		name: "lb.join", arity: -4, flags: grows, keys: oneKey, write: editsMembers(op.Join),
+		syntax: "key team member...", summary: "Puts members into a team.",
+	},
+	{
+		name: "lb.leave", arity: -3, keys: oneKey, write: editsMembers(op.Leave),
+		syntax: "key member...", summary: "Takes members out of their teams.",
+	},
+	{
+		name: "lb.erase", arity: -2, write: writes(parseErase, func(c *conn, o *op.Erase) { c.out.Int(o.Boards) }),
+		syntax: "member [AS alias]", summary: "Forgets or renames a member in every board and period.",
+	},
+	{
+		name: "lb.clock", arity: -1, read: readClock, write: setsClock(),
+		syntax: "[time]", summary: "Returns the server's time, or moves a manual clock forward.",
+	},
+}
+
+func parseCreateBoard(o *op.CreateBoard, args [][]byte) error { return o.Parse(args[1], args[2:]) }
+
+// The clauses of LB.WRITE that follow its verbs.
+const (
+	clauseIf = int(board.Min) + 1 + iota
+	clauseID
+	clauseWithRow
+)
+
+const fieldAndValue = "a field and a value"
+
+var writeClauses = []clause{
+	board.Set:     {"set", 2, fieldAndValue, true},
+	board.Add:     {"add", 2, fieldAndValue, true},
+	board.Max:     {"max", 2, fieldAndValue, true},
+	board.Min:     {"min", 2, fieldAndValue, true},
+	clauseIf:      {keyword: "if", operands: 1, needs: "BETTER, NEW or EXISTS"},
+	clauseID:      {keyword: "id", operands: 1, needs: "a token"},
+	clauseWithRow: {keyword: "withrow"},
+}
+
+// parseWriteRow leaves o.Result alone: Apply sets it, and uses its memory again.
+func parseWriteRow(o *op.WriteRow, args [][]byte) error {
+	o.Key, o.Write = args[1], board.Write{Member: args[2], Updates: o.Updates[:0]}
+	for r := (clauseReader{args: args[3:], known: writeClauses}); r.more(); {
+		i, operands, err := r.next()
+		switch {
+		case err != nil:
+			return err
+		case i == clauseIf:
+			if o.If, err = parseCondition(operands[0]); err != nil {
+				return err
+			}
+		case i == clauseID:
+			o.HasToken, o.Token = true, operands[0]
+		case i == clauseWithRow:
+			o.WithRow = true
+		case len(o.Updates) == board.MaxFields:
+			return fault.Invalid("the write names more fields than a board can have")
+		default:
+			o.Updates = append(o.Updates, board.Update{Verb: board.Verb(i), Field: operands[0], Value: operands[1]})
+		}
+	}
+	return nil
+}
+
+func parseCondition(arg []byte) (board.Condition, error) {
+	switch {
+	case is(arg, "better"):
+		return board.IfBetter, nil
+	case is(arg, "new"):
+		return board.IfNew, nil
+	case is(arg, "exists"):
+		return board.IfExists, nil
+	}
+	return board.Always, fault.Invalid("IF needs " + writeClauses[clauseIf].needs + ", not " + fault.Quote(arg))
+}
+
+func replyWriteRow(c *conn, o *op.WriteRow) {
+	change := &o.Result
+	if !o.WithRow {
+		c.replyRank(change.Rank)
+		return
+	}
+	c.out.Array(3)
+	c.out.Bool(change.Changed)
+	c.replyRank(change.Before)
+	if change.HasRow {
+		c.replyRow(&change.Row, &board.Query{})
+	} else {
+		c.out.Null()
+	}
+}
+
+func editsMembers(edit op.MemberEdit) *writer {
+	parse := func(o *op.EditMembers, args [][]byte) error {
+		*o = op.EditMembers{Key: args[1], Edit: edit, Members: args[2:]}
+		if edit == op.Join {
+			o.Team, o.Members = args[2], args[3:]
+		}
+		return nil
+	}
+	return writes(parse, func(c *conn, o *op.EditMembers) { c.out.Int(o.Count) })
+}
+
+var eraseClauses = []clause{{keyword: "as", operands: 1, needs: "an alias"}}
+
+func parseErase(o *op.Erase, args [][]byte) error {
+	*o = op.Erase{Member: args[1]}
+	for r := (clauseReader{args: args[2:], known: eraseClauses}); r.more(); {
+		_, operands, err := r.next()
+		if err != nil {
+			return err
+		}
+		o.HasAlias, o.Alias = true, operands[0]
+	}
+	return nil
+}
+
+// readClock takes the later of two times, since a manual clock may have been
+// set earlier in this batch.
+func readClock(c *conn, space *state.Space, _ [][]byte) error {
+	c.out.BulkString(period.UTC.Format(max(c.batch.Time, space.Now())))
+	return nil
+}
+
+func setsClock() *writer {
+	w := writes(parseSetClock, replyOK[op.SetClock])
+	parse := w.parse
+	w.parse = func(c *conn, o op.Op, args [][]byte) error {
+		if !c.server.options.ManualClock {
+			return fault.Invalid("the clock can be set only on a server started with --manual-clock")
+		}
+		return parse(c, o, args)
+	}
+	return w
+}
+
+func parseSetClock(o *op.SetClock, args [][]byte) error {
+	if len(args) > 2 {
+		return errArity("lb.clock")
+	}
+	t, err := time.Parse(time.RFC3339, string(args[1]))
+	if err != nil {
+		return fault.Invalid("LB.CLOCK needs a time in RFC 3339, such as 2026-01-31T09:00:00Z, not " + fault.Quote(args[1]))
+	}
+	o.Time = t.UnixMilli()
+	return nil
+}
