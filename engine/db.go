@@ -2,8 +2,11 @@ package engine
 
 import (
 	"time"
+	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // A DB is a set of keys, each of which holds a board or a sorted set. It is
@@ -37,3 +40,52 @@ func New(options ...Option) *DB {
 // Close stops the DB's background work and, if it is kept on disk, saves it.
 // Other calls then return [ErrClosed].
 func (db *DB) Close() error { return db.core().Close() }
+
+// space is the database, of a server's sixteen, that this package works in.
+const space = 0
+
+func (db *DB) write(o op.Op) error { return db.core().Write(space, o) }
+
+func (db *DB) read(read func(*state.Space) error) error { return db.core().Read(space, read) }
+
+// borrow returns the bytes of s, which operations and reads never change.
+func borrow(s string) []byte {
+	if s == "" {
+		return []byte{} // nil would be an argument that is not given
+	}
+	return unsafe.Slice(unsafe.StringData(s), len(s))
+}
+
+func borrowAll(names []string) [][]byte {
+	all := make([][]byte, len(names))
+	for i, name := range names {
+		all[i] = borrow(name)
+	}
+	return all
+}
+
+// Delete deletes keys, and returns how many existed. A board's definition goes
+// with its rows.
+func (db *DB) Delete(keys ...string) (int, error) {
+	o := op.Delete{Keys: borrowAll(keys)}
+	err := db.write(&o)
+	return o.Deleted, err
+}
+
+// Erase forgets a member in every board: its rows in all periods, closed ones
+// too, its hidden mark, its team and its remembered writes. It returns how many
+// boards knew the member.
+func (db *DB) Erase(member string) (int, error) {
+	return db.erase(&op.Erase{Member: borrow(member)})
+}
+
+// EraseAs is like [DB.Erase], but the member's rows, mark and team stay under
+// an alias, with their texts unset.
+func (db *DB) EraseAs(member, alias string) (int, error) {
+	return db.erase(&op.Erase{Member: borrow(member), HasAlias: true, Alias: borrow(alias)})
+}
+
+func (db *DB) erase(o *op.Erase) (int, error) {
+	err := db.write(o)
+	return o.Boards, err
+}

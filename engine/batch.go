@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+// A Batch collects writes to the boards of one DB, and makes them in one call.
+// That is faster: they share a lock and a sync, and their rows are fetched from
+// memory together. Readers see all of them or none, as does a restart after a
+// crash, and wait meanwhile, so a few hundred writes is a good size.
+//
+// A Batch is not safe for concurrent use.
+type Batch struct {
+	db      *DB
+	batch   core.Batch
+	writes  []*rowWrite // for each step; those beyond are kept for their memory
+	results []Result
+}
+
+// A Result is the outcome of one write of a [Batch].
+type Result struct {
+	Change
+	Err error
+}
+
+// NewBatch returns an empty Batch.
+func (db *DB) NewBatch() *Batch { return &Batch{db: db} }
+
+// Write adds a [Board.Write] to the Batch.
+func (b *Batch) Write(board *Board, member string, clauses ...Clause) {
+	n := len(b.batch.Steps)
+	if n == len(b.writes) {
+		b.writes = append(b.writes, new(rowWrite))
+	}
+	w, step := b.writes[n], core.Step{Space: space}
+	err := w.set(board, member, clauses)
+	if board.db != b.db {
+		err = fault.Invalid("board " + fault.Quote(board.key) + " belongs to another DB than the Batch")
+	}
+	if err == nil {
+		step.Op, step.Hint = &w.WriteRow, state.Hint{Key: w.Key, Member: w.Member, Ranked: true}
+	}
+	b.batch.Steps, b.results = append(b.batch.Steps, step), append(b.results, Result{Err: err})
+}
+
+// Commit makes the writes in order, and empties the Batch for further use. It
+// returns a Result for each write, and the first of their errors. A write that
+// is refused changes nothing, and does not stop the others.
+func (b *Batch) Commit() ([]Result, error) {
+	b.batch.Observer = (*batchObserver)(b)
+	failed := b.db.core().Do(&b.batch)
+	results, first := make([]Result, len(b.results)), failed
+	for i, r := range b.results {
+		if r.Err = cmp.Or(r.Err, failed); r.Err == nil {
+			r.Change = b.writes[i].change()
+		}
+		results[i], first = r, cmp.Or(first, r.Err)
+	}
+	b.batch.Steps, b.results = b.batch.Steps[:0], b.results[:0]
+	return results, first
+}
+
+type batchObserver Batch
+
+func (b *batchObserver) Observe(step int, _ *state.Space, err error) {
+	if err != nil {
+		b.results[step].Err = err
+	}
+}

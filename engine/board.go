@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/op"
+)
+
+// A Board is a handle on the board under a key. It reads as its default
+// [View]: the members, in the open period of the first kind.
+type Board struct{ View }
+
+// Board returns a handle on the board under a key. If there is none when the
+// handle is used, the error is [ErrNoBoard].
+func (db *DB) Board(key string) *Board { return &Board{View{db: db, key: borrow(key)}} }
+
+// CreateBoard creates a board. If one with a definition that means the same is
+// there, it changes nothing, so a program may call it at every start.
+func (db *DB) CreateBoard(key string, def Definition) (*Board, error) {
+	return db.create(key, &def)
+}
+
+// AdoptBoard is like [DB.CreateBoard], but if the key holds a sorted set, it
+// turns that into the board, with the scores in the field of the first term.
+func (db *DB) AdoptBoard(key string, def Definition) (*Board, error) {
+	return db.create(key, &def, "ADOPT")
+}
+
+func (db *DB) create(key string, def *Definition, more ...string) (*Board, error) {
+	args, err := def.arguments()
+	if err != nil {
+		return nil, err
+	}
+	var o op.CreateBoard
+	if err := o.Parse(borrow(key), borrowAll(append(args, more...))); err != nil {
+		return nil, err
+	}
+	if err := db.write(&o); err != nil {
+		return nil, err
+	}
+	return db.Board(key), nil
+}
+
+func (b *Board) edit(edit op.MemberEdit, team string, members []string) (int, error) {
+	o := op.EditMembers{Key: b.key, Edit: edit, Team: borrow(team), Members: borrowAll(members)}
+	err := b.db.write(&o)
+	return o.Count, err
+}
+
+// Delete deletes members' rows from the open periods, and returns how many of
+// the members had one.
+func (b *Board) Delete(members ...string) (int, error) { return b.edit(op.DeleteRows, "", members) }
+
+// Hide takes members out of the ranking, now and in later periods. Their rows
+// stay, and still take writes. It returns how many were not hidden before.
+func (b *Board) Hide(members ...string) (int, error) { return b.edit(op.Hide, "", members) }
+
+// Show undoes [Board.Hide], and returns how many of the members were hidden.
+func (b *Board) Show(members ...string) (int, error) { return b.edit(op.Show, "", members) }
+
+// Join makes team the members' team, which earns what they earn from now on.
+// It returns how many had another team, or none.
+func (b *Board) Join(team string, members ...string) (int, error) {
+	return b.edit(op.Join, team, members)
+}
+
+// Leave takes members out of their teams, and returns how many had one.
+func (b *Board) Leave(members ...string) (int, error) { return b.edit(op.Leave, "", members) }
+
+// Info describes a board.
+type Info struct {
+	// Definition has every field in Fields, in the rows' order.
+	Definition Definition
+	Rows       int // in the default view
+	Hidden     int // members
+	Memory     int // bytes
+}
+
+// Info describes the board.
+func (b *Board) Info() (info Info, err error) {
+	err = b.readBoard(func(stored *board.Board) error {
+		info = Info{definitionOf(stored.Definition()), stored.Len(), stored.Hidden(), stored.Memory()}
+		return nil
+	})
+	return info, err
+}
+
+// A Period describes one of a board's periods.
+type Period struct {
+	Label      string    // for [View.Period]
+	Start, End time.Time // in UTC; zero where there is no bound
+	Rows       int
+}
+
+// Periods lists the periods that are kept, open ones too: kinds in the order of
+// the definition, and newest first within a kind.
+func (b *Board) Periods() (periods []Period, err error) {
+	bound := func(ms int64, bounded bool) time.Time {
+		if !bounded {
+			return time.Time{}
+		}
+		return time.UnixMilli(ms).UTC()
+	}
+	err = b.readBoard(func(stored *board.Board) error {
+		for p := range stored.Periods() {
+			periods = append(periods, Period{p.Label, bound(p.Start, p.HasStart), bound(p.End, p.HasEnd), p.Rows})
+		}
+		return nil
+	})
+	return periods, err
+}

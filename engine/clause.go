@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"math"
+	"reflect"
+	"strconv"
+	"unsafe"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+)
+
+// Operand is what a field can be given. A string is the text of a [Text] field,
+// or a number such as "0.95". A float stands for the shortest digits that read
+// back as it. Nothing is rounded to fit an [Int] or a [Decimal].
+type Operand interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 |
+		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
+		~float32 | ~float64 | ~string
+}
+
+// A Clause is a part of a write: what to do to one field, or an option.
+type Clause struct {
+	field, text string
+	bits        uint64
+	operand     reflect.Kind // String, Int, Uint, Float32 or Float64
+	role        role
+	verb        board.Verb
+	when        board.Condition
+}
+
+type role uint8
+
+const (
+	roleUpdate role = iota + 1
+	roleIf
+	roleID
+	roleWithRow
+)
+
+// Set gives a field a value.
+func Set[T Operand](field string, value T) Clause { return update(board.Set, field, value) }
+
+// Add adds to a field, which counts as 0 while it is unset.
+func Add[T Operand](field string, value T) Clause { return update(board.Add, field, value) }
+
+// Max gives a field a value, unless it has a greater one.
+func Max[T Operand](field string, value T) Clause { return update(board.Max, field, value) }
+
+// Min gives a field a value, unless it has a smaller one.
+func Min[T Operand](field string, value T) Clause { return update(board.Min, field, value) }
+
+// IfBetter applies the write only if there is no row, or the row that would
+// result is strictly ahead of it by the board's terms.
+func IfBetter() Clause { return Clause{role: roleIf, when: board.IfBetter} }
+
+// IfNew applies the write only if the member has no row.
+func IfNew() Clause { return Clause{role: roleIf, when: board.IfNew} }
+
+// IfExists applies the write only if the member has a row.
+func IfExists() Clause { return Clause{role: roleIf, when: board.IfExists} }
+
+// ID makes a retry safe. While the board remembers the token, the same write
+// changes nothing and gets the first [Change] again, and another is refused.
+func ID(token string) Clause { return Clause{role: roleID, text: token} }
+
+// WithRow asks for [Change.Row].
+func WithRow() Clause { return Clause{role: roleWithRow} }
+
+func update[T Operand](verb board.Verb, field string, value T) Clause {
+	c := Clause{role: roleUpdate, verb: verb, field: field}
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		c.operand, c.bits = reflect.Int, uint64(v.Int())
+	case v.CanUint():
+		c.operand, c.bits = reflect.Uint, v.Uint()
+	case v.CanFloat():
+		c.operand, c.bits = v.Kind(), math.Float64bits(v.Float())
+	default:
+		// Through reflect, value would escape, and each number be allocated.
+		c.operand, c.text = reflect.String, *(*string)(unsafe.Pointer(&value))
+	}
+	return c
+}
+
+// appendOperand appends the operand as a client would have sent it.
+func (c *Clause) appendOperand(dst []byte) []byte {
+	switch c.operand {
+	case reflect.Int:
+		return strconv.AppendInt(dst, int64(c.bits), 10)
+	case reflect.Uint:
+		return strconv.AppendUint(dst, c.bits, 10)
+	case reflect.Float32:
+		return strconv.AppendFloat(dst, math.Float64frombits(c.bits), 'g', -1, 32)
+	case reflect.Float64:
+		return strconv.AppendFloat(dst, math.Float64frombits(c.bits), 'g', -1, 64)
+	}
+	return append(dst, c.text...)
+}

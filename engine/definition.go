@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/table"
+)
+
+// A Definition says what a board holds and how it ranks. Only By is needed.
+// A board has at most one of Cap, Teams and [Carry].
+type Definition struct {
+	// By orders the rows, term by term.
+	By []Term
+	// Fields gives a type to fields that By names, which are otherwise [Int],
+	// and adds fields that do not affect the rank. A row has the fields of By
+	// first, and then the others.
+	Fields []Field
+	// Ties orders rows that are equal in every term. The default is [TiesFirst].
+	Ties Ties
+	// Ranks lets rows share a rank. By default none do.
+	Ranks Ranks
+	// Cap, unless 0, keeps only that many of the best rows of each period.
+	Cap int
+	// Remember is how long an [ID] is remembered, in whole seconds. The default
+	// is ten minutes.
+	Remember time.Duration
+	// Periods gives the board one series of tables for each kind. Writes go to
+	// all of them, and reads by default to the first. The default is [AllTime].
+	Periods []PeriodKind
+	// Zone is the IANA name of the zone in which periods end. The default is UTC.
+	Zone string
+	// Retain limits the closed periods that are kept. By default all are.
+	Retain Retention
+	// Teams, unless 0, adds a table of teams, ranked by that many of the terms.
+	Teams int
+}
+
+// A Term is one step of a board's order.
+type Term struct{ name, direction string }
+
+// Asc ranks the lower value of a field ahead. A name such as "total/count" is
+// the exact ratio of two fields. An unset value is last.
+func Asc(name string) Term { return Term{name, "ASC"} }
+
+// Desc is like [Asc], but ranks the higher value ahead.
+func Desc(name string) Term { return Term{name, "DESC"} }
+
+// Carry makes each period start with every row of the one before, at zero.
+// Where it stands among the terms, rows go by their final position then.
+func Carry() Term { return Term{direction: "CARRY"} }
+
+// A Field is a column of a board.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// A Type is the type of a field.
+type Type string
+
+// The types, with [Decimal].
+const (
+	Int   Type = "INT"   // whole numbers within ±(2^63 − 1)
+	Float Type = "FLOAT" // finite 64-bit floats
+	Text  Type = "TEXT"  // up to 64 KiB; cannot be a term
+)
+
+// Decimal is the type of exact numbers with 1 to 9 digits after the point.
+func Decimal(digits int) Type { return Type("DECIMAL " + strconv.Itoa(digits)) }
+
+// Ties says which of two rows is ahead if they are equal in every term.
+type Ties string
+
+// The orders among ties.
+const (
+	TiesFirst  Ties = "FIRST"  // the row that reached its values first
+	TiesLast   Ties = "LAST"   // the row that reached them last
+	TiesMember Ties = "MEMBER" // the smaller member, byte by byte
+)
+
+// Ranks says which rows share a rank.
+type Ranks struct {
+	kind  string
+	terms int
+}
+
+// SharedRanks gives one rank to rows that are equal in that many of the first
+// terms, and skips the next ranks: 1, 2, 2, 4.
+func SharedRanks(terms int) Ranks { return Ranks{"SHARED", terms} }
+
+// DenseRanks is like [SharedRanks], but skips no rank: 1, 2, 2, 3.
+func DenseRanks(terms int) Ranks { return Ranks{"DENSE", terms} }
+
+// A PeriodKind is how long each of a series of periods lasts.
+type PeriodKind string
+
+// The kinds of period, with [Season].
+const (
+	AllTime PeriodKind = "all"
+	Day     PeriodKind = "day"
+	Week    PeriodKind = "week" // Monday to Sunday
+	Month   PeriodKind = "month"
+	Quarter PeriodKind = "quarter"
+	Year    PeriodKind = "year"
+)
+
+// Season lasts that many calendar days at a time, from a first day such as
+// "2026-01-05".
+func Season(firstDay string, days int) PeriodKind {
+	return PeriodKind(fmt.Sprintf("season %s %d", firstDay, days))
+}
+
+// A Retention is how many closed periods a board keeps.
+type Retention struct {
+	limited bool
+	periods int
+}
+
+// RetainLast keeps that many closed periods of each kind, which may be 0.
+func RetainLast(periods int) Retention { return Retention{true, periods} }
+
+// arguments spells d as LB.CREATE does, so that one parser checks both.
+func (d *Definition) arguments() ([]string, error) {
+	var args []string
+	add := func(given bool, words ...string) {
+		if given {
+			args = append(args, words...)
+		}
+	}
+	for _, t := range d.By {
+		add(t == Carry(), "CARRY")
+		add(t != Carry(), "BY", t.name, t.direction)
+	}
+	for _, f := range d.Fields {
+		if f.Type == "" {
+			return nil, fault.Invalid("field " + fault.Quote(f.Name) + " has no Type")
+		}
+		args = append(append(args, "FIELD", f.Name), strings.SplitN(string(f.Type), " ", 2)...)
+	}
+	for _, kind := range d.Periods {
+		args = append(append(args, "PERIOD"), strings.SplitN(string(kind), " ", 3)...)
+	}
+	if d.Remember%time.Second != 0 {
+		return nil, fault.Invalid("Remember is a whole number of seconds, not " + d.Remember.String())
+	}
+	add(d.Ties != "", "TIES", string(d.Ties))
+	add(d.Ranks.kind != "", "RANKS", d.Ranks.kind, strconv.Itoa(d.Ranks.terms))
+	add(d.Cap != 0, "CAP", strconv.Itoa(d.Cap))
+	add(d.Remember != 0, "REMEMBER", strconv.FormatInt(int64(d.Remember/time.Second), 10))
+	add(d.Zone != "", "ZONE", d.Zone)
+	add(d.Retain.limited, "RETAIN", strconv.Itoa(d.Retain.periods))
+	add(d.Teams != 0, "TEAMS", strconv.Itoa(d.Teams))
+	return args, nil
+}
+
+// definitionOf returns d with every default spelled out.
+func definitionOf(d *board.Definition) Definition {
+	def := Definition{
+		Ties:     [...]Ties{table.TiesFirst: TiesFirst, table.TiesLast: TiesLast, table.TiesMember: TiesMember}[d.Ties],
+		Cap:      int(d.Cap),
+		Remember: time.Duration(min(d.Remember, int64(math.MaxInt64/time.Second))) * time.Second,
+		Zone:     d.Zone,
+		Teams:    int(d.Teams),
+	}
+	for i, t := range d.Terms {
+		term := Asc(d.TermName(t))
+		if t.Desc {
+			term = Desc(term.name)
+		}
+		if def.By = append(def.By, term); i+1 == d.Carry {
+			def.By = append(def.By, Carry())
+		}
+	}
+	for _, f := range d.Fields {
+		def.Fields = append(def.Fields, Field{f.Name, Type(f.Type.String())})
+	}
+	for _, kind := range d.Periods {
+		def.Periods = append(def.Periods, PeriodKind(strings.Join(kind.Arguments(), " ")))
+	}
+	switch d.Ranks {
+	case board.RanksShared:
+		def.Ranks = SharedRanks(int(d.RankTerms))
+	case board.RanksDense:
+		def.Ranks = DenseRanks(int(d.RankTerms))
+	}
+	if d.Retain != board.RetainAll {
+		def.Retain = RetainLast(int(d.Retain))
+	}
+	return def
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/number"
+)
+
+// A Row is a member's row, or a team's, as a [View] shows it.
+type Row struct {
+	Rank   int // from 1; 0 if the row is hidden
+	Member string
+	Values []Value // in the order of the board's fields
+
+	Team     string // given [View.WithTeam]; empty for none
+	Previous int    // given [View.WithPrevious]; 0 for none
+
+	fields []board.Field
+}
+
+func newRow(r *board.Row) Row {
+	row := Row{Rank: r.Rank, Member: string(r.Member), Team: string(r.Team), Previous: r.Previous, fields: r.Fields()}
+	row.Values = make([]Value, len(row.fields))
+	for i := range row.Values {
+		v := &row.Values[i]
+		if v.number, v.set = r.Value(i); v.number.Type == number.Text {
+			v.text = r.Text(i)
+		}
+	}
+	return row
+}
+
+// Get returns the value of the named field, which is unset if the row has no
+// such field.
+func (r Row) Get(field string) Value {
+	for i, f := range r.fields {
+		if f.Name == field {
+			return r.Values[i]
+		}
+	}
+	return Value{}
+}
+
+// A Value is what a row holds in one field. The zero Value is unset.
+type Value struct {
+	number number.Value
+	text   string
+	set    bool
+}
+
+// IsSet reports whether the field has been written.
+func (v Value) IsSet() bool { return v.set }
+
+func (v Value) numeric() bool { return v.set && v.number.Type != number.Text }
+
+// Int returns the value of an [Int], or the whole part of another number that
+// is within its range. It is 0 for a text or an unset value.
+func (v Value) Int() int64 {
+	if !v.numeric() {
+		return 0
+	}
+	if v.number.Type == number.Float {
+		return int64(v.number.Float())
+	}
+	whole := v.number.Word
+	for range v.number.Type {
+		whole /= 10
+	}
+	return whole
+}
+
+// Float returns the float nearest to a number. It is 0 for a text or an unset
+// value.
+func (v Value) Float() float64 {
+	if !v.numeric() {
+		return 0
+	}
+	return v.number.Float()
+}
+
+// String returns a text, or a number exactly, as the server prints it: a
+// [Decimal] with all its digits. It is empty for an unset value.
+func (v Value) String() string {
+	if !v.numeric() {
+		return v.text
+	}
+	return string(v.number.Append(nil))
+}

@@ -1,0 +1,184 @@
+package engine
+
+import (
+	"cmp"
+	"strconv"
+	"sync"
+
+	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/state"
+)
+
+// A View is one of a board's rankings: its members, one team's members or its
+// teams, in one period. It holds no data. Each read is of one instant, and a
+// method that returns a View leaves its receiver as it was.
+type View struct {
+	db    *DB
+	key   []byte
+	query board.Query
+}
+
+// AllRows, as the count of a read, asks for all rows. Other counts are at least 1.
+const AllRows = board.AllRows
+
+// Period returns the view in another period: the open one of a kind ("month"),
+// one before that ("month:-1"), or one by its label ("2026-01").
+func (v View) Period(period string) View {
+	v.query.Period = borrow(period)
+	return v
+}
+
+// Teams returns the view of the table of teams, whose members are the teams.
+func (v View) Teams() View {
+	v.query.Teams = true
+	return v
+}
+
+// Team returns the view of one team's members, ranked among themselves.
+func (v View) Team(team string) View {
+	v.query.Team = borrow(team)
+	return v
+}
+
+// WithTeam returns the view with [Row.Team] filled in.
+func (v View) WithTeam() View {
+	v.query.WithTeam = true
+	return v
+}
+
+// WithPrevious returns the view with [Row.Previous] filled in: the row's rank
+// in the same view of the period before.
+func (v View) WithPrevious() View {
+	v.query.WithPrevious = true
+	return v
+}
+
+func (v *View) readBoard(read func(*board.Board) error) error {
+	return v.db.read(func(sp *state.Space) error {
+		b, err := sp.Board(v.key)
+		if err != nil {
+			return err
+		}
+		return read(b)
+	})
+}
+
+var views = sync.Pool{New: func() any { return new(board.View) }}
+
+// readWith lends read a board.View that is not open yet.
+func (v *View) readWith(count int, read func(*board.Board, *board.View) error) error {
+	if err := board.CheckCount(count); err != nil {
+		return err
+	}
+	view := views.Get().(*board.View)
+	defer views.Put(view)
+	defer view.Close()
+	return v.readBoard(func(b *board.Board) error { return read(b, view) })
+}
+
+func (v *View) read(count int, read func(*board.View)) error {
+	return v.readWith(count, func(b *board.Board, view *board.View) error {
+		err := view.Open(b, v.query)
+		if err == nil {
+			read(view)
+		}
+		return err
+	})
+}
+
+func collect(view *board.View, from, to int) []Row {
+	rows := make([]Row, 0, to-from)
+	for row := range view.Walk(from, to) {
+		rows = append(rows, newRow(row))
+	}
+	return rows
+}
+
+// Count returns the number of rows, less the hidden ones.
+func (v View) Count() (n int, err error) {
+	err = v.read(AllRows, func(view *board.View) { n = view.Len() })
+	return n, err
+}
+
+// Top returns the best count rows.
+func (v View) Top(count int) ([]Row, error) { return v.Range(0, count) }
+
+// Range returns up to count rows, after skipping the best offset.
+func (v View) Range(offset, count int) (rows []Row, err error) {
+	if offset < 0 {
+		return nil, fault.Invalid("offset is at least 0, not " + strconv.Itoa(offset))
+	}
+	err = v.read(count, func(view *board.View) {
+		from, to := view.Top(count, offset)
+		rows = collect(view, from, to)
+	})
+	return rows, err
+}
+
+// Rank returns a member's row, if it has one. A hidden row has rank 0.
+func (v View) Rank(member string) (row Row, found bool, err error) {
+	err = v.read(AllRows, func(view *board.View) {
+		if r := view.Find(borrow(member)); r != nil {
+			row, found = newRow(r), true
+		}
+	})
+	return row, found, err
+}
+
+// Standings is the top of a view, and one member's place in it.
+type Standings struct {
+	Count int // of all rows
+	Top   []Row
+	Row   *Row // nil if the member has none
+}
+
+// Standings returns the best count rows and a member's row, of one instant.
+func (v View) Standings(member string, count int) (s Standings, err error) {
+	err = v.read(count, func(view *board.View) {
+		from, to := view.Top(count, 0)
+		s.Count, s.Top = view.Len(), collect(view, from, to)
+		if r := view.Find(borrow(member)); r != nil {
+			s.Row = new(newRow(r))
+		}
+	})
+	return s, err
+}
+
+// Around returns count rows with the member's in the middle, or as near to it as
+// the ends of the ranking allow. There are none if the member has no position.
+func (v View) Around(member string, count int) (rows []Row, err error) {
+	err = v.read(count, func(view *board.View) {
+		from, to := view.Around(borrow(member), count)
+		rows = collect(view, from, to)
+	})
+	return rows, err
+}
+
+// Among returns the rows of those members that have a position, once each, in
+// the view's order and with its ranks.
+func (v View) Among(members ...string) (rows []Row, err error) {
+	err = v.read(AllRows, func(view *board.View) {
+		for _, position := range view.Among(borrowAll(members)) {
+			rows = append(rows, newRow(view.At(position)))
+		}
+	})
+	return rows, err
+}
+
+// Page returns the count rows after a cursor, and the cursor of the next page.
+// A walk starts and ends with the empty cursor, and keeps to the period in
+// which it began. A row that does not move meanwhile appears exactly once.
+func (v View) Page(cursor string, count int) (rows []Row, next string, err error) {
+	err = v.readWith(count, func(b *board.Board, view *board.View) error {
+		from, to, after, err := view.OpenPage(b, v.query, borrow(cmp.Or(cursor, board.NoCursor)), count)
+		if err != nil {
+			return err
+		}
+		if rows = collect(view, from, to); after != board.NoCursor {
+			next = after
+		}
+		return nil
+	})
+	return rows, next, err
+}
