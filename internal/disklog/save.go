@@ -119,7 +119,7 @@ func (l *Log) save() error {
 		return fmt.Errorf("cannot start a snapshot: %w", err)
 	}
 	defer c.state.Release()
-	size, err := l.dir.SaveSnapshot(c.seq, start, c.state.Save)
+	size, err := l.dir.SaveSnapshot(c.seq, start, l.paced(c.state.Save))
 	if err != nil {
 		return fmt.Errorf("cannot write a snapshot: %w", err)
 	}
