@@ -19,22 +19,36 @@ type call struct {
 
 // add appends a command to the batch.
 func (c *conn) add(cmd *command, args [][]byte, space int) {
-	step := core.Step{Space: space, Hint: cmd.hint(args)}
-	var err error
+	call, step := c.extend()
+	call.cmd, call.args, step.Space = cmd, args, space
 	if cmd.write != nil && (cmd.read == nil || len(args) > 1) {
-		step.Op = c.newOp(cmd)
-		if err = cmd.write.parse(c, step.Op, args); err != nil {
-			step = core.Step{Space: space}
+		o := c.newOp(cmd)
+		if call.err = cmd.write.parse(c, o, args); call.err != nil {
+			return
 		}
+		step.Op = o
 	}
-	c.calls = append(c.calls, call{cmd: cmd, args: args, err: err})
-	c.batch.Steps = append(c.batch.Steps, step)
+	if member := cmd.member; member != 0 {
+		if member < 0 {
+			member += len(args)
+		}
+		step.Hint.Key, step.Hint.Member, step.Hint.Ranked = args[1], args[member], !cmd.is(unranked)
+	}
 }
 
 // addError appends a step that only keeps the place of an error among the replies.
 func (c *conn) addError(err error) {
-	c.calls = append(c.calls, call{err: err})
-	c.batch.Steps = append(c.batch.Steps, core.Step{})
+	call, _ := c.extend()
+	call.err = err
+}
+
+// extend appends an empty call and its step, to be filled in place: copying
+// them in would show in a profile.
+func (w *workspace) extend() (*call, *core.Step) {
+	n := len(w.calls)
+	w.calls = append(w.calls, call{})
+	w.batch.Steps = append(w.batch.Steps, core.Step{})
+	return &w.calls[n], &w.batch.Steps[n]
 }
 
 // runBatch runs the commands added so far, if any, and writes their replies.
@@ -133,5 +147,5 @@ func (c *conn) endBatch() {
 		}
 	}
 	c.calls = c.calls[:0]
-	c.batch = core.Batch{Steps: c.batch.Steps[:0]}
+	c.batch.Reset()
 }

@@ -56,17 +56,6 @@ func (cmd *command) accepts(argCount int) bool {
 	return argCount == cmd.arity || cmd.arity < 0 && argCount >= -cmd.arity
 }
 
-// hint names what a call is going to look up.
-func (cmd *command) hint(args [][]byte) state.Hint {
-	member := cmd.member
-	if member == 0 {
-		return state.Hint{}
-	} else if member < 0 {
-		member += len(args)
-	}
-	return state.Hint{Key: args[1], Member: args[member], Ranked: !cmd.is(unranked)}
-}
-
 // A keyRange says which arguments are keys.
 type keyRange struct {
 	first, last, step int // as in COMMAND INFO: a negative last counts from the end

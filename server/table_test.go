@@ -12,6 +12,9 @@ import (
 func TestEveryCommandIsWellDeclared(t *testing.T) {
 	for _, cmd := range commands().all {
 		handlers := len(words([]trait{{"read", cmd.read != nil}, {"write", cmd.write != nil}, {"local", cmd.local != nil}}))
+		if cmd.read != nil && cmd.write != nil && cmd.arity == -1 {
+			handlers-- // It reads when it has no arguments.
+		}
 		least := max(cmd.arity, -cmd.arity)
 		arguments, err := syntax.Parse(cmd.syntax)
 		for _, fault := range words([]trait{

@@ -37,6 +37,9 @@ type Batch struct {
 	warmer state.Warmer
 }
 
+// Reset empties b for another use. It keeps the room that b has grown.
+func (b *Batch) Reset() { *b = Batch{Steps: b.Steps[:0], warmer: b.warmer} }
+
 func (b *Batch) writes() (n int) {
 	for i := range b.Steps {
 		if b.Steps[i].Op != nil {

@@ -1,4 +1,4 @@
-//go:build unix && (!linux || race)
+//go:build unix && (!linux || !(amd64 || arm64) || race)
 
 package socket
 
@@ -7,7 +7,8 @@ import (
 	"syscall"
 )
 
-// The race detector learns from these calls that a read follows a write.
+// These are the ordinary calls. The race detector needs them on any system, to
+// learn that a read follows a write.
 
 func read(fd uintptr, b []byte) (int, syscall.Errno) { return withErrno(syscall.Read(int(fd), b)) }
 
