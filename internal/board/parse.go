@@ -138,6 +138,9 @@ func (p *parser) parseClause() {
 func (p *parser) parseTerm() {
 	word := p.word("a field or a ratio, and ASC or DESC")
 	name, divisor, ratio := bytes.Cut(word, []byte{'/'})
+	if ratio && (len(name) == 0 || len(divisor) == 0 || bytes.ContainsRune(divisor, '/')) {
+		p.fail("term " + fault.Quote(word) + " is no ratio: write two fields, as in total/count")
+	}
 	t := Term{Field: p.field(name), Divisor: -1}
 	if ratio {
 		t.Divisor = p.field(divisor)

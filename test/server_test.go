@@ -1,0 +1,80 @@
+package test
+
+import (
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/persist"
+	"github.com/tiebreakdb/tiebreak/server"
+)
+
+// An inProcess is a server in the test's own process, where the race detector
+// and coverage see it.
+type inProcess struct {
+	t           *testing.T
+	dir         string
+	manualClock bool
+
+	db     *engine.DB
+	server *server.Server
+	addr   string
+	served chan error
+}
+
+func startInProcess(t *testing.T, manualClock bool) *inProcess {
+	s := &inProcess{t: t, dir: t.TempDir(), manualClock: manualClock}
+	s.start()
+	t.Cleanup(s.stop)
+	return s
+}
+
+func (s *inProcess) Addr() string { return s.addr }
+
+// Restart goes on from a copy of the files as a crash would leave them, so the
+// log is replayed.
+func (s *inProcess) Restart() {
+	crashed := s.t.TempDir()
+	s.must(os.CopyFS(crashed, os.DirFS(s.dir)))
+	s.dir = crashed
+	s.reopen()
+}
+
+// reopen stops in good order, which writes a snapshot, and starts again.
+func (s *inProcess) reopen() {
+	s.stop()
+	s.start()
+}
+
+func (s *inProcess) start() {
+	clock := time.Now
+	if s.manualClock {
+		clock = func() time.Time { return time.Unix(0, 0) }
+	}
+	db, err := persist.Open(s.dir, persist.WithClock(clock), persist.WithSync(persist.SyncEverySecond), persist.WithLogger(slog.New(slog.DiscardHandler)))
+	s.must(err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	s.must(err)
+	s.db, s.addr, s.served = db, listener.Addr().String(), make(chan error, 1)
+	s.server = server.New(db, server.Options{ManualClock: s.manualClock})
+	go func() { s.served <- s.server.Serve(listener) }()
+}
+
+func (s *inProcess) stop() {
+	if running := s.server; running != nil {
+		err := errors.Join(running.Close(), <-s.served, s.db.Close())
+		s.server = nil
+		s.must(err)
+	}
+}
+
+func (s *inProcess) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
