@@ -21,6 +21,8 @@ var (
 	// ErrReadOnly is a write to a DB whose disk has failed. Reads go on. The
 	// write that met the failure may or may not be there after a restart.
 	ErrReadOnly = fault.ErrReadOnly
+	// ErrDamaged is stored data that cannot be read whole.
+	ErrDamaged = fault.ErrDamaged
 	// ErrClosed is a call after [DB.Close].
 	ErrClosed = fault.ErrClosed
 )

@@ -106,14 +106,21 @@ func (v View) Top(count int) ([]Row, error) { return v.Range(0, count) }
 
 // Range returns up to count rows, after skipping the best offset.
 func (v View) Range(offset, count int) (rows []Row, err error) {
-	if offset < 0 {
-		return nil, fault.Invalid("offset is at least 0, not " + strconv.Itoa(offset))
+	if err := checkOffset(offset); err != nil {
+		return nil, err
 	}
 	err = v.read(count, func(view *board.View) {
 		from, to := view.Top(count, offset)
 		rows = collect(view, from, to)
 	})
 	return rows, err
+}
+
+func checkOffset(offset int) error {
+	if offset < 0 {
+		return fault.Invalid("offset is at least 0, not " + strconv.Itoa(offset))
+	}
+	return nil
 }
 
 // Rank returns a member's row, if it has one. A hidden row has rank 0.

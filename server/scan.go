@@ -117,7 +117,7 @@ func scansValue[V any](read func(*state.Space, []byte) (V, error), scan func(*sc
 }
 
 var (
-	zscan = scansValue(readSorted, (*scanCall).sorted)
+	zscan = scansValue((*state.Space).Sorted, (*scanCall).sorted)
 	hscan = scansValue(readHash, (*scanCall).table)
 	sscan = scansValue(readSet, func(s *scanCall, set *hash.Table) uint64 {
 		s.noValues = true

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/number"
 	"github.com/tiebreakdb/tiebreak/internal/op"
 	"github.com/tiebreakdb/tiebreak/internal/state"
@@ -14,16 +13,6 @@ const (
 	errGTLTAndNX     = replyError("ERR GT, LT, and/or NX options at the same time are not compatible")
 	errManyIncrement = replyError("ERR INCR option supports a single increment-element pair")
 )
-
-// readSorted returns the sorted set under a key, or the board there as one. A
-// missing key reads as empty.
-func readSorted(space *state.Space, name []byte) (zset.Reader, error) {
-	key := space.Find(name)
-	if b, ok := key.Value().(*board.Board); ok {
-		return b.Scores()
-	}
-	return state.As[*zset.Set](key.Value())
-}
 
 // score writes a score as its own type prints it, which on a board is exact.
 func (c *conn) score(score number.Value) {
@@ -115,7 +104,7 @@ func parseZRem(o *op.ZRem, args [][]byte) error {
 }
 
 func zcard(c *conn, space *state.Space, args [][]byte) error {
-	set, err := readSorted(space, args[1])
+	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}
@@ -125,7 +114,7 @@ func zcard(c *conn, space *state.Space, args [][]byte) error {
 
 // zscore writes the score of each member that it is given.
 func zscore(c *conn, space *state.Space, args [][]byte) error {
-	set, err := readSorted(space, args[1])
+	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}
@@ -160,7 +149,7 @@ func (c *conn) sortedRank(space *state.Space, args [][]byte, reverse bool) error
 	case withScore && !is(args[3], "withscore"):
 		return errSyntax
 	}
-	set, err := readSorted(space, args[1])
+	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}

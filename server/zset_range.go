@@ -110,7 +110,7 @@ func (f rangeForm) read(c *conn, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	set, err := readSorted(space, args[1])
+	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}
@@ -176,7 +176,7 @@ func countsRange(by zset.By) readFunc {
 		if err := parseEnds(&q, args[2], args[3]); err != nil {
 			return err
 		}
-		set, err := readSorted(space, args[1])
+		set, err := space.Sorted(args[1])
 		if err != nil {
 			return err
 		}

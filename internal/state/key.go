@@ -57,6 +57,17 @@ func Read[T Value](space *Space, name []byte) (T, error) {
 	return As[T](key.Value())
 }
 
+// Sorted returns the sorted set under a key, or the board there as one, for
+// reading. A missing key reads as empty.
+func (sp *Space) Sorted(name []byte) (zset.Reader, error) {
+	key := sp.Find(name)
+	value := key.Value()
+	if b, ok := value.(*board.Board); ok {
+		return b.Scores()
+	}
+	return As[*zset.Set](value)
+}
+
 // Changed records a change to the key, which exists, for those who watch it.
 func (k *Key) Changed() { k.space.keys.EditWords(k.id)[wordVersion] = k.space.state.version }
 
