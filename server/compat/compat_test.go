@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/server"
 )
 
 type reply = servertest.Reply
@@ -25,6 +26,25 @@ func send(c *servertest.Client, pipeline ...[]string) {
 type session struct {
 	*servertest.Client
 	t *testing.T
+}
+
+func newSession(t *testing.T, options server.Options) session {
+	return session{servertest.Start(t, options).Dial(), t}
+}
+
+// each runs a command, which has one %d, for from up to but excluding to.
+func (s session) each(format string, from, to int) {
+	s.t.Helper()
+	var pipeline [][]string
+	for i := from; i < to; i++ {
+		pipeline = append(pipeline, strings.Fields(fmt.Sprintf(format, i)))
+	}
+	send(s.Client, pipeline...)
+	for range pipeline {
+		if err := s.Read().Err(); err != nil {
+			s.t.Fatalf("%s: %v", format, err)
+		}
+	}
 }
 
 // do ends the test if the command fails.

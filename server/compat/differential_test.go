@@ -24,10 +24,7 @@ const roundsPerSeed = 2000
 // TestSameRepliesAsRedis sends the same random commands to both servers, from
 // two connections so that one can spoil the other's WATCH.
 func TestSameRepliesAsRedis(t *testing.T) {
-	// Redis prints a stored -0 as 0 in a packed set only, so keep sets packed.
-	// A high hz ends its short waits on time.
-	redis := redistest.Start(t, "--zset-max-listpack-entries", "10000", "--zset-max-listpack-value", "1000", "--hz", "500")
-	ours := servertest.Start(t, server.Options{}).Addr
+	ours, redis := startBoth(t)
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			g := newGenerator(seed)
@@ -49,6 +46,39 @@ func TestSameRepliesAsRedis(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestSameWritesSpoilAWatch watches a key of each random command while it runs.
+func TestSameWritesSpoilAWatch(t *testing.T) {
+	ours, redis := startBoth(t)
+	watcher, writer := newTwin(t, ours, redis, "2"), newTwin(t, ours, redis, "2")
+	g := newGenerator(*firstSeed)
+	for range *seeds * roundsPerSeed / 2 {
+		command := g.command()
+		if len(command) < 2 || strings.EqualFold(command[0], "MULTI") || strings.EqualFold(command[0], "SELECT") {
+			continue
+		}
+		key := command[1]
+		if len(command) > 2 && g.IntN(4) == 0 {
+			key = command[2]
+		}
+		watcher.run([]string{"WATCH", key})
+		writer.run(command)
+		send(watcher.ours, []string{"MULTI"}, []string{"EXEC"})
+		send(watcher.redis, []string{"MULTI"}, []string{"EXEC"})
+		for range 2 {
+			if got, want := watcher.ours.Read(), watcher.redis.Read(); got.Raw != want.Raw {
+				t.Fatalf("after %q, the watcher of %q got %q, and from Redis %q", command, key, got.Raw, want.Raw)
+			}
+		}
+	}
+}
+
+func startBoth(t *testing.T) (ours, redis string) {
+	// Redis prints a stored -0 as 0 in a packed set only, so keep sets packed.
+	// A high hz ends its short waits on time.
+	redis = redistest.Start(t, "--zset-max-listpack-entries", "10000", "--zset-max-listpack-value", "1000", "--hz", "500")
+	return servertest.Start(t, server.Options{}).Addr, redis
 }
 
 // A twin is a connection to each server, both in the same state.

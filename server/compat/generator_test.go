@@ -211,6 +211,9 @@ func (g *generator) draw(name string) []string {
 	switch name {
 	case "crowd":
 		return g.crowd()
+	case "distinct": // a score that no other member has, and its member
+		member := g.IntN(16)
+		return []string{fmt.Sprint(16*(g.IntN(5)-2) + member), fmt.Sprint("m", member)}
 	case "ttl":
 		return []string{g.expiry(1e8)}
 	case "when":
