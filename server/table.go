@@ -12,6 +12,7 @@ var commands = sync.OnceValue(func() *table {
 	return newTable([]group{
 		{"board", boardReadCommands},
 		{"board", boardWriteCommands},
+		{"board", exportCommands},
 		{"connection", connectionCommands},
 		{"connection", clientCommands},
 		{"generic", keyCommands},

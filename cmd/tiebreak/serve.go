@@ -17,6 +17,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/web"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )
@@ -150,9 +151,9 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	where := []slog.Attr{slog.Any("address", ports.resp.Addr())}
 	go func() { ended <- srv.Serve(ports.resp) }()
 	if ports.http != nil {
-		web := httpServer((*core.DB)(db), srv, &ports.access)
-		defer func() { _ = web.Close() }() // It only reads, so nothing is lost.
-		go func() { ended <- web.Serve(ports.http) }()
+		site := httpServer((*core.DB)(db), srv, &ports.access)
+		defer func() { _ = site.Close() }() // It only reads, so nothing is lost.
+		go func() { ended <- site.Serve(ports.http) }()
 		where = append(where, slog.Any("http", ports.http.Addr()))
 	}
 	c.logReady(ctx, where, (*core.DB)(db), started)
@@ -181,7 +182,7 @@ func keepHeapSmall(ctx context.Context, srv *server.Server) {
 func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {
 	return &http.Server{
 		Handler: monitor.Handler(monitor.Options{
-			DB: db, Server: srv, Page: http.NotFoundHandler(), Password: a.password, AnyHost: a.insecure,
+			DB: db, Server: srv, Page: web.New(db), Password: a.password, AnyHost: a.insecure,
 		}),
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   time.Minute,

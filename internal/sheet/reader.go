@@ -69,10 +69,10 @@ func (f *Fault) Error() string {
 	return place + ": " + f.Cause
 }
 
-// Fault returns a fault in the row's cell at the given index.
+// Fault returns a fault in the cell with the given index or, for -1, in the whole row.
 func (r *Row) Fault(cell int, cause string) *Fault {
 	f := &Fault{Line: r.Line, Column: cell + 1, Cause: cause}
-	if cell < len(r.Names) {
+	if 0 <= cell && cell < len(r.Names) {
 		f.Name = r.Names[cell]
 	}
 	return f

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/tiebreakdb/tiebreak/internal/copier"
+)
+
+type copyCommand struct {
+	From             string `required:"" placeholder:"URL" help:"The Redis to copy from, as redis://HOST:PORT/DATABASE or rediss://…"`
+	FromPasswordFile string `placeholder:"FILE" help:"Read that Redis's password from this file."`
+	Match            string `default:"*" placeholder:"PATTERN" help:"Copy only the keys that match this pattern."`
+	clientFlags
+}
+
+func (*copyCommand) Help() string {
+	return `Sorted sets, hashes, sets and strings are copied with their expiry, and replace keys of the same name. A sorted set whose key is a board here is written into that board.
+
+Example:
+
+	tiebreak copy --from redis://127.0.0.1:6379 --server 127.0.0.1:6380 --match 'rank:*'`
+}
+
+func (c *copyCommand) Run() error {
+	from, err := locate(c.From, c.FromPasswordFile)
+	if err != nil {
+		return fmt.Errorf("--from: %w", err)
+	}
+	to, err := c.server()
+	if err != nil {
+		return err
+	}
+	return copier.Copy(context.Background(), from, to, c.Match, os.Stdout, os.Stderr)
+}

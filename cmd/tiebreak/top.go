@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/tiebreakdb/tiebreak/internal/remote"
+	"github.com/tiebreakdb/tiebreak/internal/top"
+)
+
+type topCommand struct {
+	viewFlags
+	Count  int    `default:"10" placeholder:"N" help:"How many rows. The default is ${default}."`
+	Around string `placeholder:"MEMBER" help:"Show this member and its neighbours, in place of the top."`
+	Watch  bool   `help:"Keep the table current until interrupted."`
+	clientFlags
+}
+
+func (*topCommand) Help() string {
+	return `Example:
+
+	tiebreak top arena --around ann --watch`
+}
+
+func (c *topCommand) Validate() error {
+	if c.Count < 1 {
+		return errors.New("--count must be at least 1; export prints a whole board")
+	}
+	return nil
+}
+
+func (c *topCommand) Run() error {
+	server, err := c.server()
+	if err != nil {
+		return err
+	}
+	client, err := server.Client(context.Background())
+	if err != nil {
+		return err
+	}
+	defer client.Close() //nolint:errcheck // it has only read
+	query := top.Query{Client: client, View: remote.View(c.viewFlags), Count: c.Count, Around: c.Around}
+	if !c.Watch {
+		return query.Print(context.Background(), os.Stdout)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, func() { _ = client.Close() }) // it may be waiting for a reply
+	return query.Watch(ctx, os.Stdout)
+}

@@ -1,0 +1,78 @@
+package copier
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+)
+
+// kindNames has the types that are copied, by what TYPE calls them.
+var kindNames = map[string]string{"zset": "sorted sets", "hash": "hashes", "set": "sets", "string": "strings"}
+
+const reasonGone = "it expired or was deleted meanwhile"
+
+// A report counts the keys that were copied, and those that were not.
+type report struct {
+	done     map[string]int // by what they are
+	replaced int
+	skipped  map[string]*skipped // by the reason
+	failed   int                 // skipped keys that should have been copied
+}
+
+type skipped struct {
+	keys    int
+	example string
+}
+
+func (r *report) copied(k *key) {
+	what := kindNames[k.kind]
+	switch {
+	case k.target == typeBoard && k.ttl != ttlNever:
+		what += " into boards, which now expire with them"
+	case k.target == typeBoard:
+		what += " into boards"
+	case k.target != typeNone:
+		r.replaced++
+	}
+	if r.done == nil {
+		r.done = map[string]int{}
+	}
+	r.done[what]++
+}
+
+func (r *report) skip(k *key, reason string) { r.count(reason, fault.Quote(k.name)) }
+
+func (r *report) fail(k *key, reason, detail string) {
+	r.failed++
+	r.count(reason, strings.TrimSuffix(fault.Quote(k.name)+": "+detail, ": "))
+}
+
+func (r *report) count(reason, example string) {
+	if r.skipped == nil {
+		r.skipped = map[string]*skipped{}
+	}
+	if r.skipped[reason] == nil {
+		r.skipped[reason] = &skipped{example: example}
+	}
+	r.skipped[reason].keys++
+}
+
+// String lays the report out as lines of text.
+func (r *report) String() string {
+	var copied, skipped strings.Builder
+	var copies, skips int
+	for _, what := range slices.Sorted(maps.Keys(r.done)) {
+		copies += r.done[what]
+		fmt.Fprintf(&copied, "%8d %s\n", r.done[what], what)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(r.skipped)) {
+		s := r.skipped[reason]
+		skips += s.keys
+		fmt.Fprintf(&skipped, "%8d because %s (such as %s)\n", s.keys, reason, s.example)
+	}
+	return fmt.Sprintf("Keys copied: %d, of which %d replaced a key\n%sKeys skipped: %d\n%s",
+		copies, r.replaced, &copied, skips, &skipped)
+}
