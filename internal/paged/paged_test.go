@@ -1,0 +1,97 @@
+package paged
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+const width = 300 // 8 items in a page
+
+func contents(a *Array[int64]) []int64 {
+	var all []int64
+	for i := range uint32(a.Len()) {
+		if item := a.Item(i); item[0] != item[width-1] {
+			return nil
+		}
+		all = append(all, *a.At(i))
+	}
+	return all
+}
+
+func TestFrozenCopiesKeepTheirContents(t *testing.T) {
+	type frozen struct {
+		array Array[int64]
+		want  []int64
+	}
+	var (
+		clock  Clock
+		model  []int64
+		copies []frozen
+	)
+	a, random := New[int64](&clock, width), rand.New(rand.NewPCG(1, 1))
+	set := func(i uint32, v int64) {
+		*a.Edit(i) = v
+		a.EditItem(i)[width-1], model[i] = v, v
+	}
+	for step := range int64(20000) {
+		growing := step/500%2 == 0
+		switch n := random.IntN(100); {
+		case n == 0 && len(copies) < 3:
+			clock.Freeze()
+			copies = append(copies, frozen{a, slices.Clone(model)})
+		case n == 1 && len(copies) > 0:
+			i := random.IntN(len(copies))
+			if got := contents(&copies[i].array); !slices.Equal(got, copies[i].want) {
+				t.Fatalf("step %d: a frozen copy has %v, want %v", step, got, copies[i].want)
+			}
+			copies = slices.Delete(copies, i, i+1)
+			clock.Thaw()
+		case len(model) == 0 || growing == (n < 50) && n < 75:
+			i := a.Push()
+			if model = append(model, 0); slices.Max(a.Item(i)) != 0 {
+				t.Fatalf("step %d: a new item is not zero", step)
+			}
+			set(i, step+1)
+		case n < 75:
+			i, last := random.IntN(len(model)), len(model)-1
+			a.Remove(uint32(i))
+			model[i], model = model[last], model[:last]
+		default:
+			set(uint32(random.IntN(len(model))), step+1)
+		}
+		if got := contents(&a); !slices.Equal(got, model) {
+			t.Fatalf("step %d: got %v, want %v", step, got, model)
+		}
+	}
+}
+
+func TestMemoryFollowsLength(t *testing.T) {
+	a := New[int64](new(Clock), 1)
+	check := func() {
+		t.Helper()
+		if need := 8 * a.Len(); a.Memory() > min(4*need, need+2*pageBytes)+2048 {
+			t.Fatalf("%d items take %d bytes", a.Len(), a.Memory())
+		}
+	}
+	for range 100000 {
+		a.Push()
+		check()
+	}
+	for a.Len() > 0 {
+		a.Remove(0)
+		check()
+	}
+}
+
+func TestCloneSharesNothing(t *testing.T) {
+	a := New[int64](new(Clock), width)
+	for range 20 {
+		a.Push()
+	}
+	clone := a.Clone()
+	*clone.Edit(3), *a.Edit(17) = 1, 2
+	if *a.At(3) != 0 || *clone.At(17) != 0 {
+		t.Error("a change shows in the other array")
+	}
+}
