@@ -2,6 +2,7 @@ package board
 
 import (
 	"encoding/base64"
+	"sort"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/table"
@@ -17,6 +18,9 @@ type cursor struct {
 	teams  bool
 	words  []int64
 	member []byte
+	// origin marks the place in a closed period, where names do not: an alias
+	// keeps the place of the name that it replaced. In an open one it is -1.
+	origin int
 }
 
 func (k *cursor) code(c *wire.Codec) {
@@ -25,6 +29,7 @@ func (k *cursor) code(c *wire.Codec) {
 	c.Bool(&k.teams)
 	wire.List(c, &k.words, wire.Int[int64])
 	c.Bytes(&k.member)
+	wire.Int(c, &k.origin)
 }
 
 const maxCursor = 2 * MaxName
@@ -49,7 +54,7 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 		return from, to, NoCursor, nil
 	}
 	last := v.At(to - 1)
-	k := cursor{v.period, q.Teams, last.words, last.Member}
+	k := cursor{v.period, q.Teams, last.words, last.Member, v.origin(to - 1)}
 	return from, to, base64.RawURLEncoding.EncodeToString(wire.Append(nil, k.code)), nil
 }
 
@@ -72,10 +77,26 @@ func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error)
 	if len(k.words) != v.schema.Width || v.index == table.ByTeam && k.words[v.schema.Team] != v.team {
 		return 0, errCursor(text)
 	}
-	// A row that has not moved is the surest mark: in a closed period, aliases
-	// keep the places of the names that they replaced.
+	if k.origin >= 0 {
+		return sort.Search(v.Len(), func(position int) bool { return v.origin(position) > k.origin }), nil
+	}
+	// The period may have closed since, so a row that has not moved is a surer
+	// mark than its name.
 	if r, at, ok := v.locate(k.member); ok && at >= 0 && v.rows.Words(r, v.scratch[:])[v.schema.Arrival] == k.words[v.schema.Arrival] {
 		return at + 1 - v.from, nil
 	}
 	return max(0, v.rows.Seek(v.index, table.Probe{Words: k.words, Terms: table.Whole, Name: k.member, After: true})-v.from), nil
+}
+
+// origin returns where the row at a position stood among all members when the
+// period ended, or -1 if the view is not of a closed period's members.
+func (v *View) origin(position int) int {
+	s := &v.board.series[v.period.series]
+	i, closed := s.search(v.period.n)
+	if !closed || v.schema != v.board.members {
+		return -1
+	}
+	v.rows.Fill(v.index, v.chunk[:1], v.from+position)
+	position, _ = v.rows.Position(table.All, v.chunk[0])
+	return s.closed[i].members.Origin(position)
 }

@@ -53,10 +53,10 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 		e.Int(c.first)
 		e.Int(c.last)
 		if e.Bool(s.sharesRows(i)); !s.sharesRows(i) {
-			b.members.SaveRows(e, c.rows())
+			b.members.SaveClosed(e, c.members, c.rows())
 		}
 		if b.teams != nil {
-			b.teams.SaveRows(e, c.teams.Rows())
+			b.teams.SaveClosed(e, c.teams, c.teams.Rows())
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"sort"
 	"sync/atomic"
 	"unsafe"
 
@@ -19,7 +20,14 @@ type Closed struct {
 }
 
 // A Base is a Closed's rows: the Table as it ended, and later the same packed.
-type Base struct{ rows atomic.Pointer[measured] }
+type Base struct {
+	rows atomic.Pointer[measured]
+	gaps []int // the origins of the rows that were erased before these were loaded
+}
+
+func (b *Base) origin(position int) int {
+	return position + sort.Search(len(b.gaps), func(i int) bool { return b.gaps[i]-i > position })
+}
 
 type measured struct {
 	Rows
@@ -71,7 +79,12 @@ func (c *Closed) Rows() Rows {
 	if c == nil {
 		return (*Table)(nil)
 	}
-	base := c.base.rows.Load().Rows
+	return c.withEdits(c.base.rows.Load().Rows)
+}
+
+// withEdits takes the rows as an argument, since packing renumbers them and may
+// end at any time.
+func (c *Closed) withEdits(base Rows) Rows {
 	if c.edits == nil {
 		return base
 	}
@@ -81,7 +94,17 @@ func (c *Closed) Rows() Rows {
 // Carried returns the rows as they would be in the next period under CARRY, if
 // nobody wrote in it.
 func (c *Closed) Carried() Rows {
-	return &carried{c.Rows(), c.base.rows.Load().Rows, c.layout}
+	base := c.base.rows.Load().Rows
+	return &carried{c.withEdits(base), base, c}
+}
+
+// Origin returns the position in All that the row now at a position had when
+// the period ended. Neither erasing nor a restart changes a row's origin.
+func (c *Closed) Origin(position int) int {
+	if c.edits != nil {
+		position = c.edits.erased[All].absent(position)
+	}
+	return c.base.origin(position)
 }
 
 // Has reports whether there is a row with the name.
@@ -119,24 +142,24 @@ func (c *Closed) Memory() int {
 	if c == nil {
 		return 0
 	}
-	return int(unsafe.Sizeof(*c)) + c.base.rows.Load().bytes + c.edits.memory()
+	return int(unsafe.Sizeof(*c)) + c.base.rows.Load().bytes + 8*cap(c.base.gaps) + c.edits.memory()
 }
 
 // carried is Rows with every row at zero.
 type carried struct {
 	Rows
 	base   Rows
-	layout *Layout
+	closed *Closed
 }
 
 func (c *carried) Words(r Row, scratch []int64) []int64 {
 	words := scratch[:copy(scratch, c.Rows.Words(r, scratch))]
 	position, _ := c.base.Position(All, r)
-	c.layout.carryOver(words, int64(position))
+	c.closed.layout.carryOver(words, int64(c.closed.base.origin(position)))
 	return words
 }
 
-func (c *carried) Seek(x Index, p Probe) int { return c.layout.search(c, x, &p) }
+func (c *carried) Seek(x Index, p Probe) int { return c.closed.layout.search(c, x, &p) }
 
 // Groups is 1, since ranks look only at terms before CARRY.
 func (*carried) Groups(Index, int) int { return 1 }

@@ -6,15 +6,29 @@ import (
 )
 
 // A saved row is its name, its words and its texts. Closed rows are a list of
-// them, in order. A Table is such a list, and then a list of its hidden rows.
+// them, in order, where an empty name alone stands for an erased row and keeps
+// the origins of those behind it. A Table is a list of its rows in order, and
+// then a list of its hidden rows.
 
-// SaveRows writes the rows that have a position. Nothing of an erased row, or
-// of a renamed row's old name, is among it.
-func (l *Layout) SaveRows(e *wire.Encoder, rows Rows) {
-	e.Len(rows.Len(All))
-	scratch := make([]int64, l.Width)
-	each(rows, func(_ int, r Row) bool {
+// SaveClosed writes rows, which are c.Rows or c.Carried. The name and values of
+// an erased row, and a renamed row's old name, are not among it.
+func (l *Layout) SaveClosed(e *wire.Encoder, c *Closed, rows Rows) {
+	l.saveRanked(e, rows, c.Origin)
+}
+
+func (l *Layout) saveRanked(e *wire.Encoder, rows Rows, origin func(position int) int) {
+	n := rows.Len(All)
+	if n > 0 {
+		n = origin(n-1) + 1
+	}
+	e.Len(n)
+	saved, scratch := 0, make([]int64, l.Width)
+	each(rows, func(position int, r Row) bool {
+		for place := origin(position); saved < place; saved++ {
+			e.Bytes(nil)
+		}
 		l.saveRow(e, rows, r, scratch)
+		saved++
 		return e.Err() == nil
 	})
 }
@@ -31,7 +45,7 @@ func (l *Layout) saveRow(e *wire.Encoder, rows Rows, r Row, scratch []int64) {
 
 // SaveTable writes t, which may be nil.
 func (l *Layout) SaveTable(e *wire.Encoder, t *Table) {
-	l.SaveRows(e, t)
+	l.saveRanked(e, t, func(position int) int { return position })
 	hidden := t.Size() - t.Len(All)
 	e.Len(hidden)
 	for r := Row(0); hidden > 0; r++ {
@@ -42,12 +56,17 @@ func (l *Layout) SaveTable(e *wire.Encoder, t *Table) {
 	}
 }
 
-// loadRows reads a list of rows. add borrows its arguments.
-func (l *Layout) loadRows(d *wire.Decoder, add func(name []byte, words []int64, texts []string)) {
+// loadRows reads a list of rows, and returns where it has erased ones. add
+// borrows its arguments.
+func (l *Layout) loadRows(d *wire.Decoder, add func(name []byte, words []int64, texts []string)) (gaps []int) {
 	var name []byte
+	var added int
 	words, texts := make([]int64, l.Width), make([]string, len(l.Texts))
 	d.Each(func() {
-		name = append(name[:0], d.Bytes()...)
+		if name = append(name[:0], d.Bytes()...); len(name) == 0 {
+			gaps = append(gaps, added+len(gaps))
+			return
+		}
 		for i := range words {
 			words[i] = d.Int()
 		}
@@ -55,20 +74,25 @@ func (l *Layout) loadRows(d *wire.Decoder, add func(name []byte, words []int64, 
 			texts[i] = d.String()
 		}
 		add(name, words, texts)
+		added++
 	})
+	return gaps
 }
 
-// LoadClosed reads what SaveRows wrote.
+// LoadClosed reads what SaveClosed wrote.
 func (l *Layout) LoadClosed(d *wire.Decoder) *Closed {
 	p := newPacker(l)
-	if l.loadRows(d, p.add); p.n == 0 {
+	gaps := l.loadRows(d, p.add)
+	if p.n == 0 {
 		return nil
 	}
 	rows, distinct := p.finish()
 	if !distinct {
 		d.Fail("a closed period has a member twice")
 	}
-	return newClosed(l, rows, rows.Memory())
+	c := newClosed(l, rows, rows.Memory())
+	c.base.gaps = gaps
+	return c
 }
 
 // LoadTable reads what SaveTable wrote. It returns nil if there are no rows.
