@@ -92,15 +92,21 @@ func TestWholePipelineBeforeAnyRead(t *testing.T) {
 }
 
 func TestPipelinesDoNotAllocate(t *testing.T) {
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("the race detector makes pools drop what they hold")
-	}
 	c := servertest.Start(t, server.Options{}).Dial()
 	c.Do("ZADD", "z", "1", "a", "2", "b")
 	round := servertest.Encode("zadd", "z", "1", "a") + servertest.Encode("ZREVRANK", "z", "a") + "ZSCORE z b\r\n"
 	pipeline := []byte(strings.Repeat(round, 10) + "PING\r\nMULTI\r\n" + round + "EXEC\r\n")
 	answers := ":0\r\n:1\r\n$1\r\n2\r\n"
 	want := strings.Repeat(answers, 10) + "+PONG\r\n+OK\r\n" + strings.Repeat("+QUEUED\r\n", 3) + "*3\r\n" + answers
+	expectNoAllocations(t, c, pipeline, want)
+}
+
+// expectNoAllocations sends a pipeline many times, and expects the same replies.
+func expectNoAllocations(t *testing.T, c *servertest.Client, pipeline []byte, want string) {
+	t.Helper()
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector makes pools drop what they hold")
+	}
 	got := make([]byte, len(want))
 	allocs := testing.AllocsPerRun(200, func() {
 		_, _ = c.Conn.Write(pipeline) // The read reports a failure.

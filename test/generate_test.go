@@ -28,6 +28,7 @@ type sketch struct {
 	scoreType   string   // of the first term's field
 	retries     []string // writes that had a token
 	cursor      string   // of the walk under way
+	cursorTime  time.Time
 	walkView    string
 }
 
@@ -219,14 +220,14 @@ func (g *generator) manage(s *sketch) string {
 		return "LB.JOIN " + s.key + " " + g.team() + " " + g.someMembers()
 	}
 	if g.chance(15) {
-		return g.erase()
+		return g.erase(g.member())
 	}
 	return pick(g, "LB.DEL ", "LB.HIDE ", "LB.SHOW ", "LB.SHOW ") + s.key + " " + g.someMembers()
 }
 
-func (g *generator) erase() string {
+func (g *generator) erase(member string) string {
 	alias := pick(g, g.member(), "gone-"+strconv.Itoa(g.IntN(1000)))
-	return "LB.ERASE " + g.member() + g.maybe(60, "AS "+alias)
+	return "LB.ERASE " + member + g.maybe(60, "AS "+alias)
 }
 
 // view returns the clauses of a read, and a name to look for in that view.

@@ -1,6 +1,7 @@
 package test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/model"
 )
 
@@ -40,6 +42,7 @@ type history struct {
 	client     *casetest.Client
 	model      *model.Model
 	transcript strings.Builder
+	thaw       func() // ends the snapshot that is being held, if any
 }
 
 // send compares the replies to one pipeline, and returns the last.
@@ -94,12 +97,13 @@ func (h *history) step(board int) {
 	case n < 720:
 		h.send(h.read(s))
 	case n < 800:
-		next := h.send(h.page(s))
-		if s.cursor = "0"; next.Type == casetest.ArrayType {
-			s.cursor = next.Items[0].Text
-		}
-	case n < 965:
+		h.walk(s)
+	case n < 950:
 		h.send(h.sortedSet(s))
+	case n < 955:
+		h.freeze()
+	case n < 965:
+		h.db().Compact()
 	case n < 990:
 		h.passTime(s)
 	case n < 992:
@@ -111,6 +115,48 @@ func (h *history) step(board int) {
 	default:
 		h.fill(s)
 	}
+}
+
+func (h *history) db() *core.DB { return (*core.DB)(h.server.db) }
+
+// walk reads a page, and at times takes away the row that its cursor marks.
+func (h *history) walk(s *sketch) {
+	page := h.send(h.page(s))
+	if s.cursor = "0"; page.Type != casetest.ArrayType || page.Items[0].Text == "0" {
+		return
+	}
+	s.cursor, s.cursorTime = page.Items[0].Text, h.now
+	if rows := page.Items[1].Items; h.chance(25) {
+		h.send(h.erase(h.member()), h.erase(rows[len(rows)-1].Items[1].Text))
+		if h.chance(15) {
+			h.restart()
+		}
+	}
+}
+
+// freeze holds a snapshot while the history goes on, so that writes take the
+// path that copies, and checks afterwards that none of them shows in it.
+func (h *history) freeze() {
+	if h.release() {
+		return
+	}
+	snapshot := h.db().Snapshot()
+	var early, late bytes.Buffer
+	h.server.must(snapshot.Save(&early))
+	h.thaw = func() {
+		defer snapshot.Release()
+		if h.server.must(snapshot.Save(&late)); !bytes.Equal(early.Bytes(), late.Bytes()) {
+			h.t.Fatal("a snapshot has changed while it was held")
+		}
+	}
+}
+
+func (h *history) release() (held bool) {
+	if held = h.thaw != nil; held {
+		h.thaw()
+		h.thaw = nil
+	}
+	return held
 }
 
 // create replaces a board, at times by adopting a sorted set.
@@ -152,9 +198,12 @@ func (h *history) passTime(s *sketch) {
 	}
 	lines := []string{h.jump()}
 	for h.chance(50) {
-		lines = append(lines, pick(h.generator, h.erase(), h.manage(s), h.read(s)))
+		lines = append(lines, pick(h.generator, h.erase(h.member()), h.manage(s), h.read(s)))
 	}
 	h.send(lines...)
+	if h.chance(30) {
+		h.db().Compact()
+	}
 	if h.chance(8) {
 		h.restart()
 	}
@@ -167,6 +216,13 @@ func (h *history) passTime(s *sketch) {
 }
 
 func (h *history) restart() {
+	h.release()
+	for _, s := range h.boards {
+		// The exception that docs/boards.md states under "Walking a board".
+		if strings.Contains(s.create, "TIES MEMBER") && !s.cursorTime.Equal(h.now) {
+			s.cursor = "0"
+		}
+	}
 	if h.chance(50) {
 		h.server.Restart()
 		h.transcript.WriteString("@restart\n")
@@ -179,7 +235,7 @@ func (h *history) restart() {
 
 // compareWhole reads every row of the latest periods.
 func (h *history) compareWhole(s *sketch) {
-	lines := []string{"LB.PERIODS " + s.key}
+	lines := []string{"LB.PERIODS " + s.key, "ZSCAN " + s.key + " 0 COUNT 100000"}
 	for _, unit := range s.units {
 		for _, period := range []string{unit, unit + ":-1", unit + ":-2"} {
 			top := "LB.TOP " + s.key + " -1 WITHPREVIOUS PERIOD " + period

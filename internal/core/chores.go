@@ -64,8 +64,8 @@ func (db *DB) updateZones() {
 	db.zonesChecked = current
 }
 
-// compact packs the periods that have ended. It holds no lock while it does.
-func (db *DB) compact() {
+// Compact packs the periods that have ended. It holds no lock while it does.
+func (db *DB) Compact() {
 	db.mu.RLock()
 	idle := !db.state.HasClosed()
 	db.mu.RUnlock()

@@ -66,7 +66,7 @@ func New(o Options) *DB {
 func (db *DB) Start(log Log) {
 	db.log = log
 	db.chores.Go(func() { db.every(db.keepTime) })
-	db.chores.Go(func() { db.every(db.compact) })
+	db.chores.Go(func() { db.every(db.Compact) })
 }
 
 // Log returns the log that Start was given.

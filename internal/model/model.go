@@ -94,6 +94,8 @@ func (b *board) run(name string, args *words, now time.Time, got reply) reply {
 		return b.info(got)
 	case "LB.PAGE":
 		return b.page(args, got)
+	case "ZSCAN":
+		return b.zscan(got)
 	}
 	if strings.HasPrefix(name, "Z") {
 		return b.asSortedSet(name, args)

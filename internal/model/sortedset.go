@@ -160,6 +160,24 @@ func (b *board) asSortedSet(name string, args *words) reply {
 	panic(refusal{"WRONGTYPE"})
 }
 
+// zscan is a scan that ends in one call. It takes the order from got.
+func (b *board) zscan(got reply) reply {
+	require(b.terms[0].divisor < 0, "WRONGTYPE")
+	place := map[string]int{}
+	if len(got.Items) == 2 {
+		for i := 0; i < len(got.Items[1].Items); i += 2 {
+			place[got.Items[1].Items[i].Text] = i
+		}
+	}
+	rows := b.listed(false)
+	slices.SortFunc(rows, func(x, y row) int { return place[x.name] - place[y.name] })
+	var items []reply
+	for _, r := range rows {
+		items = append(items, casetest.String(r.name), b.printScore(r))
+	}
+	return casetest.Array(casetest.String("0"), casetest.Array(items...))
+}
+
 func (b *board) zscore(rows []row, member string) reply {
 	if i := find(rows, member); i >= 0 {
 		return b.printScore(rows[i])
