@@ -141,10 +141,10 @@ func (d *Definition) arguments() ([]string, error) {
 		if f.Type == "" {
 			return nil, fault.Invalid("field " + fault.Quote(f.Name) + " has no Type")
 		}
-		args = append(append(args, "FIELD", f.Name), strings.SplitN(string(f.Type), " ", 2)...)
+		args = append(append(args, "FIELD", f.Name), split(string(f.Type), "DECIMAL ", 2)...)
 	}
 	for _, kind := range d.Periods {
-		args = append(append(args, "PERIOD"), strings.SplitN(string(kind), " ", 3)...)
+		args = append(append(args, "PERIOD"), split(string(kind), "season ", 3)...)
 	}
 	if d.Remember%time.Second != 0 {
 		return nil, fault.Invalid("Remember is a whole number of seconds, not " + d.Remember.String())
@@ -157,6 +157,15 @@ func (d *Definition) arguments() ([]string, error) {
 	add(d.Retain.limited, "RETAIN", strconv.Itoa(d.Retain.periods))
 	add(d.Teams != 0, "TEAMS", strconv.Itoa(d.Teams))
 	return args, nil
+}
+
+// split returns the n words of a value that starts with prefix. Any other value
+// is one argument, so that its words cannot pass for further clauses.
+func split(value, prefix string, n int) []string {
+	if !strings.HasPrefix(value, prefix) {
+		n = 1
+	}
+	return strings.SplitN(value, " ", n)
 }
 
 // definitionOf returns d with every default spelled out.
