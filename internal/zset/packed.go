@@ -17,7 +17,7 @@ type packed struct {
 }
 
 const (
-	packedMembers = 64
+	packedMembers = 128 // as in Redis, so that a top 100 stays small
 	entryHead     = 9
 )
 
