@@ -134,13 +134,12 @@ func (s *Scores) Scan(dst []zset.Entry, cursor uint64, count int) ([]zset.Entry,
 		return dst, 0
 	}
 	rows, _ := s.table().Parts()
-	from, to := rows.Scan(cursor, count)
-	for r := from; r < to; r++ {
+	next := rows.Scan(cursor, count, func(r table.Row) {
 		if !s.table().Hidden(r) {
 			dst = append(dst, s.entry(r))
 		}
-	}
-	return dst, uint64(from)
+	})
+	return dst, next
 }
 
 // RemoveRange deletes the rows at ascending positions from up to but excluding to.

@@ -2,12 +2,11 @@
 // follow: each row is a name and a fixed number of words, in pages.
 //
 // Rows are numbered from 0 with no gaps. Removing one moves the last into its
-// place, so memory follows the number of rows, a random row is a random
-// number, and a scan from the last row down misses none however the dict
-// changes: a row only ever moves toward the part that is still to be scanned.
+// place, so memory follows the number of rows, and a random row is a random
+// number.
 //
 // A Dict freezes as package paged describes, except for its hash index. A
-// frozen copy can be read by number but must not be searched by name.
+// frozen copy can be read by number but must not be searched or scanned.
 package dict
 
 import (
@@ -130,17 +129,6 @@ func (d *Dict) Remove(id ID) (moved bool) {
 		d.releaseName(*gone.ref())
 	}
 	return id != last
-}
-
-// Scan returns the next rows of a scan, from up to but excluding to. A scan
-// starts with cursor 0, goes on with from as its cursor, and ends when that
-// is 0. It meets each row that is there throughout at least once.
-func (d *Dict) Scan(cursor uint64, count int) (from, to ID) {
-	end := uint64(d.Len())
-	if cursor != 0 {
-		end = min(end, cursor)
-	}
-	return ID(end - min(end, uint64(count))), ID(end)
 }
 
 // Clone returns a Dict with the same rows under the same IDs. The original

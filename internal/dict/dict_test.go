@@ -114,11 +114,7 @@ func TestScanMeetsEveryRowThatStays(t *testing.T) {
 		owed[string(name(n))] = true
 	}
 	for cursor, next := uint64(0), 3000; ; next++ {
-		from, to := d.Scan(cursor, 7)
-		for id := from; id < to; id++ {
-			delete(owed, string(d.Name(id)))
-		}
-		if cursor = uint64(from); cursor == 0 {
+		if cursor = d.Scan(cursor, 7, func(id ID) { delete(owed, string(d.Name(id))) }); cursor == 0 {
 			break
 		}
 		d.Add(name(next))
@@ -130,6 +126,41 @@ func TestScanMeetsEveryRowThatStays(t *testing.T) {
 	}
 	if len(owed) > 0 {
 		t.Errorf("the scan missed %d rows", len(owed))
+	}
+}
+
+func TestScanGoesOnInAnotherDict(t *testing.T) {
+	const shared, count = 3000, 10
+	// The two have the shared names under other IDs, and indexes of other depths.
+	dicts := []Dict{New(new(paged.Clock), 0), New(new(paged.Clock), 0)}
+	for n := range shared {
+		dicts[0].Add(name(n))
+	}
+	for n := 10*shared - 1; n >= 0; n-- {
+		dicts[1].Add(name(n))
+	}
+	met := map[string]int{}
+	for call, cursor := 0, uint64(0); call == 0 || cursor != 0; call++ {
+		d, rows := &dicts[call%2], 0
+		cursor = d.Scan(cursor, count, func(id ID) { met[string(d.Name(id))]++; rows++ })
+		if rows > 5*count || rows < count && cursor != 0 {
+			t.Fatalf("a call for %d rows visited %d", count, rows)
+		}
+	}
+	for n := range shared {
+		if times := met[string(name(n))]; times != 1 {
+			t.Fatalf("the scan met %q %d times", name(n), times)
+		}
+	}
+}
+
+func TestScanEndsAtACursorThatItNeverGave(t *testing.T) {
+	d := New(new(paged.Clock), 0)
+	d.Add(name(1))
+	for _, cursor := range []uint64{hashes, hashes + 5, 1<<64 - 1} {
+		if next := d.Scan(cursor, 10, func(ID) { t.Errorf("cursor %d led to a row", cursor) }); next != 0 {
+			t.Errorf("cursor %d led to %d", cursor, next)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/tiebreakdb/tiebreak/internal/dict"
 	"github.com/tiebreakdb/tiebreak/internal/paged"
 )
 
@@ -133,11 +134,7 @@ func (t *Table) Scan(cursor uint64, count int, visit func(Entry)) (next uint64) 
 		}
 		return 0
 	}
-	from, to := t.large.names.Scan(cursor, count)
-	for id := from; id < to; id++ {
-		visit(t.large.entry(id))
-	}
-	return uint64(from)
+	return t.large.names.Scan(cursor, count, func(id dict.ID) { visit(t.large.entry(id)) })
 }
 
 // Memory returns the bytes that the Table takes.

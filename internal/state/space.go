@@ -66,13 +66,11 @@ func (sp *Space) key(id dict.ID) Key {
 // Scan visits about count keys of a scan that starts and ends with cursor 0,
 // and meets each key that is there throughout. visit must change nothing.
 func (sp *Space) Scan(cursor uint64, count int, visit func(Key)) (next uint64) {
-	from, to := sp.keys.Scan(cursor, count)
-	for id := from; id < to; id++ {
+	return sp.keys.Scan(cursor, count, func(id dict.ID) {
 		if key := sp.key(id); key.live {
 			visit(key)
 		}
-	}
-	return uint64(from)
+	})
 }
 
 // Random returns a key chosen at random, which exists unless none does.

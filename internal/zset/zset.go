@@ -143,11 +143,8 @@ func (s *Set) Scan(dst []Entry, cursor uint64, count int) ([]Entry, uint64) {
 	if s == nil || s.large == nil {
 		return s.Range(dst, 0, s.Len()), 0
 	}
-	from, to := s.large.rows.Scan(cursor, count)
-	for id := from; id < to; id++ {
-		dst = append(dst, s.large.entry(id))
-	}
-	return dst, uint64(from)
+	next := s.large.rows.Scan(cursor, count, func(id dict.ID) { dst = append(dst, s.large.entry(id)) })
+	return dst, next
 }
 
 // Put gives a member a score, which is not NaN. A score equal to the present

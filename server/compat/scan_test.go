@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,33 @@ func TestScansSurviveChanges(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+// A member stays in its key even when a command builds the key's value anew.
+func TestScanSurvivesANewValue(t *testing.T) {
+	for _, commands := range [][]string{
+		{"ZUNIONSTORE k 1 k WEIGHTS -1"},
+		{"ZRANGESTORE next k 0 -1", "RENAME next k"},
+		{"LB.CREATE k BY score DESC ADOPT"},
+	} {
+		const members = 1000
+		s := newSession(t, server.Options{})
+		s.each("ZADD k -%[1]d m%[1]d", 0, members)
+		seen := map[string]bool{}
+		for cursor := ""; cursor != "0"; {
+			page := s.do("ZSCAN k 0%s COUNT 300", cursor)
+			cursor = page.Items[0].Text
+			for pair := range slices.Chunk(page.Items[1].Items, 2) {
+				seen[pair[0].Text] = true
+			}
+			for _, command := range commands {
+				s.do("%s", command)
+			}
+		}
+		if len(seen) != members {
+			t.Errorf("with %q between its calls, the scan met %d of %d members", commands, len(seen), members)
 		}
 	}
 }
