@@ -36,7 +36,6 @@ func (c *conn) replyRow(row *board.Row, q *board.Query) {
 	c.out.Array(items)
 	c.replyRank(row.Rank)
 	c.out.Bulk(row.Member)
-	var digits [32]byte
 	for i := range fields {
 		switch value, set := row.Value(i); {
 		case !set:
@@ -44,7 +43,7 @@ func (c *conn) replyRow(row *board.Row, q *board.Query) {
 		case value.Type == number.Text:
 			c.out.BulkString(row.Text(i))
 		default:
-			c.out.Bulk(value.Append(digits[:0]))
+			c.out.BulkNumber(value)
 		}
 	}
 	if q.WithTeam && row.Team != nil {

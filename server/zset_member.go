@@ -14,12 +14,6 @@ const (
 	errManyIncrement = replyError("ERR INCR option supports a single increment-element pair")
 )
 
-// score writes a score as its own type prints it, which on a board is exact.
-func (c *conn) score(score number.Value) {
-	var digits [32]byte
-	c.out.Double(score.Append(digits[:0]))
-}
-
 // A zaddCall is the operation, and the option that concerns only the reply.
 type zaddCall struct {
 	op.ZAdd
@@ -88,7 +82,7 @@ func checkZAddFlags(flags zset.Flags, pairs int) error {
 func replyZAdd(c *conn, o *zaddCall) {
 	switch increment := o.Flags&zset.Increment != 0; {
 	case increment && o.Result.Applied:
-		c.score(o.Result.Score)
+		c.out.Score(o.Result.Score)
 	case increment:
 		c.out.Null()
 	case o.countChanged:
@@ -120,7 +114,7 @@ func zscore(c *conn, space *state.Space, args [][]byte) error {
 	}
 	for _, member := range args[2:] {
 		if score, ok := set.Score(member); ok {
-			c.score(score)
+			c.out.Score(score)
 		} else {
 			c.out.Null()
 		}
@@ -162,7 +156,7 @@ func (c *conn) sortedRank(space *state.Space, args [][]byte, reverse bool) error
 		score, _ := set.Score(args[2])
 		c.out.Array(2)
 		c.out.Int(position)
-		c.score(score)
+		c.out.Score(score)
 	case ok:
 		c.out.Int(position)
 	case withScore:

@@ -165,7 +165,7 @@ func (c *conn) sortedEntries(entries []zset.Entry, layout entryLayout) {
 		}
 		c.out.Bulk(entries[i].Member)
 		if layout != namesOnly {
-			c.score(entries[i].Score)
+			c.out.Score(entries[i].Score)
 		}
 	}
 }

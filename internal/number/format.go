@@ -27,6 +27,15 @@ func (v Value) Append(dst []byte) []byte {
 	return dst
 }
 
+// Natural returns n if v prints as nothing but the digits of n.
+func (v Value) Natural() (n uint64, ok bool) {
+	if v.Type != Float {
+		return uint64(v.Word), v.Type == Int && v.Word >= 0
+	}
+	f := math.Float64frombits(uint64(v.Word)) // A word without a sign is the float's own bits.
+	return uint64(int64(f)), v.Word >= 0 && f <= 1<<62 && f == float64(int64(f))
+}
+
 // AppendFloat appends the shortest digits that read back as f, laid out as
 // Redis prints a score.
 func AppendFloat(dst []byte, f float64) []byte {

@@ -1,8 +1,6 @@
 package resp
 
 import (
-	"strconv"
-
 	"github.com/tidwall/redcon"
 
 	"github.com/tiebreakdb/tiebreak/internal/number"
@@ -28,7 +26,13 @@ func (w *Writer) Error(message string) { w.Buffer = redcon.AppendError(w.Buffer,
 func (w *Writer) Int(n int) { w.Int64(int64(n)) }
 
 // Int64 writes an integer.
-func (w *Writer) Int64(n int64) { w.Buffer = redcon.AppendInt(w.Buffer, n) }
+func (w *Writer) Int64(n int64) {
+	if uint64(n) < shortNumbers {
+		w.shortLine(':', uint64(n))
+	} else {
+		w.Buffer = redcon.AppendInt(w.Buffer, n)
+	}
+}
 
 // Bool writes the integer 1 or 0.
 func (w *Writer) Bool(b bool) {
@@ -40,30 +44,39 @@ func (w *Writer) Bool(b bool) {
 }
 
 // Bulk writes a bulk string.
-func (w *Writer) Bulk(b []byte) { w.Buffer = redcon.AppendBulk(w.Buffer, b) }
+func (w *Writer) Bulk(b []byte) {
+	if len(b) < shortStrings {
+		w.shortBulk(b)
+	} else {
+		w.Buffer = redcon.AppendBulk(w.Buffer, b)
+	}
+}
 
 // BulkString writes a bulk string.
 func (w *Writer) BulkString(s string) { w.Buffer = redcon.AppendBulkString(w.Buffer, s) }
 
 // BulkInt writes a bulk string that holds n in decimal.
-func (w *Writer) BulkInt(n int64) {
-	var digits [20]byte
-	w.Bulk(strconv.AppendInt(digits[:0], n, 10))
-}
+func (w *Writer) BulkInt(n int64) { w.BulkNumber(number.Value{Word: n, Type: number.Int}) }
 
-// Float writes a score: a double in RESP3, a bulk string in RESP2.
-func (w *Writer) Float(f float64) {
-	var digits [32]byte
-	w.Double(number.AppendFloat(digits[:0], f))
-}
-
-// Double is Float for a number that is already printed.
-func (w *Writer) Double(digits []byte) {
-	if !w.RESP3 {
-		w.Bulk(digits)
+// BulkNumber writes a bulk string that holds v, as its type prints it.
+func (w *Writer) BulkNumber(v number.Value) {
+	if n, ok := v.Natural(); ok && n < shortNumbers {
+		w.shortBulkNumber(n)
 		return
 	}
-	w.Buffer = append(append(append(w.Buffer, ','), digits...), '\r', '\n')
+	var text [32]byte
+	w.Bulk(v.Append(text[:0]))
+}
+
+// Score writes v as its type prints it: a double in RESP3, a bulk string in RESP2.
+func (w *Writer) Score(v number.Value) {
+	if !w.RESP3 {
+		w.BulkNumber(v)
+	} else if n, ok := v.Natural(); ok && n < shortNumbers {
+		w.shortLine(',', n)
+	} else {
+		w.Buffer = append(v.Append(append(w.Buffer, ',')), '\r', '\n')
+	}
 }
 
 // Text writes prose for a person to read: a verbatim string in RESP3, a bulk

@@ -1,6 +1,8 @@
 package zset
 
 import (
+	"slices"
+
 	"bytes"
 
 	"github.com/tiebreakdb/tiebreak/internal/dict"
@@ -39,8 +41,10 @@ func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 	for ; from < to; from += len(buf) {
 		ids := buf[:min(len(buf), to-from)]
 		x.list.Fill(ids, from)
-		for _, id := range ids {
-			dst = append(dst, x.entry(id))
+		dst = slices.Grow(dst, len(ids))[:len(dst)+len(ids)]
+		// Filled in place: copying a fresh Entry stalls on its one-byte Type.
+		for i, entries := 0, dst[len(dst)-len(ids):]; i < len(ids); i++ {
+			entries[i].Member, entries[i].Score = x.rows.Name(ids[i]), x.score(ids[i])
 		}
 	}
 	return dst
