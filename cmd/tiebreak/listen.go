@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"syscall"
 )
 
 // access is who may connect, and how. It holds for every port of a server.
@@ -29,29 +30,40 @@ func loadTLS(certFile, keyFile string) (*tls.Config, error) {
 
 // listen opens the port that a flag names.
 func (a *access) listen(flag, address string) (net.Listener, error) {
+	resolved, err := a.resolve(flag, address)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	switch {
+	case errors.Is(err, os.ErrPermission):
+		return nil, fmt.Errorf("%w: choose a port above 1023 with %s", err, flag)
+	case errors.Is(err, syscall.EADDRNOTAVAIL):
+		return nil, fmt.Errorf("%w: give %s one of this machine's addresses, or :%d for all of them", err, flag, resolved.Port)
+	case err != nil:
+		return nil, fmt.Errorf("%w: stop the program that has the port, or choose another address with %s", err, flag)
+	case a.tls != nil:
+		return tls.NewListener(listener, a.tls), nil
+	}
+	return listener, nil
+}
+
+// resolve returns the address to bind, if it is safe to. A name is judged by
+// what it resolves to, and is not looked up a second time.
+func (a *access) resolve(flag, address string) (*net.TCPAddr, error) {
+	if address == "" {
+		return nil, fmt.Errorf("%s is empty: give an address like 127.0.0.1:6379", flag)
+	}
 	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
 		return nil, fmt.Errorf("%s needs a host too: write %s 127.0.0.1:%s", flag, flag, address)
 	}
-	// What is checked is the resolved address, and that is what is bound.
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%s must be an address like 127.0.0.1:6379: %w", flag, err)
-	}
-	if address == "" {
-		return nil, fmt.Errorf("%s is empty: give an address like 127.0.0.1:6379", flag)
 	}
 	if !resolved.IP.IsLoopback() && a.password == "" && !a.insecure {
 		return nil, fmt.Errorf("%s %s is beyond loopback, so anyone who can reach it could use the data: "+
 			"add --password-file FILE, or --insecure if the network is trusted", flag, address)
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
-	if errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf("%w: choose a port above 1023 with %s", err, flag)
-	} else if err != nil {
-		return nil, fmt.Errorf("%w: stop the program that has the port, or choose another address with %s", err, flag)
-	}
-	if a.tls != nil {
-		return tls.NewListener(listener, a.tls), nil
-	}
-	return listener, nil
+	return resolved, nil
 }

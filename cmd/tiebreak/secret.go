@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tiebreakdb/tiebreak/internal/resp"
 )
 
 // readSecret returns the one line of a file, however an editor saved it, or ""
@@ -22,12 +25,16 @@ func readSecret(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the secret: %w", err)
 	}
-	secret := strings.TrimRight(string(data), "\r\n")
+	secret := strings.Trim(string(data), "\r\n")
 	switch {
 	case secret == "":
 		return "", fmt.Errorf("%s is empty: write the secret into it, as one line", path)
 	case strings.ContainsAny(secret, "\r\n"):
 		return "", fmt.Errorf("%s has several lines: it must hold only the secret", path)
+	case !utf8.ValidString(secret) || strings.ContainsRune(secret, 0):
+		return "", fmt.Errorf("%s is not UTF-8 text: save it as that, since clients send the secret so", path)
+	case len(secret) > resp.Unauthenticated.Argument:
+		return "", fmt.Errorf("the secret in %s is longer than the %d bytes that a client may send", path, resp.Unauthenticated.Argument)
 	case secret != strings.TrimSpace(secret):
 		return "", fmt.Errorf("the secret in %s starts or ends with a space: remove it", path)
 	}

@@ -140,7 +140,7 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	srv := server.New(db, server.Options{
 		Password:    ports.password,
 		MaxMemory:   int64(c.MaxMemory),
-		MaxClients:  c.MaxClients,
+		MaxClients:  clientsThatFit(c.MaxClients),
 		ManualClock: c.ManualClock,
 	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

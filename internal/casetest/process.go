@@ -30,8 +30,10 @@ type Process struct {
 	program string
 	flags   []string
 	addr    string
+	logPath string
 	process *os.Process
 	exited  chan struct{}
+	status  int // set before exited is closed
 }
 
 var readyLine = regexp.MustCompile(`(?i)\bready\b.*?(127\.0\.0\.1:\d+).*\n`)
@@ -56,6 +58,35 @@ func (p *Process) Kill() {
 	}
 }
 
+// Signal sends the server a signal.
+func (p *Process) Signal(signal os.Signal) {
+	p.tb.Helper()
+	if err := p.process.Signal(signal); err != nil {
+		p.tb.Fatal(err)
+	}
+}
+
+// Wait waits until the server exits, and returns its status.
+func (p *Process) Wait() int {
+	p.tb.Helper()
+	select {
+	case <-p.exited:
+	case <-time.After(patience):
+		p.tb.Fatalf("the server did not exit:\n%s", p.Log())
+	}
+	return p.status
+}
+
+// Log returns what the server has printed since its last start.
+func (p *Process) Log() string {
+	p.tb.Helper()
+	log, err := os.ReadFile(p.logPath)
+	if err != nil {
+		p.tb.Fatal(err)
+	}
+	return string(log)
+}
+
 // Restart kills the server, starts it again and waits until it is ready.
 func (p *Process) Restart() {
 	p.tb.Helper()
@@ -71,9 +102,10 @@ func (p *Process) Restart() {
 		p.tb.Fatal(err)
 	}
 	exited := make(chan struct{})
-	p.process, p.exited = cmd.Process, exited
+	p.process, p.exited, p.logPath = cmd.Process, exited, log.Name()
 	go func() {
-		_ = cmd.Wait() // it is meant to be killed
+		_ = cmd.Wait() // it may be meant to be killed
+		p.status = cmd.ProcessState.ExitCode()
 		close(exited)
 	}()
 	p.awaitReady(log.Name())
