@@ -60,6 +60,9 @@ func DecodeRecord(record []byte) (*Batch, error) {
 	if err := wire.Parse(record, b.code); err != nil {
 		return nil, err
 	}
+	for i := range b.Steps {
+		b.Steps[i].Hint = op.Hint(b.Steps[i].Op)
+	}
 	return b, nil
 }
 
@@ -96,7 +99,8 @@ func (b *Batch) run(s *state.State) {
 	}
 	for i := range b.Steps {
 		if i%warmSteps == 0 && len(b.Steps)-i > 1 {
-			b.warm(s, b.Steps[i:min(i+warmSteps, len(b.Steps))])
+			addHints(&b.warmer, s, b.Steps[i:min(i+warmSteps, len(b.Steps))])
+			b.warmer.Run()
 		}
 		step := &b.Steps[i]
 		space := s.Space(step.Space)
@@ -115,12 +119,21 @@ func (b *Batch) run(s *state.State) {
 // cache misses, and few enough that the first is still cached when it runs.
 const warmSteps = 32
 
-func (b *Batch) warm(s *state.State, steps []Step) {
+func addHints(w *state.Warmer, s *state.State, steps []Step) {
 	for i := range steps {
 		if step := &steps[i]; step.Hint.Member != nil {
 			mover, _ := step.Op.(state.Mover)
-			b.warmer.Add(s.Space(step.Space), &step.Hint, mover)
+			w.Add(s.Space(step.Space), &step.Hint, mover)
 		}
 	}
-	b.warmer.Run()
+}
+
+// warmSingles prefetches for the batches of one step, which cannot do it alone.
+func (db *DB) warmSingles(batches []*Batch) {
+	for _, b := range batches {
+		if len(b.Steps) == 1 {
+			addHints(&db.warmer, db.state, b.Steps)
+		}
+	}
+	db.warmer.Run()
 }

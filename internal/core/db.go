@@ -43,6 +43,7 @@ type DB struct {
 	mu        sync.RWMutex
 	state     *state.State
 	listeners []*func(space int, key []byte) // see OnSortedSet
+	warmer    state.Warmer
 
 	clock  func() time.Time
 	log    Log // nil in memory, where nothing is encoded
@@ -176,7 +177,10 @@ func (db *DB) commit(b *Batch) error {
 func (db *DB) Apply(batches ...*Batch) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	for _, b := range batches {
+	for i, b := range batches {
+		if i%warmSteps == 0 && len(batches)-i > 1 {
+			db.warmSingles(batches[i:min(i+warmSteps, len(batches))])
+		}
 		db.state.Advance(b.Time)
 		b.Time = db.state.Now()
 		b.run(db.state)

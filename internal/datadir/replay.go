@@ -19,7 +19,14 @@ type run struct {
 	next     uint64   // 0 while unknown
 	segments []segment
 	bytes    int64
+
+	// Records are applied several at a time, so that their cache misses overlap.
+	pending  []*core.Batch
+	payloads []byte // which those borrow
 }
+
+// replayBytes is how many bytes of records are applied together.
+const replayBytes = 4 << 10
 
 // A segment is what a run found in one file.
 type segment struct {
@@ -105,6 +112,7 @@ func (r *run) scan(s *segment) (err error) {
 		s.records++
 		return nil
 	})
+	r.applyPending()
 	r.next = s.Next
 	r.bytes += s.End - wal.EmptySize()
 	s.file.Holds = "no records"
@@ -118,10 +126,24 @@ func (r *run) replay(record wal.Record) error {
 	if r.db == nil {
 		return nil
 	}
-	batch, err := core.DecodeRecord(record.Payload)
+	payload, fills := record.Payload, len(r.payloads)+len(record.Payload) >= replayBytes
+	if !fills { // so it must outlive this call
+		r.payloads = append(r.payloads, payload...)
+		payload = r.payloads[len(r.payloads)-len(payload):]
+	}
+	batch, err := core.DecodeRecord(payload)
 	if err != nil {
 		return err
 	}
-	r.db.Apply(batch)
+	if r.pending = append(r.pending, batch); fills {
+		r.applyPending()
+	}
 	return nil
+}
+
+func (r *run) applyPending() {
+	if len(r.pending) > 0 {
+		r.db.Apply(r.pending...)
+	}
+	r.pending, r.payloads = r.pending[:0], r.payloads[:0]
 }

@@ -219,7 +219,9 @@ func (l *Log) Close() error {
 	l.awaitSave()
 	err := l.Flush() // also waits for the last group that was let in
 	if err == nil && l.Status().Unsaved > 0 {
-		err = l.save()
+		if err = l.save(); err != nil {
+			err = fmt.Errorf("%w; no write is lost, since the log has them all", err)
+		}
 	}
 	return errors.Join(err, l.segment.Close(), l.dir.Close())
 }
