@@ -2,12 +2,16 @@ package persist_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"iter"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // decodes runs a decoder, which may find damage, but must take memory only in
@@ -31,6 +35,32 @@ func savesAndLoads(t *testing.T, db *core.DB) {
 	var saved bytes.Buffer
 	must(t, db.Snapshot().Save(&saved))
 	must(t, core.New(core.Options{}).Restore(&saved))
+}
+
+// mutations yields input with each of its bytes in turn replaced by a huge
+// number, which tries every length and count that it declares.
+func mutations(input []byte) iter.Seq[[]byte] {
+	huge := binary.AppendVarint(nil, 1<<26)
+	return func(yield func([]byte) bool) {
+		for i := range input {
+			if !yield(slices.Concat(input[:i], huge, input[i+1:])) {
+				return
+			}
+		}
+	}
+}
+
+func TestNoMemoryOnADeclaredLength(t *testing.T) {
+	for _, s := range samples(t) {
+		for _, record := range s.records(t) {
+			for bad := range mutations(record) {
+				decodes(t, bad, func() error { _, err := core.DecodeRecord(bad); return err })
+			}
+		}
+		for bad := range mutations(s.savedState(t)) {
+			decodes(t, bad, func() error { _, err := state.Load(bytes.NewReader(bad)); return err })
+		}
+	}
 }
 
 func FuzzRecord(f *testing.F) {

@@ -153,7 +153,7 @@ func TestCrashAtEveryCall(t *testing.T) {
 	t.Run("everysec", func(t *testing.T) { report(t, crashThroughWorkload(t, everySecond)) })
 }
 
-// forgetful skips the syncs of some files.
+// forgetful skips the syncs of some files, or of the directory.
 type forgetful struct {
 	vfs.FS
 	skips func(name string) bool
@@ -171,8 +171,17 @@ func (fs forgetful) Create(path string) (vfs.File, error) {
 	return file, err
 }
 
+func (fs forgetful) SyncDir(path string) error {
+	if fs.skips(".") {
+		return nil
+	}
+	return fs.FS.SyncDir(path)
+}
+
 func TestCrashTestNoticesAMissingSync(t *testing.T) {
-	for name, skips := range map[string]func(string) bool{"log": isSegment, "snapshot": isSnapshot} {
+	for name, skips := range map[string]func(string) bool{
+		"log": isSegment, "snapshot": isSnapshot, "directory": func(name string) bool { return name == "." },
+	} {
 		all := crashThroughWorkload(t, func(o *Options) { o.FS = forgetful{o.FS, skips} })
 		if len(verifyAll(t, all[len(all)-40:])) == 0 {
 			t.Errorf("every recovery passed with the %s never synced", name)
