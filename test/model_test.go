@@ -48,10 +48,7 @@ type history struct {
 // send compares the replies to one pipeline, and returns the last.
 func (h *history) send(lines ...string) casetest.Reply {
 	h.t.Helper()
-	var commands [][]string
-	for _, line := range lines {
-		commands = append(commands, strings.Fields(line))
-	}
+	commands := split(lines)
 	replies := h.client.Pipeline(commands...)
 	for i, got := range replies {
 		want := h.model.Expect(commands[i], got)

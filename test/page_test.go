@@ -19,14 +19,8 @@ func TestWalkOutlivesErasing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := startInProcess(t, true)
-			do := func(commands string) (last casetest.Reply) {
-				client := casetest.Dial(t, server.Addr())
-				for command := range strings.SplitSeq(commands, ";") {
-					if last = client.Do(strings.Fields(command)...); last.Type == casetest.ErrorType {
-						t.Fatalf("%s: %v", command, last)
-					}
-				}
-				return last
+			do := func(commands string) casetest.Reply {
+				return mustDo(t, casetest.Dial(t, server.Addr()), strings.Split(commands, ";")...)
 			}
 			do("LB.CREATE k BY n DESC PERIOD day " + tc.clauses + "; ZADD k 1 a 1 b 1 c 1 d 1 e;" + tc.before)
 			cursor := do("LB.PAGE k 0 3 PERIOD " + tc.period).Items[0].Text
@@ -41,4 +35,18 @@ func TestWalkOutlivesErasing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCursorKeepsToItsView(t *testing.T) {
+	_, c := startWithoutChores(t)
+	mustDo(t, c, "LB.CREATE k BY n DESC TEAMS 1 PERIOD day RETAIN 0", "LB.JOIN k red a b", "ZADD k 2 a 1 b", "LB.CREATE other BY n DESC PERIOD day")
+	cursor := mustDo(t, c, "LB.PAGE k 0 1 TEAM red").Items[0].Text
+	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", `["0",[[2,"b","1"]]]`)
+	for _, view := range []string{"k %s 1 TEAM blue", "k %s 1 TEAMS", "other %s 1"} {
+		if got := c.Do(strings.Fields("LB.PAGE " + strings.Replace(view, "%s", cursor, 1))...); !got.Matches(casetest.Error("cursor")) {
+			t.Errorf("%s: %v", view, got)
+		}
+	}
+	mustDo(t, c, "LB.CLOCK 1970-01-02T00:00:00Z")
+	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", "error: ERR no such period")
 }

@@ -5,10 +5,14 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/servertest"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )
@@ -53,7 +57,7 @@ func (s *inProcess) reopen() {
 func (s *inProcess) start() {
 	clock := time.Now
 	if s.manualClock {
-		clock = func() time.Time { return time.Unix(0, 0) }
+		clock = epoch
 	}
 	db, err := persist.Open(s.dir, persist.WithClock(clock), persist.WithSync(persist.SyncEverySecond), persist.WithLogger(slog.New(slog.DiscardHandler)))
 	s.must(err)
@@ -76,5 +80,40 @@ func (s *inProcess) must(err error) {
 	s.t.Helper()
 	if err != nil {
 		s.t.Fatal(err)
+	}
+}
+
+func epoch() time.Time { return time.Unix(0, 0) }
+
+// startWithoutChores serves a DB in memory that does nothing in the background,
+// so that the test decides when periods are compacted.
+func startWithoutChores(t *testing.T) (*core.DB, *casetest.Client) {
+	db := core.New(core.Options{Clock: epoch})
+	return db, casetest.Dial(t, servertest.Serve(t, (*engine.DB)(db), server.Options{ManualClock: true}).Addr)
+}
+
+func split(lines []string) (commands [][]string) {
+	for _, line := range lines {
+		commands = append(commands, strings.Fields(line))
+	}
+	return commands
+}
+
+// mustDo sends a pipeline that must get no error, and returns the last reply.
+func mustDo(t *testing.T, c *casetest.Client, lines ...string) casetest.Reply {
+	t.Helper()
+	replies := c.Pipeline(split(lines)...)
+	for i, reply := range replies {
+		if reply.Type == casetest.ErrorType {
+			t.Fatalf("%s: %v", lines[i], reply)
+		}
+	}
+	return replies[len(replies)-1]
+}
+
+func expect(t *testing.T, c *casetest.Client, line, want string) {
+	t.Helper()
+	if got := c.Do(strings.Fields(line)...).String(); got != want {
+		t.Errorf("%s\n got %s\nwant %s", line, got, want)
 	}
 }
