@@ -12,6 +12,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Used returns the bytes of heap objects, garbage not yet collected included.
@@ -22,8 +23,13 @@ func Resident() int64 {
 	return read("/memory/classes/total:bytes") - read("/memory/classes/heap/released:bytes")
 }
 
+// samples spare a Limit an allocation for each batch of writes.
+var samples = sync.Pool{New: func() any { return new([1]metrics.Sample) }}
+
 func read(name string) int64 {
-	sample := [1]metrics.Sample{{Name: name}}
+	sample := samples.Get().(*[1]metrics.Sample)
+	defer samples.Put(sample)
+	sample[0].Name = name
 	metrics.Read(sample[:])
 	return int64(sample[0].Value.Uint64())
 }
