@@ -18,7 +18,7 @@ func (s *server) awaitSaved(b *testing.B) {
 
 // wallContender enters a server with the time that passes under the load.
 func (l load) wallContender(b *testing.B, name string, s *server) contender {
-	return contender{name, func(int) float64 {
+	return contender{name, func() float64 {
 		defer s.awaitSaved(b) // which would slow the next contender
 		return l.on(b, s).wall
 	}}
@@ -71,7 +71,7 @@ func BenchmarkStart(b *testing.B) {
 		set.fill(b, s)
 		s.do(b, "SAVE")
 		s.stop()
-		contenders = append(contenders, contender{name, func(int) float64 {
+		contenders = append(contenders, contender{name, func() float64 {
 			began := time.Now()
 			s := start()
 			defer s.stop()

@@ -114,7 +114,7 @@ func BenchmarkEmbedded(b *testing.B) {
 	updates := func(b *testing.B, ours engineBoard) {
 		allocations := figures{}
 		enter := func(name string, board leaderboard) contender {
-			return contender{name, func(int) float64 {
+			return contender{name, func() float64 {
 				writes := draw(name)
 				before := heapStats().Mallocs
 				cost := nanosecondsEach(len(writes), func() { board.write(writes) })
@@ -130,7 +130,7 @@ func BenchmarkEmbedded(b *testing.B) {
 	b.Run("Batch", func(b *testing.B) { updates(b, engineBoard{b, board, db.NewBatch()}) })
 
 	readers := func(b *testing.B, name string, goroutines int, rank func(string) int) contender {
-		return contender{name, func(int) float64 {
+		return contender{name, func() float64 {
 			rows := draw("reads")
 			return nanosecondsEach(len(rows), func() {
 				var group sync.WaitGroup

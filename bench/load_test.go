@@ -60,7 +60,7 @@ func (l load) on(b *testing.B, s *server) cost {
 
 // contender enters a server with its processor time under the load.
 func (l load) contender(b *testing.B, name string, s *server) contender {
-	return contender{name, func(int) float64 { return l.on(b, s).processor }}
+	return contender{name, func() float64 { return l.on(b, s).processor }}
 }
 
 // A script gives the commands of a load that redis-benchmark cannot make.
@@ -73,8 +73,8 @@ type sender struct {
 	owed   int // replies
 }
 
-// send sends commands from to to-1 as one pipeline, and returns when it did so.
-func (c *sender) send(b *testing.B, commands script, from, to int) time.Time {
+// send sends commands from to to-1 as one pipeline.
+func (c *sender) send(b *testing.B, commands script, from, to int) {
 	c.buffer = c.buffer[:0]
 	for i := from; i < to; i++ {
 		command := commands(i)
@@ -84,10 +84,8 @@ func (c *sender) send(b *testing.B, commands script, from, to int) time.Time {
 		}
 		c.owed++
 	}
-	sent := time.Now()
 	_, err := c.Conn.Write(c.buffer)
 	must(b, err)
-	return sent
 }
 
 // receive reads the replies that are owed, and fails on an error.
@@ -106,4 +104,27 @@ func (s *server) feed(b *testing.B, n int, commands script) {
 		c.send(b, commands, i, min(i+depth, n))
 		c.receive(b)
 	}
+}
+
+// contender enters a server with its processor time under the script, sent as
+// redis-benchmark would. Each round goes on where the last one ended.
+func (commands script) contender(b *testing.B, s *server) contender {
+	senders := make([]sender, connections)
+	for i := range senders {
+		senders[i].Client = servertest.Dial(b, s.addr)
+	}
+	next, turns := 0, roundSize()/2/(connections*pipeline)
+	return contender{s.name, func() float64 {
+		return s.measure(turns*connections*pipeline, func() {
+			for range turns {
+				for i := range senders {
+					senders[i].send(b, commands, next, next+pipeline)
+					next += pipeline
+				}
+				for i := range senders {
+					senders[i].receive(b)
+				}
+			}
+		}).processor
+	}}
 }

@@ -14,7 +14,7 @@ import (
 
 var (
 	members = flag.Int("members", 1_000_000, "members of a ranking, at least 10000; the work grows with it")
-	rounds  = flag.Int("rounds", 5, "rounds of which a figure is the median")
+	rounds  = flag.Int("rounds", 3, "rounds of which a figure is the median")
 	large   = flag.Bool("large", false, "also run the Large benchmarks, which have ten times the members")
 )
 
@@ -68,23 +68,32 @@ const tiebreak = "tiebreak"
 // A contender is one side of a comparison. Its cost runs a round.
 type contender struct {
 	name string
-	cost func(round int) float64
+	cost func() float64
 }
 
 // compare reports the median costs. The contenders take turns, so that a slow
 // spell of the machine falls on all of them.
 func compare(b *testing.B, unit string, contenders ...contender) {
-	costs := map[string][]float64{}
-	for round := range *rounds {
+	costs := samples{}
+	for range *rounds {
 		for _, c := range contenders {
-			costs[c.name] = append(costs[c.name], c.cost(round))
+			costs.add(c.name, c.cost())
 		}
 	}
+	costs.medians().report(b, unit)
+}
+
+// samples are the costs of each round, by who ran it.
+type samples map[string][]float64
+
+func (s samples) add(name string, cost float64) { s[name] = append(s[name], cost) }
+
+func (s samples) medians() figures {
 	medians := figures{}
-	for name, all := range costs {
-		medians[name] = quantile(all, 0.5)
+	for name, costs := range s {
+		medians[name] = quantile(costs, 0.5)
 	}
-	medians.report(b, unit)
+	return medians
 }
 
 // figures are the costs of the same work, by who did it.

@@ -108,3 +108,16 @@ func run(b *testing.B, cmd *exec.Cmd) string {
 	}
 	return string(out)
 }
+
+// pinSelf keeps this process, as the load, off the server's core until b ends.
+func pinSelf(b *testing.B) {
+	if cores() == nil {
+		return
+	}
+	move := func(to placement) {
+		// It fails for a thread that ends meanwhile, which does no harm.
+		_ = exec.Command("taskset", "-a", "-p", "-c", cores()[to], strconv.Itoa(os.Getpid())).Run()
+	}
+	move(loadCore)
+	b.Cleanup(func() { move(anyCore) })
+}

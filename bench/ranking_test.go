@@ -44,6 +44,10 @@ func (r ranking) isBoard() bool { return r.clauses != "" }
 
 func (r ranking) name(i int) string { return r.prefix + strconv.FormatInt(1e12+int64(i), 10)[1:] }
 
+func (r ranking) createCommand() []string {
+	return append([]string{"LB.CREATE", r.key}, strings.Fields(r.clauses)...)
+}
+
 func (r ranking) writeCommand(name, score, time, count string) []string {
 	if r.isBoard() {
 		return []string{"LB.WRITE", r.key, name, "SET", "score", score, "SET", "time", time, "SET", "count", count}
@@ -102,7 +106,7 @@ func (l load) unpipelined() load {
 
 func (r ranking) create(b *testing.B, s *server) {
 	if r.isBoard() {
-		s.do(b, append([]string{"LB.CREATE", r.key}, strings.Fields(r.clauses)...)...)
+		s.do(b, r.createCommand()...)
 	}
 }
 
