@@ -11,7 +11,6 @@ import (
 
 var adminCommands = []command{
 	{name: "time", arity: 1, flags: fast, summary: "Returns the system's time, in seconds and microseconds.", local: systemTime},
-	{name: "role", arity: 1, flags: fast, summary: "Returns the node's role in replication.", local: role},
 	{name: "save", arity: 1, flags: admin | noMulti, summary: "Writes a snapshot, and waits until it is on disk.", local: save},
 	{name: "bgsave", arity: -1, flags: admin, syntax: "[SCHEDULE]", summary: "Starts a snapshot.", local: backgroundSave},
 	{name: "lastsave", arity: 1, flags: fast, summary: "Returns the Unix time of the newest snapshot.", local: lastSave},
@@ -40,14 +39,6 @@ func systemTime(c *conn, _ [][]byte) error {
 	c.out.Array(2)
 	c.out.BulkInt(now.Unix())
 	c.out.BulkInt(int64(now.Nanosecond() / 1000))
-	return nil
-}
-
-func role(c *conn, _ [][]byte) error {
-	c.out.Array(3)
-	c.out.BulkString("master")
-	c.out.Int(0)
-	c.out.Array(0)
 	return nil
 }
 

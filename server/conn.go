@@ -101,7 +101,7 @@ func (c *conn) Buffer() []byte {
 
 // Received implements socket.Receiver: it runs the commands that are whole now.
 func (c *conn) Received(n int) error {
-	if c.server.stopping.Load() || c.socket.Aborted() {
+	if c.server.stopping.Load() || c.socket.Aborted() || c.id <= c.server.hungUp.Load() {
 		return errHangUp
 	}
 	c.input = c.input[:len(c.input)+n]
@@ -156,6 +156,8 @@ func (c *conn) flush() {
 	}
 	if c.overflowing() || errors.Is(c.ending, errUnread) {
 		c.ending = errUnread
+	} else if c.id <= c.server.hungUp.Load() && c.socket.Aborted() {
+		c.end(errHangUp) // The replies may be a follower's by now.
 	} else if err := c.socket.Send(c.out.Buffer); err != nil {
 		c.end(err)
 	}

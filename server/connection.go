@@ -195,7 +195,7 @@ func hello(c *conn, args [][]byte) error {
 	c.intField("proto", g.version)
 	c.intField("id", c.id)
 	c.textField("mode", "standalone")
-	c.textField("role", "master")
+	c.textField("role", choose(c.server.group().Self.Leader, "master", "replica"))
 	c.out.BulkString("modules")
 	c.out.Array(0)
 	return nil

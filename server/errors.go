@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/replica"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
@@ -69,6 +70,12 @@ func errorText(err error) string {
 		return "WRONGTYPE " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
+	case errors.Is(err, replica.ErrLoading):
+		return "LOADING " + err.Error()
+	case errors.Is(err, replica.ErrUnavailable):
+		return "TRYAGAIN " + err.Error()
+	case errors.Is(err, replica.ErrUncertain):
+		return "UNCERTAIN " + err.Error()
 	}
 	return "ERR " + err.Error()
 }

@@ -134,7 +134,7 @@ func infoMemory(c *conn, r *report) {
 func infoPersistence(c *conn, r *report) {
 	_, stored := c.server.storage()
 	status := c.server.storageStatus()
-	r.number("loading", 0)
+	r.flag("loading", c.server.group().Loading)
 	r.number("rdb_changes_since_last_save", int64(status.Unsaved))
 	r.flag("rdb_bgsave_in_progress", status.Saving)
 	r.number("rdb_last_save_time", status.LastSave.Unix())
@@ -159,11 +159,6 @@ func infoStats(c *conn, r *report) {
 	r.number("rejected_connections", int64(stats.RejectedClients))
 	r.number("evicted_keys", 0)
 	r.number("total_error_replies", int64(stats.Errors))
-}
-
-func infoReplication(_ *conn, r *report) {
-	r.text("role", "master")
-	r.number("connected_slaves", 0)
 }
 
 func infoCommandStats(c *conn, r *report) {

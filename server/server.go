@@ -63,10 +63,12 @@ type Server struct {
 	waiters  waiters
 
 	stopListening func() // for keys that become sorted sets
+	stopFollowing func() // the node's role
 
 	maxUnread int // bytes of replies that a client may leave unread
 	warnHTTP  sync.Once
 	stopping  atomic.Bool
+	hungUp    atomic.Int64   // connections up to this id must end; see hangUp
 	running   sync.WaitGroup // the connections' goroutines
 
 	mu        sync.Mutex
@@ -100,6 +102,10 @@ func New(db *engine.DB, options Options) *Server {
 	s.counters.calls = make([]atomic.Uint64, len(s.commands.all))
 	s.waiters.init()
 	s.stopListening = s.db.OnSortedSet(s.waiters.signal)
+	s.stopFollowing = func() {}
+	if node, ok := s.node(); ok {
+		s.stopFollowing = node.OnDeposed(s.hangUp)
+	}
 	return s
 }
 
@@ -202,6 +208,7 @@ func (s *Server) Close() error {
 	defer impatience.Stop()
 	s.running.Wait()
 	s.stopListening()
+	s.stopFollowing()
 	return err
 }
 

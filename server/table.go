@@ -26,6 +26,8 @@ var commands = sync.OnceValue(func() *table {
 		{"server", configCommands},
 		{"server", describeCommands},
 		{"server", infoCommands},
+		{"server", replicationCommands},
+		{"sentinel", sentinelCommands},
 		{"server", slowlogCommands},
 		{"transactions", transactionCommands},
 	})

@@ -9,6 +9,8 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/datadir"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/raftdir"
+	"github.com/tiebreakdb/tiebreak/internal/raftlog"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/vfs"
 )
@@ -30,6 +32,9 @@ func (c *checkCommand) Run() (err error) {
 	// The clock stands still, so that the data stays as of its last record.
 	db := core.New(core.Options{Clock: func() time.Time { return time.Unix(0, 0) }})
 	defer func() { err = errors.Join(err, db.Close()) }()
+	if raftdir.Exists(c.Dir) {
+		return c.checkNode(db)
+	}
 	report, err := datadir.Load(c.Dir, db)
 	if err != nil {
 		return err
@@ -52,6 +57,20 @@ func (c *checkCommand) Run() (err error) {
 		return fmt.Errorf("%s is damaged: serving it will replace the bad snapshot", c.Dir)
 	case len(report.Faulty()) > 0:
 		return fmt.Errorf("%s is damaged: add --salvage NEWDIR to write what can be saved to a new directory", c.Dir)
+	}
+	return nil
+}
+
+// checkNode stops at the first damage, since the group has other copies.
+func (c *checkCommand) checkNode(db *core.DB) error {
+	last, err := raftlog.Load(c.Dir, db)
+	if err != nil {
+		return err
+	}
+	db.Start(nil)
+	fmt.Printf("This is the directory of a node in a group, whose other nodes may have later records.\nNo damage: %s\n", describeData(db, last))
+	if c.Salvage != "" {
+		return salvage(db, c.Salvage)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type cli struct {
 	Backup  backupCommand  `cmd:"" help:"Save a running server's data as one file."`
 	Restore restoreCommand `cmd:"" help:"Make a new data directory from a backup."`
 	Check   checkCommand   `cmd:"" help:"Verify a data directory, and save what is still good."`
+	Cluster clusterCommand `cmd:"" help:"Show or change the nodes of a replicated group."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -33,9 +33,11 @@ type serveCommand struct {
 	MaxClients int    `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
 
 	PasswordFile string `placeholder:"FILE" help:"Require the password in this file."`
-	Insecure     bool   `help:"Allow listening beyond loopback without a password."`
+	Insecure     bool   `help:"Allow listening beyond loopback without a password, or a cluster secret."`
 	TLSCert      string `and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain."`
 	TLSKey       string `and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
+
+	nodeFlags
 
 	ManualClock bool `help:"For tests: time stands still until LB.CLOCK sets it."`
 }
@@ -55,14 +57,16 @@ func (*serveCommand) Help() string {
 	tiebreak serve
 	tiebreak serve --memory-only --http 127.0.0.1:8080
 	tiebreak serve --listen :6379 --dir /var/lib/tiebreak \
-	    --password-file password.txt --tls-cert cert.pem --tls-key key.pem`
+	    --password-file password.txt --tls-cert cert.pem --tls-key key.pem
+	tiebreak serve --node a --cluster a=db1:7379,b=db2:7379,c=db3:7379 \
+	    --cluster-secret-file secret.txt --listen :6379 --password-file password.txt`
 }
 
 func (c *serveCommand) Validate() error {
 	if c.MaxClients < 1 {
 		return errors.New("--max-clients must be at least 1")
 	}
-	return nil
+	return c.validateNode()
 }
 
 func (c *serveCommand) Run() error {
@@ -74,7 +78,7 @@ func (c *serveCommand) Run() error {
 		return err
 	}
 	defer ports.close()
-	db, err := c.openDB()
+	db, err := c.openDB(ports)
 	if err != nil {
 		return err
 	}
@@ -120,10 +124,13 @@ func (p *ports) close() {
 	}
 }
 
-func (c *serveCommand) openDB() (*engine.DB, error) {
+func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 	clock := time.Now
 	if c.ManualClock {
 		clock = func() time.Time { return time.Unix(0, 0) }
+	}
+	if c.Node != "" {
+		return c.openNode(ports.resp.Addr(), clock)
 	}
 	if c.MemoryOnly {
 		return engine.New(engine.WithClock(clock)), nil
@@ -197,6 +204,9 @@ func (c *serveCommand) logReady(ctx context.Context, attrs []slog.Attr, db *core
 		attrs = append(attrs, slog.Bool("memory-only", true))
 	} else {
 		attrs = append(attrs, slog.String("dir", c.Dir), slog.String("sync", c.Sync))
+	}
+	if c.Node != "" {
+		attrs = append(attrs, slog.String("node", c.Node))
 	}
 	// Where reads are refused for now, the line goes without the keys.
 	_ = db.Read(0, func(first *state.Space) error {

@@ -45,7 +45,7 @@ func acquire(dir string) (io.Closer, []entry, error) {
 		return nil, nil, err
 	}
 	entries, err := list(dir)
-	if err != nil {
+	if err = errors.Join(err, refuseNode(dir)); err != nil {
 		return nil, nil, errors.Join(err, lock.Close())
 	}
 	return lock, entries, nil

@@ -1,0 +1,71 @@
+// Package cluster keeps an [engine.DB] on a group of three or five nodes, with
+// hashicorp/raft as its log.
+//
+// One node leads. A write to it returns once a majority has the write on disk,
+// and its reads are linearizable. The others serve reads that may lag, and refuse
+// writes with an error of the kind [engine.ErrReadOnly]. When the leader fails,
+// they elect another.
+//
+// Given such a DB, package server tells clients which node leads, and lets
+// "tiebreak cluster" change the group. docs/replication.md has the rest.
+package cluster
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/raftlog"
+	"github.com/tiebreakdb/tiebreak/internal/replica"
+)
+
+// The kinds of error that a node adds to those of package engine.
+var (
+	// ErrUnavailable refuses a call that did nothing, and can be made again: the
+	// node has yet to catch up, or leads and cannot reach a majority.
+	ErrUnavailable = replica.ErrUnavailable
+	// ErrUncertain fails a write that the leader had sent out when it lost its
+	// majority. The write may still take effect, so repeat it only with an ID.
+	ErrUncertain = replica.ErrUncertain
+)
+
+// A Config describes one node.
+type Config struct {
+	// Node is this node's name.
+	Node string
+	// Peers gives, by name, the HOST:PORT at which each node listens for the others,
+	// this one included. Once a group has formed, it keeps its own list.
+	Peers map[string]string
+	// Advertise is the HOST:PORT at which clients find this node's server, if it has one.
+	Advertise string
+	// Secret is what the nodes prove to each other: at least 16 characters, chosen
+	// at random. Without it, only loopback addresses are accepted.
+	Secret string
+	// Insecure accepts any address without a Secret.
+	Insecure bool
+	// Clock stamps the writes while this node leads. The default is [time.Now].
+	Clock func() time.Time
+	// Logger takes elections, changes of members and failures. The default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// Open starts the node that is kept in dir, and returns without waiting for the
+// others. Closing the DB stops the node.
+//
+// Nodes with empty directories form a group once all the Peers are running. One
+// of them may have a directory of package persist instead: its data becomes the
+// group's, and the directory a node's.
+func Open(dir string, config Config) (*engine.DB, error) {
+	o := raftlog.Defaults()
+	o.Name, o.Peers, o.Advertise = config.Node, maps.Clone(config.Peers), config.Advertise
+	o.Secret, o.Insecure = config.Secret, config.Insecure
+	o.Logger = cmp.Or(config.Logger, o.Logger)
+	db := core.New(core.Options{Clock: config.Clock})
+	if _, err := raftlog.Open(dir, db, o); err != nil {
+		return nil, err
+	}
+	return (*engine.DB)(db), nil
+}

@@ -1,0 +1,114 @@
+package raftlog
+
+import (
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+
+	"github.com/tiebreakdb/tiebreak/internal/peer"
+)
+
+// An identity is a node with one directory. Raft knows it by the id NAME/DISK,
+// at the address DISK@HOST:PORT, where no other directory answers.
+type identity struct {
+	name    string
+	disk    string // the id of its directory
+	address string
+}
+
+func (i identity) id() raft.ServerID { return raft.ServerID(i.name + "/" + i.disk) }
+
+func (i identity) server() raft.Server {
+	return raft.Server{Suffrage: raft.Voter, ID: i.id(), Address: raft.ServerAddress(i.disk + "@" + i.address)}
+}
+
+func identify(s raft.Server) (i identity) {
+	i.name, _, _ = strings.Cut(string(s.ID), "/")
+	i.disk, i.address, _ = strings.Cut(string(s.Address), "@")
+	return i
+}
+
+func raftService(disk string) string { return "raft-" + disk }
+
+// streams is a Port as Raft's transport uses it.
+type streams struct {
+	net.Listener
+	port *peer.Port
+	self address
+}
+
+type address raft.ServerAddress
+
+func (address) Network() string  { return "tcp" }
+func (a address) String() string { return string(a) }
+
+func (s streams) Addr() net.Addr { return s.self }
+
+func (s streams) Dial(to raft.ServerAddress, _ time.Duration) (net.Conn, error) {
+	i := identify(raft.Server{Address: to})
+	return s.port.Dial(i.address, raftService(i.disk), askTimeout)
+}
+
+// A transport is Raft's own, watched by the node.
+type transport struct {
+	*raft.NetworkTransport
+	node *Node
+	// beating is held for reading during a heartbeat, which may store a term and
+	// which Raft does not wait for when it stops.
+	beating sync.RWMutex
+}
+
+func newTransport(n *Node, logger hclog.Logger) *transport {
+	return &transport{node: n, NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream:  streams{n.port.Listen(raftService(n.self.disk)), n.port, address(n.self.server().Address)},
+		Logger:  logger,
+		MaxPool: 3,
+		Timeout: 10 * time.Second,
+		// No pipeline: the committer has one entry under way, and every message
+		// then passes through AppendEntries.
+		MaxRPCsInFlight: 1,
+	})}
+}
+
+// AppendEntries implements raft.Transport. It tells the confirmer of each answer.
+//
+// It also keeps trying a member that is down. Raft would back off to ten seconds,
+// and leave one that has come back useless for that long.
+func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	isTarget := func(s raft.Server) bool { return s.ID == id && s.Address == to }
+	for {
+		g := t.node.leading()
+		if g == nil || g.term != request.Term {
+			return t.NetworkTransport.AppendEntries(id, to, request, response)
+		}
+		round := g.reads.round.Load()
+		err := t.NetworkTransport.AppendEntries(id, to, request, response)
+		if err == nil && response.Term == request.Term {
+			g.reads.ack(id, round)
+		}
+		if err == nil || !pause(g.ctx, t.node.options.Timeout/10) || !slices.ContainsFunc(t.node.members(), isTarget) {
+			return err
+		}
+	}
+}
+
+// SetHeartbeatHandler implements raft.Transport.
+func (t *transport) SetHeartbeatHandler(handle func(raft.RPC)) {
+	t.NetworkTransport.SetHeartbeatHandler(func(rpc raft.RPC) {
+		t.beating.RLock()
+		defer t.beating.RUnlock()
+		handle(rpc)
+	})
+}
+
+// Close implements raft.WithClose.
+func (t *transport) Close() error {
+	t.beating.Lock()
+	defer t.beating.Unlock()
+	return t.NetworkTransport.Close()
+}
