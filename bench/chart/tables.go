@@ -1,0 +1,139 @@
+package main
+
+// The names under which the benchmarks report.
+const (
+	tiebreak = "tiebreak"
+	redis    = "redis"
+	valkey   = "valkey"
+)
+
+// peers are what a row's cost may stand beside. Some are Tiebreak at other work.
+var peers = map[string]string{
+	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
+	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
+	"remembered": "remembered", "writing": "writing the rows",
+}
+
+// A target is a limit on our cost, or the least that the peer's over ours may be.
+type target struct{ limit, ratio float64 }
+
+func timesLess(n float64) target { return target{ratio: n} }
+func atMost(n float64) target    { return target{ratio: 1 / n} }
+func under(n float64) target     { return target{limit: n} }
+
+var none target
+
+type row struct {
+	work      string
+	benchmark string
+	unit      string
+	peer      string // empty for none
+	target    target
+}
+
+type table struct {
+	title   string
+	about   string
+	charted bool // its rows that have a ratio as their target
+	rows    []row
+}
+
+var tables = []table{
+	{"Commands", "Processor time for each command. The `LB.*` commands, on a board of three terms, stand beside Redis's `ZADD`, `ZREVRANK` and `ZREVRANGE`, on one score.", true, []row{
+		{"`ZADD` of an existing member", "Served/ZADD", "ns/op", redis, timesLess(4)},
+		{"`ZREVRANK`", "Served/ZREVRANK", "ns/op", redis, timesLess(4)},
+		{"`ZSCORE`", "Served/ZSCORE", "ns/op", redis, timesLess(1.8)},
+		{"`ZREVRANGE 0 99 WITHSCORES`", "Served/ZREVRANGE", "ns/op", redis, timesLess(1.5)},
+		{"`ZADD`, no pipeline", "Served/Unpipelined", "ns/op", redis, timesLess(1.1)},
+		{"`LB.WRITE` of three terms", "Served/LB.WRITE", "ns/op", redis, timesLess(3)},
+		{"`LB.RANK`", "Served/LB.RANK", "ns/op", redis, timesLess(3.5)},
+		{"`LB.TOP 100`", "Served/LB.TOP", "ns/op", redis, timesLess(1)},
+	}},
+	{"On disk", "By the wall clock. `--sync always` stands beside Redis's `appendfsync always`.", true, []row{
+		{"durable `ZADD`", "Durable/Pipelined", "ns/op", redis, timesLess(2)},
+		{"durable `ZADD`, no pipeline", "Durable/Unpipelined", "ns/op", redis, timesLess(1)},
+		{"start to first answer, after `SAVE`", "Start", "ms", redis, timesLess(1)},
+	}},
+	{"Memory", "Resident size, after as many updates as there are members. A board stands beside Redis's sorted set.", true, []row{
+		{"memory of a sorted set", "Memory/SortedSet", "B/member", redis, timesLess(1)},
+		{"at its peak", "Memory/SortedSet", "peak-B/member", redis, none},
+		{"with nine tenths deleted, for each member left", "Memory/ThinnedSortedSet", "B/member", redis, none},
+		{"memory of a board of three terms", "Memory/Board", "B/member", redis, under(100)},
+		{"at its peak", "Memory/Board", "peak-B/member", redis, none},
+		{"with nine tenths deleted, for each member left", "Memory/ThinnedBoard", "B/member", redis, none},
+		{"memory of sorted sets of ten members", "MemoryOfSmallSets", "B/set", redis, atMost(1.5)},
+	}},
+	{"Embedded", "A board of three terms, by the wall clock, beside an ordered container and a map.", false, []row{
+		{"update", "Embedded/Update", "ns/op", "skiplist", timesLess(4)},
+		{"update", "Embedded/Update", "ns/op", "btree", none},
+		{"allocations of an update", "Embedded/Update", "allocs/op", "skiplist", under(0.01)},
+		{"update in a `Batch` of 32", "Embedded/Batch", "ns/op", "skiplist", none},
+		{"rank", "Embedded/Rank", "ns/op", "btree", none},
+		{"ranks read by two goroutines", "Embedded/TwoReaders", "ns/op", "one", none},
+		{"live heap", "Embedded/Memory", "B/member", "skiplist", none},
+		{"live heap", "Embedded/Memory", "B/member", "btree", none},
+	}},
+	{"Hard shapes", "Processor time for each command, beside a sorted set of the same shape.", false, []row{
+		{"all tied: `ZADD`", "Shapes/Tied/Write", "ns/op", redis, none},
+		{"all tied: `ZREVRANK`", "Shapes/Tied/Rank", "ns/op", redis, none},
+		{"all tied: `LB.WRITE`", "Shapes/TiedBoard/Write", "ns/op", redis, none},
+		{"all tied: `LB.RANK`", "Shapes/TiedBoard/Rank", "ns/op", redis, none},
+		{"all tied, `RANKS SHARED`: `LB.WRITE`", "Shapes/TiedShared/Write", "ns/op", redis, none},
+		{"all tied, `RANKS SHARED`: `LB.RANK`", "Shapes/TiedShared/Rank", "ns/op", redis, none},
+		{"all tied, `RANKS DENSE`: `LB.WRITE`", "Shapes/TiedDense/Write", "ns/op", redis, none},
+		{"all tied, `RANKS DENSE`: `LB.RANK`", "Shapes/TiedDense/Rank", "ns/op", redis, none},
+		{"each score the highest yet: `ZADD`", "Shapes/Rising/Write", "ns/op", redis, none},
+		{"each score the highest yet: `ZREVRANK`", "Shapes/Rising/Rank", "ns/op", redis, none},
+		{"ten hot members: `ZADD`", "Shapes/Hot/Write", "ns/op", redis, none},
+		{"ten hot members: `ZREVRANK`", "Shapes/Hot/Rank", "ns/op", redis, none},
+		{"names of 120 bytes with a common prefix: `ZADD`", "Shapes/LongNames/Write", "ns/op", redis, none},
+		{"names of 120 bytes with a common prefix: `ZREVRANK`", "Shapes/LongNames/Rank", "ns/op", redis, none},
+	}},
+	{"Periods and retries", "There are a hundredth as many small boards, and as many rows on the board whose clock jumps, as there are members.", false, []row{
+		{"write to three periods", "Periods/ThreeKinds", "ns/op", "one", atMost(3)},
+		{"end of a day on boards of ten rows: others wait", "Periods/SmallBoards", "pause-ns/board", "", under(10_000)},
+		{"end of a day on boards of ten rows: processor time, with compacting", "Periods/SmallBoards", "ns/board", "", under(10_000)},
+		{"jump of a hundred years on a daily board", "Periods/Century", "ms", "", under(1000)},
+		{"jump of a hundred years on a daily board with `CARRY`", "Periods/CenturyCarried", "ms", "", under(1000)},
+		{"memory of a closed period", "Periods/Memory/Closed", "B/member", "open", atMost(0.6)},
+		{"memory of writes with `ID`, once their time is up", "Periods/Memory/Forgotten", "B/write", "remembered", none},
+	}},
+	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
+		{"the open period", "Views/Open", "ns/op", "hundredth", none},
+		{"a closed period", "Views/Closed", "ns/op", "hundredth", none},
+		{"`WITHPREVIOUS`", "Views/WithPrevious", "ns/op", "hundredth", none},
+		{"`TEAM`", "Views/Team", "ns/op", "hundredth", none},
+		{"`TEAM` in a closed period", "Views/ClosedTeam", "ns/op", "hundredth", none},
+		{"`TEAMS`", "Views/Teams", "ns/op", "hundredth", none},
+	}},
+	{"Import and replication", "By the wall clock.", false, []row{
+		{"`tiebreak import` of a CSV file", "Import", "ms", "pipe", atMost(2)},
+		{"durable `ZADD` through three nodes", "Cluster/Write", "ns/op", "one", atMost(3)},
+		{"a new node catches up", "Cluster/CatchUp", "ms", "", none},
+	}},
+	{"Ten times the members", "Processor time and memory, beside a tenth of that size.", false, []row{
+		{"`ZADD`", "LargeScale/SortedSet/Write", "ns/op", "tenth", atMost(2)},
+		{"`ZREVRANK`", "LargeScale/SortedSet/Rank", "ns/op", "tenth", atMost(2)},
+		{"`ZSCORE`", "LargeScale/SortedSet/Score", "ns/op", "tenth", atMost(2)},
+		{"`ZREVRANGE 0 99 WITHSCORES`", "LargeScale/SortedSet/Top", "ns/op", "tenth", atMost(2)},
+		{"memory of a sorted set", "LargeScale/SortedSet/Memory", "B/member", "tenth", atMost(1)},
+		{"`LB.WRITE`", "LargeScale/Board/Write", "ns/op", "tenth", atMost(2)},
+		{"`LB.RANK`", "LargeScale/Board/Rank", "ns/op", "tenth", atMost(2)},
+		{"`ZSCORE` on a board", "LargeScale/Board/Score", "ns/op", "tenth", atMost(2)},
+		{"`LB.TOP 100`", "LargeScale/Board/Top", "ns/op", "tenth", atMost(2)},
+		{"memory of a board", "LargeScale/Board/Memory", "B/member", "tenth", atMost(1)},
+		{"peak memory of `tiebreak import`", "LargeImport", "MB", "tenth", atMost(1.1)},
+	}},
+	{"Latency and pauses", "How long a writer waits, with ten times the members. \"Idle\" is its worst wait when nothing else happens.", false, []row{
+		{"while a board grows: 99.9th percentile", "LargeLatency/Growth", "p99.9-ms", redis, none},
+		{"while a board grows: worst", "LargeLatency/Growth", "worst-ms", redis, none},
+		{"a snapshot starts: worst", "LargeLatency/Snapshot", "start-ms", redis, under(5)},
+		{"during a snapshot: 99.9th percentile", "LargeLatency/Snapshot", "p99.9-ms", redis, none},
+		{"during a snapshot: worst", "LargeLatency/Snapshot", "worst-ms", redis, none},
+		{"a period ends: worst", "LargePeriodEnd/Plain", "ms", "idle", under(5)},
+		{"a period ends with `CARRY`: worst", "LargePeriodEnd/Carry", "ms", "writing", timesLess(20)},
+		{"the key is deleted: worst", "LargeRemoval/DEL", "ms", "idle", none},
+		{"the key expires: worst", "LargeRemoval/PEXPIRE", "ms", "idle", none},
+		{"`FLUSHALL`: worst", "LargeRemoval/FLUSHALL", "ms", "idle", none},
+	}},
+}
