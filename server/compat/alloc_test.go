@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/servertest"
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 func TestRankingCommandsDoNotAllocate(t *testing.T) {
@@ -17,7 +16,7 @@ func TestRankingCommandsDoNotAllocate(t *testing.T) {
 		t.Skip("the race detector empties sync.Pools at random")
 	}
 	for name, setup := range map[string]string{"sorted set": "PING", "board": "LB.CREATE k BY score DESC FIELD score FLOAT"} {
-		s := newSession(t, server.Options{})
+		s := newSession(t)
 		s.do("%s", setup)
 		s.each("ZADD k %[1]d m%[1]d", 0, 1000)
 		for _, commands := range [][]string{

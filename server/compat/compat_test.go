@@ -28,8 +28,8 @@ type session struct {
 	t *testing.T
 }
 
-func newSession(t *testing.T, options server.Options) session {
-	return session{servertest.Start(t, options).Dial(), t}
+func newSession(t *testing.T) session {
+	return session{servertest.Start(t, server.Options{}).Dial(), t}
 }
 
 // each runs a command, which has one %d, for from up to but excluding to.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/redistest"
 	"github.com/tiebreakdb/tiebreak/internal/servertest"
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // manualSection returns the text under a heading of the page for Redis's users.
@@ -44,7 +43,7 @@ func commandsIn(c *servertest.Client, groups ...string) (names []string) {
 var dataGroups = []string{"sorted-set", "hash", "set", "string", "generic", "transactions"}
 
 func TestManualListsTheCommandsOffered(t *testing.T) {
-	s := newSession(t, server.Options{})
+	s := newSession(t)
 	var listed []string
 	for _, name := range regexp.MustCompile("`([A-Z]+)`").FindAllStringSubmatch(manualSection(t, "Supported commands"), -1) {
 		listed = append(listed, name[1])
@@ -59,7 +58,7 @@ func TestManualListsTheCommandsOffered(t *testing.T) {
 
 func TestEverySortedSetCommandIsOffered(t *testing.T) {
 	want := commandsIn(servertest.Dial(t, redistest.Start(t)), "sorted-set")
-	if got := commandsIn(newSession(t, server.Options{}).Client, "sorted-set"); len(want) == 0 || !slices.Equal(got, want) {
+	if got := commandsIn(newSession(t).Client, "sorted-set"); len(want) == 0 || !slices.Equal(got, want) {
 		t.Errorf("the server offers\n%s\nand Redis\n%s", got, want)
 	}
 }
@@ -72,7 +71,7 @@ func TestEveryDataCommandIsComparedWithRedis(t *testing.T) {
 		}
 		drawn = append(drawn, strings.Split(template[0], "|")...)
 	}
-	for _, name := range commandsIn(newSession(t, server.Options{}).Client, dataGroups...) {
+	for _, name := range commandsIn(newSession(t).Client, dataGroups...) {
 		if !slices.Contains(drawn, name) {
 			t.Errorf("no template draws %s", name)
 		}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 func TestRandomEntries(t *testing.T) {
@@ -14,7 +12,7 @@ func TestRandomEntries(t *testing.T) {
 		{"HSET k m%[1]d %[1]d", "HRANDFIELD k", "WITHVALUES"},
 	} {
 		for _, size := range []int{12, 200} {
-			s := newSession(t, server.Options{})
+			s := newSession(t)
 			s.each(c.add, 0, size)
 			for _, count := range []int{size / 4, size / 2, size, -size} {
 				// A fair draw misses a member 200 times running once in 10^24.
@@ -38,7 +36,7 @@ func TestRandomEntries(t *testing.T) {
 }
 
 func TestHugeCountsAreRefusedOrCostNothing(t *testing.T) {
-	s := newSession(t, server.Options{})
+	s := newSession(t)
 	s.do("ZADD z 1 a")
 	s.do("HSET h a 1")
 	for _, command := range []string{"ZRANDMEMBER z", "HRANDFIELD h"} {
@@ -54,7 +52,7 @@ func TestHugeCountsAreRefusedOrCostNothing(t *testing.T) {
 }
 
 func TestPatternWithManyStars(t *testing.T) {
-	s := newSession(t, server.Options{})
+	s := newSession(t)
 	name := strings.Repeat("a", 2000)
 	s.do("ZADD %s 1 %s", name, name)
 	pattern := strings.Repeat("a*", 50) + "b"

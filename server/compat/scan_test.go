@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // Each scan must return every name that is there from its start to its end,
@@ -22,7 +20,7 @@ func TestScansSurviveChanges(t *testing.T) {
 		for _, growing := range []bool{true, false} {
 			t.Run(fmt.Sprint(c.name, "/growing=", growing), func(t *testing.T) {
 				const lasting, step = 600, 150
-				s := newSession(t, server.Options{})
+				s := newSession(t)
 				s.do("%s", c.setup)
 				each := func(command, prefix string, from, to int) { s.each(fmt.Sprintf(command, prefix+"%d"), from, to) }
 				for i := 0; i < lasting; i += 50 {
@@ -70,7 +68,7 @@ func TestScanSurvivesANewValue(t *testing.T) {
 		{"LB.CREATE k BY score DESC ADOPT"},
 	} {
 		const members = 1000
-		s := newSession(t, server.Options{})
+		s := newSession(t)
 		s.each("ZADD k -%[1]d m%[1]d", 0, members)
 		seen := map[string]bool{}
 		for cursor := ""; cursor != "0"; {
