@@ -191,7 +191,7 @@ func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
 			f.Errorf("packed rows take %d bytes, open ones %d", closed.Memory(), open)
 		}
 		erase(1)
-		f.roundTrip(func(e *wire.Encoder) { f.SaveRows(e, closed.Rows()) }, func(d *wire.Decoder) { closed = f.LoadClosed(d) })
+		f.roundTrip(func(e *wire.Encoder) { f.SaveClosed(e, closed, closed.Rows()) }, func(d *wire.Decoder) { closed = f.LoadClosed(d) })
 		erase(2)
 	})
 }
