@@ -1,6 +1,11 @@
 package main
 
 import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
 	"github.com/tiebreakdb/tiebreak/internal/remote"
 )
 
@@ -20,4 +25,12 @@ func locate(address, passwordFile string) (*remote.Server, error) {
 		return nil, err
 	}
 	return remote.Parse(address, password)
+}
+
+// interruptible returns a context that the first interrupt ends. A second one
+// ends the program.
+func interruptible() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

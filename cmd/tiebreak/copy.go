@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -32,5 +31,8 @@ func (c *copyCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	return copier.Copy(context.Background(), from, to, c.Match, os.Stdout, os.Stderr)
+	// An interrupted copy still reports how far it came.
+	ctx, stop := interruptible()
+	defer stop()
+	return copier.Copy(ctx, from, to, c.Match, os.Stdout, os.Stderr)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/tiebreakdb/tiebreak/internal/importer"
 )
@@ -51,9 +49,8 @@ func (c *importCommand) Run() error {
 		return err
 	}
 	// Until here an interrupt just ends the program. Now it must say how far it came.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	rows, err := job.Write(ctx)
 	if err == nil {
 		_, err = fmt.Println("Rows imported:", rows)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/tiebreakdb/tiebreak/internal/remote"
 	"github.com/tiebreakdb/tiebreak/internal/top"
@@ -46,7 +44,7 @@ func (c *topCommand) Run() error {
 	if !c.Watch {
 		return query.Print(context.Background(), os.Stdout)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
 	context.AfterFunc(ctx, func() { _ = client.Close() }) // it may be waiting for a reply
 	return query.Watch(ctx, os.Stdout)

@@ -10,6 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -47,10 +51,13 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 	if err := c.to.Do(ctx, "LB.CLOCK").Err(); err != nil {
 		return fmt.Errorf("the server at %s is not Tiebreak (--server names the destination): %w", to, err)
 	}
+	c.report.notes = c.outOfReach(ctx, from.Database())
 	bar := progress.Count(messages, "copying", c.total(ctx))
 	err = c.copyAll(ctx, bar)
 	bar.Done()
-	if err == nil && c.report.failed > 0 {
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("the copy is incomplete: %w", context.Cause(ctx))
+	} else if err == nil && c.report.failed > 0 {
 		err = fmt.Errorf("not every key could be copied: %d failed", c.report.failed)
 	}
 	_, printErr := io.WriteString(out, c.report.String())
@@ -103,6 +110,21 @@ func (c *copier) total(ctx context.Context) int64 {
 		return n
 	}
 	return -1
+}
+
+// outOfReach tells of the source's keys that a scan of one database does not
+// meet. A hosted Redis may refuse INFO, and is copied all the same.
+func (c *copier) outOfReach(ctx context.Context, database int) (notes []string) {
+	info := c.from.InfoMap(ctx).Val()
+	for _, name := range slices.Sorted(maps.Keys(info["Keyspace"])) {
+		if other := strings.TrimPrefix(name, "db"); other != strconv.Itoa(database) {
+			notes = append(notes, fmt.Sprintf("Database %s of the source has keys too: to copy them, end --from with /%[1]s.", other))
+		}
+	}
+	if info["Cluster"]["cluster_enabled"] == "1" {
+		notes = append(notes, "The source is one node of a Redis Cluster: copy from each of its primaries.")
+	}
+	return notes
 }
 
 // copyKeys takes a few round trips for all the keys that come in one piece,

@@ -3,6 +3,7 @@ package copier
 import (
 	"fmt"
 	"io"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,6 +142,27 @@ func TestABoardIsLeftAloneIfItsKeyDoesNotFit(t *testing.T) {
 		p.expect("LB.COUNT "+key, "0")
 	}
 	p.expect("MGET b:fine unmatched", `["x",null]`)
+}
+
+func TestKeysOutOfReachAreMentioned(t *testing.T) {
+	p := newPair(t)
+	p.run(p.from, "SET a 0", "SELECT 3", "SET b 3")
+	if report, err := p.copy("*"); err != nil || !strings.HasSuffix(report, "skipped: 0\nDatabase 3 of the source has keys too: to copy them, end --from with /3.\n") {
+		t.Errorf("got %v\n%s", err, report)
+	}
+	p.expect("MGET a b", `["0",null]`)
+
+	// The port of its bus is by default 10,000 above its own, where there may be none.
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bus := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	_ = listener.Close()
+	p.fromAddr = redistest.Start(t, "--cluster-enabled", "yes", "--cluster-port", bus)
+	if report, err := p.copy("*"); err != nil || !strings.Contains(report, "one node of a Redis Cluster") {
+		t.Errorf("got %v\n%s", err, report)
+	}
 }
 
 func TestNothingIsWrittenToARedis(t *testing.T) {

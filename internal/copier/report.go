@@ -20,6 +20,7 @@ type report struct {
 	replaced int
 	skipped  map[string]*skipped // by the reason
 	failed   int                 // skipped keys that should have been copied
+	notes    []string
 }
 
 type skipped struct {
@@ -72,6 +73,9 @@ func (r *report) String() string {
 		s := r.skipped[reason]
 		skips += s.keys
 		fmt.Fprintf(&skipped, "%8d because %s (such as %s)\n", s.keys, reason, s.example)
+	}
+	for _, note := range r.notes {
+		fmt.Fprintln(&skipped, note)
 	}
 	return fmt.Sprintf("Keys copied: %d, of which %d replaced a key\n%sKeys skipped: %d\n%s",
 		copies, r.replaced, &copied, skips, &skipped)

@@ -125,18 +125,26 @@ func (s *survey) skip(column string) {
 func (s *survey) seeNumber(rec *record, field int, n number.Value) {
 	column := s.layout.fields[field]
 	if s.notation.mark == ',' && s.commaInDoubt == nil {
-		if text := strings.TrimSpace(rec.row.Cells[column].Text); hasTwoReadings(text) {
+		if text := inASCII(strings.TrimSpace(rec.row.Cells[column].Text)); hasTwoReadings(text) {
 			s.commaInDoubt = rec.row.Fault(column, "the file has decimal points too, so "+errTwoReadings(text).Error())
 		}
 	}
 	// A spreadsheet's row of totals would lead the ranking. Its name alone
 	// does not give it away, since a member may be called Total.
 	x, sum := n.Float(), s.sums[field]
-	if sum != 0 && math.Abs(x-sum) <= math.Abs(sum)*1e-9 && slices.Contains(totalsLabels, fold(strings.TrimRight(rec.member, ":"))) {
+	if sum != 0 && math.Abs(x-sum) <= math.Abs(sum)*1e-9 && mayBeTotals(rec) {
 		s.totals = rec.row.Fault(column, "this is the sum of the rows above: remove the row of totals, or move it up if "+
 			fault.Quote(rec.member)+" is a member")
 	}
 	s.sums[field] += x
+}
+
+// mayBeTotals goes by a row's name. A row that export gave a rank is a member.
+func mayBeTotals(rec *record) bool {
+	if isExported(rec.row.Names) && rec.row.Cells[0].Kind != sheet.Empty {
+		return false
+	}
+	return slices.Contains(totalsLabels, fold(strings.TrimRight(rec.member, ":")))
 }
 
 var totalsLabels = []string{"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "итого", "合计", "总计", "合計", "합계"}

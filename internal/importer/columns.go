@@ -74,14 +74,18 @@ type matcher struct {
 
 func newMatcher(row *sheet.Row) *matcher {
 	m := &matcher{row: row, exact: slices.Clone(row.Names), folded: make([]string, len(row.Names))}
-	exported := len(row.Names) > 2 && row.Names[0] == "rank" && row.Names[1] == "member"
 	for i, name := range row.Names {
-		if exported && i >= 2 && slices.Contains(row.Names[:2], name) {
+		if isExported(row.Names) && i >= 2 && slices.Contains(row.Names[:2], name) {
 			m.exact[i] = FieldPrefix + name
 		}
 		m.folded[i] = fold(m.exact[i])
 	}
 	return m
+}
+
+// isExported reports whether columns start as export prints them.
+func isExported(names []string) bool {
+	return len(names) > 2 && names[0] == "rank" && names[1] == "member"
 }
 
 func (m *matcher) find(name string) int {

@@ -78,6 +78,7 @@ func TestEverySpellingOfAFileGivesTheSameRows(t *testing.T) {
 		"header":         {file: "Results, by score\n\n CAR ,Lap Time,notes,Member,SCORE\nred,61.234,x,007,1234567\n,1000.5,y,Zoë,-3\n"},
 		"decimal commas": {file: "member;score;lapTime;car\n007;1.234.567;61,234;red\nZoë;−3;1\u202f000,5;\n"},
 		"thousands":      {file: "member,score,lap_time,car\n007,\"1,234,567\",61.234,red\nZoë,-3.0,\"1,000.5\",\n"},
+		"wide digits":    {file: "ｍｅｍｂｅｒ,score,lap_time,car\n007,１，２３４，５６７,６１．２３４,red\nZoë,－３,1000.5,\n"},
 		"exponents":      {file: "member;score;lap_time;car\n007;1,234567E+06;61234e-3;red\nZoë;-3;1000.5;\n"},
 		"chosen point":   {importer.Import{Decimal: importer.Point}, "member;score;lap_time;car\n007;1'234'567;61.234;red\nZoë;-3;1000.5;\n"},
 		"chosen comma":   {importer.Import{Decimal: importer.Comma}, "member\tscore\tlap_time\tcar\n007\t1234567\t61,234\tred\nZoë\t-3\t1.000,5\t\n"},
@@ -115,6 +116,8 @@ func TestABadFileIsRefusedWithItsPlaceAndCause(t *testing.T) {
 		{file: "member,score\n" + strings.Repeat("a", 4097) + ",1\n", want: "4097 bytes, and the limit is 4096"},
 		{file: "member,car\na," + strings.Repeat("a", 65537), want: "65537 bytes, and the limit is 65536"},
 		{file: "member,score\na,1\nb,2\nTotal:,3\n,\n", want: "line 4, column 2 'score': this is the sum of the rows above"},
+		{file: "rank,member,score\n1,a,2\n2,b,1\n,Sum,3\n", want: "line 4, column 3 'score': this is the sum of the rows above"},
+		{file: "member,score\na,10²\n", want: "'10²' is not a number"},
 		{file: "member,score,score\n", want: "line 1, column 3 'score': column 2 has the same name"},
 		{file: "member,Score,SCORE\n", want: "column 2 has the same name"},
 		{file: "player,score\na,1\n", want: "(--member names another) and at least one of the fields 'score', 'lap_time', 'car'; the nearest line has 'player', 'score'"},
@@ -145,6 +148,12 @@ Skipped 1 row with a member but no value, the first on line 4.
 	if got := f.notes.String(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
+}
+
+func TestAnExportedMemberMayLookLikeATotal(t *testing.T) {
+	f := newFixture(t, "BY score ASC")
+	f.load(importer.Import{}, "rank,member,score\n1,a,1\n2,b,2\n3,Total,3\n")
+	f.expect("LB.RANK b Total", `[3,"Total","3"]`)
 }
 
 func TestModes(t *testing.T) {

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/number"
@@ -29,7 +32,7 @@ func newNotation(chosen Mark, separator rune) notation {
 
 // plain returns text with a decimal point and without groups of thousands.
 func (n *notation) plain(text string, t number.Type) (string, error) {
-	text = strings.Replace(text, "−", "-", 1)
+	text = inASCII(text)
 	if !n.chosen && hasTwoReadings(text) && (text[len(text)-4] != n.mark || t == number.Int) {
 		return "", errTwoReadings(text)
 	}
@@ -46,6 +49,15 @@ func (n *notation) plain(text string, t number.Type) (string, error) {
 		return text, nil
 	}
 	return "", fmt.Errorf("%s is a number only with --decimal %s", fault.Quote(text), markNames[other])
+}
+
+// inASCII replaces the typographer's minus, and the wide digits and marks that
+// Chinese and Japanese keyboards type.
+func inASCII(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return text // width would allocate
+	}
+	return width.Fold.String(strings.Replace(text, "−", "-", 1))
 }
 
 var markNames = map[byte]Mark{'.': Point, ',': Comma}

@@ -3,6 +3,7 @@ package sheet
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -35,11 +36,19 @@ func (r *Reader) startSeparated(head []byte, isHeader func([]string) bool) error
 			}
 		}
 	}
+	return r.whyNoHeader(top)
+}
+
+// whyNoHeader looks among a file's first lines for a cause that the user may not suspect.
+func (r *Reader) whyNoHeader(top *lines) error {
 	// A head that is cut short may end inside a character, so its last line is not judged.
 	for i := range max(len(top.starts)-1, min(len(top.starts), 1)) {
 		line, _, _ := bytes.Cut(top.from(i, 0), []byte("\n"))
 		if r.garbled(string(line)) || bytes.IndexByte(line, 0) >= 0 {
 			return &Fault{Line: top.firstLine() + i, Cause: r.wrongEncoding()}
+		}
+		if bytes.HasPrefix(line, []byte("{")) && json.Valid(line) {
+			return &Fault{Line: top.firstLine(), Cause: "JSON Lines have no title or comment: remove what stands above the first object"}
 		}
 	}
 	return ErrNoHeader

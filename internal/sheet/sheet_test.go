@@ -94,6 +94,7 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		{file: "member,n\n\"a,1\n\"b\",2\n", want: "line 2, column 1 'member': a cell that starts with a quote"},
 		{file: "member,n\n\"Ace\" Lee,1", want: "line 2, column 1 'member': a cell that starts with a quote"},
 		{file: "{\"a\":1},\n[1]\n{\"a\":2}", want: "after top-level value | line 2: the line is not one JSON object | 3 a=2"},
+		{file: "// scores\n{\"a\":1}\n{\"a\":2}\n", want: "line 1: JSON Lines have no title or comment"},
 		{file: "[\n {\"member\":1}\n]", want: "one JSON array"},
 	} {
 		if got := transcript(strings.NewReader(c.file), c.encoding); !strings.Contains(got, c.want) {
