@@ -42,7 +42,7 @@ func require(condition bool, words ...string) {
 
 // Expect runs a command, and returns the reply that a server must give. What a
 // server is free to choose, such as a cursor, is taken from its reply, got.
-func (m *Model) Expect(command []string, got reply) (want reply) {
+func (m *Model) Expect(command []string, got casetest.Reply) (want casetest.Reply) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
