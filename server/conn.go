@@ -1,6 +1,7 @@
 package server
 
 import (
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -71,6 +72,11 @@ func (c *conn) serve() {
 	if errors.Is(err, errUnread) || errors.Is(err, errUnsent) {
 		c.server.options.Logger.Warn("closed a connection", "client", c.remote, "reason", err)
 		c.socket.Abort()
+	}
+	if _, plain := errors.AsType[tls.RecordHeaderError](err); plain {
+		c.server.warnPlain.Do(func() {
+			c.server.options.Logger.Warn("closed a connection that did not use TLS; further ones are not logged", "client", c.remote)
+		})
 	}
 	c.unblock()
 	for _, cleanup := range c.cleanups {

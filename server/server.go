@@ -66,6 +66,7 @@ type Server struct {
 	stopFollowing func() // the node's role
 
 	maxUnread int // bytes of replies that a client may leave unread
+	warnPlain sync.Once
 	warnHTTP  sync.Once
 	stopping  atomic.Bool
 	hungUp    atomic.Int64   // connections up to this id must end; see hangUp

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,11 +26,14 @@ func readSecret(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read the secret: %w", err)
 	}
-	secret := strings.Trim(string(data), "\r\n")
-	switch {
-	case secret == "":
+	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\r' || r == '\n' })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) == 0 {
 		return "", fmt.Errorf("%s is empty: write the secret into it, as one line", path)
-	case strings.ContainsAny(secret, "\r\n"):
+	}
+	secret := lines[0]
+	switch {
+	case len(lines) > 1:
 		return "", fmt.Errorf("%s has several lines: it must hold only the secret", path)
 	case !utf8.ValidString(secret) || strings.ContainsRune(secret, 0):
 		return "", fmt.Errorf("%s is not UTF-8 text: save it as that, since clients send the secret so", path)

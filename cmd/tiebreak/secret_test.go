@@ -20,7 +20,7 @@ func TestSecretAsEditorsSaveIt(t *testing.T) {
 		"printf":      "sé s",
 		"echo":        "sé s\n",
 		"Notepad":     "\ufeffsé s\r\n",
-		"empty lines": "\r\nsé s\n\n",
+		"empty lines": "\r\nsé s\n \t\n\n",
 		"PowerShell":  "\xff\xfes\x00\xe9\x00 \x00s\x00\r\x00\n\x00",
 		"big-endian":  "\xfe\xff\x00s\x00\xe9\x00 \x00s",
 	} {

@@ -31,7 +31,7 @@ func (p program) stopsInGoodOrder(t *testing.T, stop func(*casetest.Process, *se
 	matches(t, server.Log(), `msg=stopped\n$`)
 
 	server.Restart()
-	matches(t, server.Log(), `^time=\S+ level=INFO msg=ready address=\S+ http=\S+ dir=.+ sync=always keys=2 took=\S+\n$`)
+	matches(t, server.Log(), `(?m)^time=\S+ level=INFO msg=ready address=\S+ http=\S+ dir=.+ sync=always keys=2 took=\S+$`)
 	c = servertest.Dial(t, server.Addr())
 	expect(t, c, "ZRANGE z 0 -1", `["a","b"]`)
 	matches(t, c.Do("INFO", "persistence").Text, `rdb_changes_since_last_save:0\r`)

@@ -81,6 +81,7 @@ func (p program) tls(t *testing.T) {
 	if got := plain.Rest(); strings.Contains(got, "OK") {
 		t.Errorf("a client without TLS got %q", got)
 	}
+	matches(t, server.Log(), "level=WARN .*did not use TLS")
 	servertest.Dial(t, server.Addr()) // One that never starts its handshake holds up no other.
 
 	conn, err := tls.Dial("tcp", server.Addr(), trust)
