@@ -62,6 +62,12 @@ func (g groupClient) members() ([]member, error) {
 
 type clusterStatusCommand struct{ clientFlags }
 
+func (*clusterStatusCommand) Help() string {
+	return `Example:
+
+    tiebreak cluster status --server db1:6379`
+}
+
 func (c *clusterStatusCommand) Run() error {
 	return c.withGroup(func(g groupClient) error {
 		members, err := g.members()
@@ -98,6 +104,12 @@ func printMembers(members []member) error {
 type clusterAddCommand struct {
 	clientFlags
 	Member string `arg:"" name:"name=addr" help:"The node's name, and the address at which it listens for the others."`
+}
+
+func (*clusterAddCommand) Help() string {
+	return `Example:
+
+    tiebreak cluster add d=db4:7379 --server db1:6379`
 }
 
 func (c *clusterAddCommand) Run() error {
@@ -141,6 +153,12 @@ func (g groupClient) awaitVote(name string) error {
 type clusterRemoveCommand struct {
 	clientFlags
 	Name string `arg:"" help:"The node's name."`
+}
+
+func (*clusterRemoveCommand) Help() string {
+	return `Example:
+
+    tiebreak cluster remove b --server db1:6379`
 }
 
 func (c *clusterRemoveCommand) Run() error {
