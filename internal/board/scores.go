@@ -148,6 +148,10 @@ func (s *Scores) RemoveRange(from, to int) error {
 		return fault.Invalid("removing a range is refused on a board with several kinds of PERIOD, " +
 			"where trimming one would destroy the others: use LB.DEL")
 	}
+	if from < to && to-from == s.table().Size() {
+		s.series[0].members, s.series[0].idle = nil, false // in constant time
+		return nil
+	}
 	from, to = s.flip(from, to)
 	for range to - from {
 		s.table().Delete(s.table().At(table.All, from))

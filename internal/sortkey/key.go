@@ -41,9 +41,7 @@ func (o Order) Key(row []int64) Key {
 		case Ratio:
 			k = k.ratio(t.fraction(row))
 		case Distinct:
-			if k = k.whole(word); word != number.Unset {
-				k.used = 64 // no later term can matter
-			}
+			k = k.ThenDistinct(word)
 		}
 		if k.used >= 64 {
 			break
@@ -82,6 +80,14 @@ func (k Key) ratio(numerator, divisor int64) Key {
 	}
 	fraction, _ := bits.Div64(uint64(rest), 0, uint64(divisor))
 	return k.whole(quotient).append(fraction, 64)
+}
+
+// ThenDistinct appends an ascending Distinct term.
+func (k Key) ThenDistinct(word int64) Key {
+	if k = k.whole(word); word != number.Unset {
+		k.used = 64 // no later term can matter
+	}
+	return k
 }
 
 // Then appends a name, as the last term.

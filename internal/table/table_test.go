@@ -223,3 +223,15 @@ func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
 		table, f.model = next, ended
 	}
 }
+
+func TestCarryOfALargeTable(t *testing.T) {
+	f := &fixture{T: t, Layout: NewLayout(shapes["carry"]), model: map[string]modelRow{}}
+	table := New(f.Layout, &f.clock)
+	for i := range int64(worthSharing + 1) {
+		name := strconv.FormatInt(i, 10)
+		table.Insert([]byte(name), []int64{i, 1, number.Unset, i, number.Unset}, false)
+		f.model[name] = modelRow{name: name, words: []int64{0, 1, number.Unset, i, worthSharing - i}}
+	}
+	f.clock.Freeze()
+	f.check(table.Carry())
+}
