@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -42,11 +41,8 @@ func (r ranking) fillBy(b *testing.B, program func(addr string) *exec.Cmd) (took
 	s := startTiebreak(b, serverCore, "--memory-only")
 	defer s.stop()
 	r.create(b, s)
-	var out strings.Builder
-	cmd := program(s.addr)
-	cmd.Stdout, cmd.Stderr = &out, &out
-	began := time.Now()
-	must(b, cmd.Start())
+	cmd, began := program(s.addr), time.Now()
+	wait := launch(b, cmd)
 	// The peak that Wait reports would include this process's, from before the exec.
 	for ; ; time.Sleep(5 * time.Millisecond) {
 		size, err := process(cmd.Process.Pid).size(peakResident)
@@ -55,9 +51,7 @@ func (r ranking) fillBy(b *testing.B, program func(addr string) *exec.Cmd) (took
 		}
 		peak = size
 	}
-	if err := cmd.Wait(); err != nil {
-		b.Fatalf("%s: %v\n%s", cmd, err, &out)
-	}
+	wait()
 	took = time.Since(began)
 	r.check(b, s)
 	return took, peak

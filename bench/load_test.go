@@ -28,6 +28,7 @@ type load struct {
 	ops     int
 	depth   int // of a pipeline
 	below   int // the bound of the random numbers
+	where   placement
 }
 
 // seeds counts each server's loads. A seed that came twice would write the
@@ -51,7 +52,7 @@ func (l load) on(b *testing.B, s *server) cost {
 	seeds[s]++
 	// It sends only whole pipelines, on all connections.
 	ops := max(l.ops/l.depth/connections, 1) * l.depth * connections
-	cmd := loadCore.command(append([]string{
+	cmd := l.where.command(append([]string{
 		redistest.Program(b, "redis-benchmark"), "-q", "-h", host, "-p", port, "--seed", strconv.Itoa(seeds[s]),
 		"-c", strconv.Itoa(connections), "-P", strconv.Itoa(l.depth), "-n", strconv.Itoa(ops), "-r", strconv.Itoa(l.below),
 	}, l.command...)...)

@@ -100,14 +100,24 @@ func (p placement) command(program ...string) *exec.Cmd {
 	return exec.Command(words[0], words[1:]...)
 }
 
-// run runs a command to its end, and returns what it printed.
-func run(b *testing.B, cmd *exec.Cmd) string {
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		b.Fatalf("%s: %v\n%s", cmd, err, out)
+// patience is how long a program or a server may take before it counts as hung.
+const patience = 5 * time.Minute
+
+// launch starts a command. wait returns when it has ended, and fails if it did.
+func launch(b *testing.B, cmd *exec.Cmd) (wait func()) {
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	must(b, cmd.Start())
+	timer := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() })
+	return func() {
+		defer timer.Stop()
+		if err := cmd.Wait(); err != nil {
+			b.Fatalf("%s: %v\n%s", cmd, err, &out)
+		}
 	}
-	return string(out)
 }
+
+func run(b *testing.B, cmd *exec.Cmd) { launch(b, cmd)() }
 
 // pinSelf keeps this process, as the load, off the server's core until b ends.
 func pinSelf(b *testing.B) {

@@ -82,7 +82,7 @@ func (r ranking) update(i int) []string { return r.write(pick(-i, r.size), r.ter
 // The loads of redis-benchmark, on members picked at random.
 
 func (r ranking) load(command ...string) load {
-	return load{command: command, ops: roundSize(), depth: pipeline, below: r.size}
+	return load{command: command, ops: roundSize(), depth: pipeline, below: r.size, where: loadCore}
 }
 
 func (r ranking) updates() load {

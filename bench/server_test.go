@@ -115,7 +115,7 @@ func (s *server) expect(b *testing.B, want string, command ...string) {
 }
 
 func await(b *testing.B, what string, done func() bool) {
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatalf("gave up waiting for %s", what)
 		}

@@ -60,7 +60,7 @@ func TestTablesAndChart(t *testing.T) {
 		"| 99.5 B/member | Redis: 70 B/member | 1.42× as much | under 100 B/member: met |\n",
 		"| at its peak | 140 B/member | Redis: 70 B/member | 2× as much |  |\n",
 		"| 0 allocs | huandu/skiplist: 2 allocs | over 1,000× less | under 0.01 allocs: met |\n",
-		"| `LB.WRITE` | 2,000 ns | a tenth: 1,000 ns | 2× as much | 2× as much: met |\n",
+		"| `LB.WRITE` | 2,000 ns | a tenth: 1,000 ns | 2× as much | at most 2× as much: met |\n",
 		"| 5 ms | idle: 0.5 ms | 10× as much | under 5 ms: **missed** |\n",
 		endMark + "after\n",
 	} {

@@ -92,8 +92,10 @@ func (w row) describeTarget() string {
 		return "under " + w.amount(t.limit)
 	case t.ratio == 1:
 		return "no more"
-	case t.ratio > 0:
+	case t.ratio > 1:
 		return relative(t.ratio)
+	case t.ratio > 0:
+		return "at most " + relative(t.ratio)
 	}
 	return ""
 }
