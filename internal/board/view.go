@@ -231,7 +231,7 @@ func (v *View) nextRank(rank, position int) int {
 	return rank
 }
 
-// AllRows, as a count, asks for all rows.
+// AllRows is the count that asks for all rows.
 const AllRows = -1
 
 // CheckCount checks the count of a read.

@@ -167,10 +167,11 @@ func (p *rowPlan) find(t *table.Table, name []byte, blank int64) (old []int64) {
 func (b *Board) planTeam(s *series, p *rowPlan, team int64, old, words []int64) error {
 	p.find(s.teams, b.teamName(team), 0)
 	for i, field := range b.teams.source {
-		before, ok := int64(number.Unset), false
+		before := int64(number.Unset)
 		if old != nil {
 			before = old[field]
 		}
+		var ok bool
 		if p.words[i], ok = shiftTotal(p.words[i], before, words[field]); !ok {
 			return b.errSum(s, field, " for team "+fault.Quote(b.teamName(team)))
 		}

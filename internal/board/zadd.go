@@ -54,7 +54,7 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 	first := &b.scratch.plans[0]
 	for _, p := range pairs {
 		e, err := s.editOf(verb, p)
-		edits, m := append(b.scratch.edits[:0], e), b.markOf(p.Member)
+		edits, m := []edit{e}, b.markOf(p.Member)
 		if err == nil {
 			err = b.plan(p.Member, m, edits, when)
 		}

@@ -22,7 +22,7 @@ type Probe struct {
 	After bool
 }
 
-// Whole, as Probe.Terms, compares all that orders rows.
+// Whole is the Probe.Terms that compares all that orders rows.
 const Whole = -1
 
 func (l *Layout) probeKey(x Index, p *Probe) uint64 {
