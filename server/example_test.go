@@ -29,7 +29,7 @@ func Example() {
 	ctx := context.Background()
 	client := redis.NewClient(&redis.Options{Addr: listener.Addr().String(), Password: "sesame"})
 	client.ZAdd(ctx, "arena", redis.Z{Member: "ann", Score: 100}, redis.Z{Member: "bob", Score: 120})
-	fmt.Println(client.ZRevRange(ctx, "arena", 0, -1).Result())
+	fmt.Println(client.ZRangeArgs(ctx, redis.ZRangeArgs{Key: "arena", Start: 0, Stop: -1, Rev: true}).Result())
 
 	fmt.Println(client.Close(), srv.Close(), db.Close())
 	// Output:

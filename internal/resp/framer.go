@@ -7,7 +7,6 @@
 package resp
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/tidwall/redcon"
@@ -178,7 +177,7 @@ func length(input []byte, at int) (n, next int) {
 	}
 	switch {
 	case end+2 > len(input):
-		if bytes.HasPrefix([]byte("\r"), input[end:]) {
+		if end == len(input) || input[end] == '\r' {
 			return 0, partial
 		}
 		return 0, malformed
