@@ -111,6 +111,9 @@ func (sp *Space) attend(list *deadlines, do func(*Key, *board.Board) bool) {
 func (sp *Space) endPeriods() {
 	s := sp.state
 	sp.attend(&sp.agenda.ends, func(key *Key, b *board.Board) bool {
+		// Of all chores only this one counts as a write. When the others are done
+		// depends on where a State was loaded, and a Watch must mean the same in each.
+		s.Begin()
 		s.closed = b.EndPeriods(s.now, s.closed)
 		key.Changed()
 		return true

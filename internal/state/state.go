@@ -75,7 +75,6 @@ func (s *State) Advance(now int64) {
 	if s.now < s.NextChore() {
 		return
 	}
-	s.Begin()
 	s.due, s.chores = Never, Never
 	for i := range s.spaces {
 		space := &s.spaces[i]
