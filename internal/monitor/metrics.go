@@ -8,6 +8,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/replica"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/storage"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -39,6 +40,9 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	}
 	if files, ok := c.db.Log().(storage.Storage); ok {
 		out.storageMetrics(files.Status())
+	}
+	if node, ok := c.db.Log().(replica.Node); ok {
+		out.groupMetrics(new(node.Group()))
 	}
 }
 
@@ -75,8 +79,8 @@ func (s sink) counter(name, help string, value uint64, labels prometheus.Labels)
 	s <- prometheus.MustNewConstMetric(describe(name, help, labels), prometheus.CounterValue, float64(value))
 }
 
-func (s sink) failing(name, help string, err error) {
-	if err != nil {
+func (s sink) flag(name, help string, set bool) {
+	if set {
 		s.gauge(name, help, 1, nil)
 	} else {
 		s.gauge(name, help, 0, nil)
@@ -107,8 +111,26 @@ func (s sink) storageMetrics(status storage.Status) {
 		describe("fsync_duration_seconds", "Time in syncs of the log.", nil),
 		status.Syncs, status.SyncTime.Seconds(), nil)
 	s.gauge("log_bytes", "Size of the log.", float64(status.LogBytes), nil)
-	s.failing("log_failed", "1 if the log cannot be written, so that writes are refused.", status.WriteErr)
+	s.flag("log_failed", "1 if the log cannot be written, so that writes are refused.", status.WriteErr != nil)
 	s.gauge("snapshot_age_seconds", "Time since the newest snapshot.", time.Since(status.LastSave).Seconds(), nil)
 	s.gauge("snapshot_bytes", "Size of the newest snapshot.", float64(status.SnapshotBytes), nil)
-	s.failing("snapshot_failed", "1 if the last snapshot could not be written.", status.SaveErr)
+	s.flag("snapshot_failed", "1 if the last snapshot could not be written.", status.SaveErr != nil)
+}
+
+func (s sink) groupMetrics(g *replica.Group) {
+	_, known := g.Leader()
+	voting := 0
+	for _, m := range g.Members {
+		if m.Voter && m.Up {
+			voting++
+		}
+	}
+	s.flag("group_leading", "1 if this node leads its group.", g.Self.Leader)
+	s.flag("group_has_leader", "1 if this node knows of a leader.", known)
+	s.gauge("group_term", "Raft's term, which each election raises.", float64(g.Term), nil)
+	s.gauge("group_nodes", "Members of the group.", float64(len(g.Members)), nil)
+	s.gauge("group_voters_up", "Members that have a vote and answer this node.", float64(voting), nil)
+	if !g.Loading {
+		s.gauge("group_lag_seconds", "The most by which this node's data is older than the leader's.", g.Lag.Seconds(), nil)
+	}
 }

@@ -1,6 +1,7 @@
 package raftlog
 
 import (
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/peer"
 )
+
+// retryPause is the pause between tries to reach a member that is down.
+const retryPause = 50 * time.Millisecond
 
 // An identity is a node with one directory. Raft knows it by the id NAME/DISK,
 // at the address DISK@HOST:PORT, where no other directory answers.
@@ -80,7 +84,6 @@ func newTransport(n *Node, logger hclog.Logger) *transport {
 // It also keeps trying a member that is down. Raft would back off to ten seconds,
 // and leave one that has come back useless for that long.
 func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
-	isTarget := func(s raft.Server) bool { return s.ID == id && s.Address == to }
 	for {
 		g := t.node.leading()
 		if g == nil || g.term != request.Term {
@@ -91,10 +94,28 @@ func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, reque
 		if err == nil && response.Term == request.Term {
 			g.reads.ack(id, round)
 		}
-		if err == nil || !pause(g.ctx, t.node.options.Timeout/10) || !slices.ContainsFunc(t.node.members(), isTarget) {
+		if err == nil || !t.pauseFor(g, id, to) {
 			return err
 		}
 	}
+}
+
+// InstallSnapshot implements raft.Transport. For the same reason, it does not
+// report a failure before the member is back.
+func (t *transport) InstallSnapshot(id raft.ServerID, to raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
+	err := t.NetworkTransport.InstallSnapshot(id, to, request, response, data)
+	if g := t.node.leading(); err != nil && g != nil {
+		member := identify(raft.Server{ID: id, Address: to})
+		for up := false; !up && t.pauseFor(g, id, to); {
+			_, up = t.node.contacts.heardFrom(member)
+		}
+	}
+	return err
+}
+
+// pauseFor waits before the next try, and reports whether there is reason for one.
+func (t *transport) pauseFor(g *reign, id raft.ServerID, to raft.ServerAddress) bool {
+	return pause(g.ctx, retryPause) && slices.ContainsFunc(t.node.members(), func(s raft.Server) bool { return s.ID == id && s.Address == to })
 }
 
 // SetHeartbeatHandler implements raft.Transport.

@@ -1,0 +1,3 @@
+// Package failover tests groups of real processes: killed, paused, changed with
+// "tiebreak cluster", and followed by stock Redis clients.
+package failover

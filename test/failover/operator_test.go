@@ -1,0 +1,83 @@
+package failover
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+)
+
+// operator goes from a single server to a group, replaces nodes, and goes back.
+func (p program) operator(t *testing.T) {
+	single := casetest.Serve(t, string(p))
+	casetest.Dial(t, single.Addr()).Do("ZADD", "scores", "7", "ann")
+	backup := filepath.Join(t.TempDir(), "backup")
+	p.expect(t, true, "", "backup", backup, "--server", single.Addr())
+	p.expect(t, false, "not a node of a group", "cluster", "status", "--server", single.Addr())
+	single.Kill()
+
+	g := p.plan(t)
+	a, b, c := g.nodes[0], g.nodes[1], g.nodes[2]
+	p.expect(t, true, "Restored", "restore", backup, "--dir", b.dir)
+	g.launch(a)
+	p.expect(t, false, "in no group yet", "cluster", "status", "--server", a.clients)
+	g.launch(b)
+	g.launch(c)
+	g.await(c, "7", "ZSCORE", "scores", "ann")
+
+	d := g.add("d")
+	g.launch(d)
+	grouptest.Eventually(t, func() error {
+		_, err := p.run(t, "cluster", "add", "d="+d.address, "--server", a.clients)
+		return err
+	})
+	p.expect(t, true, d.address+"  "+d.clients, "cluster", "status", "--server", a.clients)
+	g.await(d, "7", "ZSCORE", "scores", "ann")
+	p.expect(t, true, "Removed c", "cluster", "remove", "c", "--server", a.clients)
+	c.Kill()
+	g.nodes = slices.DeleteFunc(g.nodes, func(n *node) bool { return n == c })
+	p.expect(t, false, "has no node 'c'", "cluster", "remove", "c", "--server", a.clients)
+
+	b.Kill()
+	must(t, os.RemoveAll(b.dir))
+	b.Restart()
+	g.settle()
+	g.await(b, "7", "ZSCORE", "scores", "ann")
+	p.expect(t, true, "", "backup", backup, "--server", b.clients)
+
+	p.expect(t, false, "in use", "check", "--dir", b.dir)
+	b.Kill()
+	p.expect(t, false, "is the directory of a node", "serve", "--listen", "127.0.0.1:0", "--dir", b.dir)
+	p.expect(t, false, "is the directory of a node", "restore", backup, "--dir", b.dir)
+	salvaged := filepath.Join(t.TempDir(), "salvaged")
+	p.expect(t, true, "keys: 1", "check", "--dir", b.dir, "--salvage", salvaged)
+	if got := casetest.Dial(t, casetest.Serve(t, string(p), "--dir", salvaged).Addr()).Do("ZSCORE", "scores", "ann"); got.String() != `"7"` {
+		t.Errorf("the salvaged score is %v", got)
+	}
+}
+
+func (p program) flags(t *testing.T) {
+	address := grouptest.FreeAddress(t)
+	for want, flags := range map[string][]string{
+		"must be used together":   {"--node", "a"},
+		"name it with --node":     {"--advertise", "127.0.0.1:1"},
+		"must be NAME=HOST:PORT":  {"--node", "a", "--cluster", address},
+		"'a' is listed twice":     {"--node", "a", "--cluster", "a=" + address + ",a=" + address},
+		"is not in the list":      {"--node", "b", "--cluster", "a=" + address},
+		"leave out --memory-only": {"--node", "a", "--cluster", "a=" + address, "--memory-only"},
+		"and --sync":              {"--node", "a", "--cluster", "a=" + address, "--sync", "everysec"},
+	} {
+		p.expect(t, false, want, append([]string{"serve", "--listen", "127.0.0.1:0", "--dir", t.TempDir()}, flags...)...)
+	}
+
+	// A group of one, with a list as a person might type it.
+	g := &group{T: t}
+	n := g.add("a")
+	_, port, _ := net.SplitHostPort(n.clients)
+	casetest.Serve(t, string(p), "--node", "a", "--cluster", " a = "+address+", ", "--listen", n.clients, "--advertise", "localhost:"+port)
+	g.await(n, "[localhost "+port+"]", "SENTINEL", "get-master-addr-by-name", "tiebreak")
+}

@@ -1,0 +1,53 @@
+//go:build unix
+
+package failover
+
+import (
+	"syscall"
+	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+)
+
+// pausedLeader stops the leader's process until another has taken writes. When it
+// wakes, it still takes itself for the leader, and finds reads waiting.
+func (p program) pausedLeader(t *testing.T) {
+	g := p.plan(t).start()
+	var h grouptest.History
+	var addresses []func() string
+	for _, n := range g.nodes {
+		addresses = append(addresses, func() string { return n.clients })
+	}
+	stop := h.Run(t, addresses...)
+	for range 3 {
+		h.AwaitWrites(t, 50)
+		var leader *node
+		var waiting []*grouptest.Session
+		grouptest.Eventually(t, func() error {
+			leader, waiting = g.leader(), nil
+			for range 4 * len(grouptest.Keys) {
+				s, err := h.ConnectToLeader(t.Context(), leader.clients)
+				if err != nil {
+					return err
+				}
+				waiting = append(waiting, s)
+			}
+			return nil
+		})
+		leader.Signal(syscall.SIGSTOP)
+		h.AwaitWrites(t, 50)
+		var reads []func() error
+		for i, s := range waiting {
+			reads = append(reads, s.StartRead(grouptest.Keys[i%len(grouptest.Keys)]))
+		}
+		leader.Signal(syscall.SIGCONT)
+		for _, finish := range reads {
+			_ = finish() // An error is a right answer, and the history judges any other.
+		}
+	}
+	h.AwaitWrites(t, 50)
+	stop()
+	if !h.Linearizable(t) {
+		t.Error("the history is not linearizable")
+	}
+}
