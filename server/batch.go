@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 )
@@ -77,7 +79,7 @@ func (c *conn) runWithoutWrites(cause error) {
 			step.Op, c.calls[i].err, hadWrites = nil, cause, true
 		}
 	}
-	if hadWrites {
+	if hadWrites && slices.ContainsFunc(c.calls, func(call call) bool { return call.err == nil }) {
 		if cause = c.do(); cause == nil {
 			return
 		}
