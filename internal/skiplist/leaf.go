@@ -7,6 +7,11 @@ const (
 	blockMerge = blockSize - 16
 )
 
+// A full leaf shares its entries with a neighbour that has no more than this,
+// and does not split. Leaves are then four fifths full, not two thirds; see
+// BenchmarkMemory.
+const leafShare = leafSize - 8
+
 // Insert adds an entry for a row, tells the owner its Place, and returns it.
 func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	if l.root == none {
@@ -17,7 +22,7 @@ func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	h, b := l.heads.Edit(leaf), l.bodies.Edit(leaf)
 	index := uint8(searchLeaf(h, b, key, before))
 	if h.n == leafSize {
-		leaf, index = l.splitLeaf(o, leaf, index)
+		leaf, index = l.makeRoom(o, leaf, index)
 		h, b = l.heads.Edit(leaf), l.bodies.Edit(leaf)
 	}
 
@@ -105,22 +110,66 @@ func (l *List) moveEntries(o Owner, from uint32, index uint8, to uint32) {
 	src.n = index
 }
 
-// splitLeaf makes room for an entry at an index of a full leaf, and returns
+// makeRoom makes room for an entry at an index of a full leaf, and returns
 // where that entry belongs afterwards.
-func (l *List) splitLeaf(o Owner, leaf uint32, index uint8) (uint32, uint8) {
-	// Entries that arrive in order, as rising scores and ties do, would leave
-	// a trail of half-empty leaves if these split in the middle.
-	at := uint8(leafSize / 2)
-	if recent := l.heads.At(leaf).recent; index == recent || index == recent+1 {
-		at = min(max(index, 1), leafSize-1)
+func (l *List) makeRoom(o Owner, leaf uint32, index uint8) (uint32, uint8) {
+	h := l.heads.At(leaf)
+	if index == h.recent || index == h.recent+1 {
+		// Entries that arrive in order, as rising scores and ties do, would leave
+		// a trail of half-empty leaves if these split in the middle.
+		return l.splitLeaf(o, leaf, index, min(max(index, 1), leafSize-1))
 	}
+	if h.parent != none {
+		b, i := l.blocks.At(h.parent), int32(h.index)
+		if i > 0 && b.counts[i-1] <= leafShare {
+			return l.level(o, h.parent, i-1, index+uint8(b.counts[i-1]))
+		}
+		if i+1 < b.n && b.counts[i+1] <= leafShare {
+			return l.level(o, h.parent, i, index)
+		}
+	}
+	return l.splitLeaf(o, leaf, index, leafSize/2)
+}
+
+func (l *List) splitLeaf(o Owner, leaf uint32, index, at uint8) (uint32, uint8) {
 	right := l.newLeafAfter(leaf)
 	l.moveEntries(o, leaf, at, right)
 	l.promote(0, leaf, right)
-	if index > at {
-		return right, index - at
+	return l.either(leaf, right, index)
+}
+
+// level evens out the leaves under links i and i+1 of a block. index counts
+// from the start of the first.
+func (l *List) level(o Owner, block uint32, i int32, index uint8) (uint32, uint8) {
+	b := l.blocks.At(block)
+	left, right := b.child[i], b.child[i+1]
+	h, had := l.heads.Edit(right), uint8(b.counts[i+1])
+	if half := (uint8(b.counts[i]) + had) / 2; had > half {
+		h.rotate(had - half)
+		l.moveEntries(o, right, half, left)
+	} else {
+		l.moveEntries(o, left, half, right)
+		h.rotate(had)
 	}
-	return leaf, index
+	for j, leaf := range [...]uint32{left, right} {
+		k, _ := l.describe(0, leaf)
+		l.setLink(block, i+int32(j), k)
+	}
+	return l.either(left, right, index)
+}
+
+// rotate puts a leaf's first n entries last.
+func (h *leafHead) rotate(n uint8) {
+	old := h.order
+	copy(h.order[copy(h.order[:], old[n:h.n]):], old[:n])
+}
+
+// either turns an index from the start of left into one in left or right.
+func (l *List) either(left, right uint32, index uint8) (uint32, uint8) {
+	if n := l.heads.At(left).n; index > n {
+		return right, index - n
+	}
+	return left, index
 }
 
 // mergeLeaf removes a leaf if it is empty, or joins it with a sparse neighbour.

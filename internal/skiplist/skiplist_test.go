@@ -180,13 +180,13 @@ func TestLoadedListOfThreeLevelsShrinksToOne(t *testing.T) {
 	}
 }
 
-func TestRowsInOrderFillTheirLeaves(t *testing.T) {
-	for _, shape := range []string{"rising", "falling"} {
+func TestLeavesAreWellFilled(t *testing.T) {
+	for shape, least := range map[string]int{"rising": leafSize - 2, "falling": leafSize - 2, "random": leafSize * 3 / 4} {
 		f := newFixture(t, new(paged.Clock))
 		for step := range 10000 {
 			f.insert(shapes[shape](f.random, step))
 		}
-		if fill := f.list.Len() / f.list.heads.Len(); fill < leafSize-2 {
+		if fill := f.list.Len() / f.list.heads.Len(); fill < least {
 			t.Errorf("%s keys leave %d rows in a leaf", shape, fill)
 		}
 	}
