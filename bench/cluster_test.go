@@ -54,7 +54,7 @@ func BenchmarkCluster(b *testing.B) {
 	set.fill(b, leader)
 	rest := func() {
 		for _, node := range nodes {
-			node.awaitIdle()
+			node.awaitIdle(b)
 		}
 	}
 

@@ -53,7 +53,7 @@ func after(d time.Duration) func() bool {
 func (s *server) pause(b *testing.B, rows int, command ...string) float64 {
 	bystander := newProbe(b, s, 1, func(i int) []string { return []string{"ZADD", "other", strconv.Itoa(i), "member"} })
 	c := servertest.Dial(b, s.addr)
-	s.awaitIdle()
+	s.awaitIdle(b)
 	c.Send(command...)
 	waits := bystander.until(b, after(time.Second+time.Duration(rows)*400*time.Nanosecond))
 	must(b, c.Read().Err())

@@ -51,10 +51,10 @@ func smallBoards(b *testing.B) {
 	pause, processor := samples{}, samples{}
 	for day := range *rounds {
 		s.feed(b, 10*boards, func(i int) []string { return board(i / 10).add(i) })
-		s.awaitIdle()
+		s.awaitIdle(b)
 		processor.add(tiebreak, s.measure(boards, func() {
 			pause.add(tiebreak, nanosecondsEach(boards, func() { s.do(b, setClock(day+1)...) }))
-			s.awaitIdle()
+			s.awaitIdle(b)
 		}).processor)
 		s.expectRows(b, 0, board(boards-1).key)
 		s.expectRows(b, 10, board(boards-1).key, "PERIOD", "day:-1")
@@ -96,7 +96,7 @@ func memoryAfterADay(b *testing.B) {
 	closed, forgotten := figures{"open": each(periods)}, figures{"remembered": each(tokens)}
 	for _, s := range []*server{periods, tokens} {
 		s.do(b, setClock(1)...)
-		s.awaitIdle()
+		s.awaitIdle(b)
 	}
 	periods.expectRows(b, daily.size, daily.key, "PERIOD", "day:-1")
 	settle()
@@ -122,7 +122,7 @@ func BenchmarkViews(b *testing.B) {
 		board.fill(b, s)
 		s.do(b, setClock(1)...)
 		board.fill(b, s)
-		s.awaitIdle()
+		s.awaitIdle(b)
 		return s, board
 	}
 	big, whole := start(*members)

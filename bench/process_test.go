@@ -56,16 +56,15 @@ func (p process) processorTime() (total time.Duration) {
 	return total
 }
 
-// awaitIdle returns when the process has no more work in the background.
-func (p process) awaitIdle() {
+// awaitIdle returns when the process has no more work in the background. The
+// allowance is for heartbeats, which a node of a group never stops sending.
+func (p process) awaitIdle(b *testing.B) {
 	const window = 250 * time.Millisecond
-	for range time.Minute / window {
+	await(b, "a server to fall idle", func() bool {
 		before := p.processorTime()
 		time.Sleep(window)
-		if p.processorTime()-before < window/50 {
-			return
-		}
-	}
+		return p.processorTime()-before < window/10
+	})
 }
 
 // A placement says which cores a program runs on.
