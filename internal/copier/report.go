@@ -9,14 +9,19 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
+// A noun says what was copied.
+type noun struct{ one, many string }
+
 // kindNames has the types that are copied, by what TYPE calls them.
-var kindNames = map[string]string{"zset": "sorted sets", "hash": "hashes", "set": "sets", "string": "strings"}
+var kindNames = map[string]noun{
+	"zset": {"sorted set", "sorted sets"}, "hash": {"hash", "hashes"}, "set": {"set", "sets"}, "string": {"string", "strings"},
+}
 
 const reasonGone = "it expired or was deleted meanwhile"
 
 // A report counts the keys that were copied, and those that were not.
 type report struct {
-	done     map[string]int // by what they are
+	done     map[noun]int
 	replaced int
 	skipped  map[string]*skipped // by the reason
 	failed   int                 // skipped keys that should have been copied
@@ -32,14 +37,14 @@ func (r *report) copied(k *key) {
 	what := kindNames[k.kind]
 	switch {
 	case k.target == typeBoard && k.ttl != ttlNever:
-		what += " into boards, which now expire with them"
+		what = noun{"sorted set into a board, which now expires with it", "sorted sets into boards, which now expire with them"}
 	case k.target == typeBoard:
-		what += " into boards"
+		what = noun{"sorted set into a board", "sorted sets into boards"}
 	case k.target != typeNone:
 		r.replaced++
 	}
 	if r.done == nil {
-		r.done = map[string]int{}
+		r.done = map[noun]int{}
 	}
 	r.done[what]++
 }
@@ -65,9 +70,13 @@ func (r *report) count(reason, example string) {
 func (r *report) String() string {
 	var copied, skipped strings.Builder
 	var copies, skips int
-	for _, what := range slices.Sorted(maps.Keys(r.done)) {
-		copies += r.done[what]
-		fmt.Fprintf(&copied, "%8d %s\n", r.done[what], what)
+	for _, what := range slices.SortedFunc(maps.Keys(r.done), func(a, b noun) int { return strings.Compare(a.one, b.one) }) {
+		n, name := r.done[what], what.many
+		if n == 1 {
+			name = what.one
+		}
+		copies += n
+		fmt.Fprintf(&copied, "%8d %s\n", n, name)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(r.skipped)) {
 		s := r.skipped[reason]
