@@ -50,7 +50,7 @@ func TestBothKindsOfConnectionLogInAndSelect(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer client.Close()
+	t.Cleanup(func() { _ = client.Close() })
 	if err := client.MSet(t.Context(), "lines", "a\r\nb", "empty", "").Err(); err != nil {
 		t.Fatal(err)
 	}

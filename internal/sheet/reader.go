@@ -108,7 +108,7 @@ type Reader struct {
 
 // NewReader tells the format of a file from its start, and reads its header.
 func NewReader(file io.Reader, options Options) (*Reader, error) {
-	var fallback encoding.Encoding = encoding.Nop // UTF-8 is checked, not mended
+	fallback := encoding.Nop // UTF-8 is checked, not mended
 	if options.Encoding != "" {
 		named, err := htmlindex.Get(options.Encoding)
 		if err != nil {
