@@ -9,7 +9,7 @@ import (
 // The chart's layout, in pixels.
 const (
 	width, top, bottom = 800, 60, 40
-	left, longestBar   = 280, 450
+	left, longestBar   = 325, 450
 	lineHeight         = 26
 )
 
@@ -43,10 +43,10 @@ func svg(r run) string {
 		if ratio < 1 {
 			color = loseColor
 		}
-		draw(`<text x="%d" y="%d" text-anchor="end">%s</text>`, left-10, y+14, html.EscapeString(strings.ReplaceAll(w.work, "`", "")))
+		draw(`<text x="%d" y="%d" text-anchor="end">%s</text>`, left-64, y+14, html.EscapeString(strings.ReplaceAll(w.work, "`", "")))
 		draw(`<rect x="%d" y="%d" width="%.1f" height="18" fill="%s"/>`, left, y, x(ratio)-left, color)
 		draw(`<path d="M%.1f %dv22" stroke="#111" stroke-width="2"/>`, x(w.target.ratio), y-2)
-		draw(`<text x="%.1f" y="%d">%s×</text>`, x(max(ratio, w.target.ratio, 1))+8, y+14, number(ratio))
+		draw(`<text x="%d" y="%d" text-anchor="end" font-weight="bold">%.2f×</text>`, left-8, y+14, ratio)
 	}
 	draw(`<path d="M%.1f %dV%d" stroke="#6b7280" stroke-dasharray="3"/>`, x(1), top-6, end)
 	draw(`<text x="%.1f" y="%d" text-anchor="middle" fill="#6b7280">Redis</text>`, x(1), top-10)
