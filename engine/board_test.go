@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -196,4 +198,25 @@ func TestReadersSeeWholeBatches(t *testing.T) {
 	}
 	all.Wait()
 	expect(t, ok(b.Top(1))[0].Values[0].Int(), writers*rounds)
+}
+
+// A batch prefetches on boards this large, by guesses that must change nothing.
+func TestBatchOnALargeBoardEqualsSingleWrites(t *testing.T) {
+	db, _ := newDB(t)
+	def := engine.Definition{By: byScore, Ties: engine.TiesMember, Periods: []engine.PeriodKind{engine.Day, engine.AllTime}}
+	batched, single := ok(db.CreateBoard("batched", def)), ok(db.CreateBoard("single", def))
+	ok(batched.Hide("7", "8"))
+	ok(single.Hide("7", "8"))
+	batch, random := db.NewBatch(), rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var want []engine.Result
+		for range 100 {
+			member, clause := strconv.Itoa(random.IntN(1+random.IntN(10000))), engine.Add("score", random.IntN(100))
+			batch.Write(batched, member, clause)
+			want = append(want, engine.Result{Change: ok(single.Write(member, clause))})
+		}
+		expect(t, slices.Equal(ok(batch.Commit()), want), true)
+	}
+	expect(t, ok(batched.Count()) > 5000, true)
+	expect(t, show(batched.Top(engine.AllRows)) == show(single.Top(engine.AllRows)), true)
 }

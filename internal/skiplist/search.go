@@ -39,8 +39,8 @@ func (b *block) search(key uint64, before func(Row) bool) uint {
 	return i
 }
 
-// searchLeaf returns the index in h.order of that entry.
-func searchLeaf(h *leafHead, b *leafBody, key uint64, before func(Row) bool) uint {
+// searchKeys returns how many of a leaf's keys are less than key.
+func searchKeys(h *leafHead, b *leafBody, key uint64) uint {
 	i, n := uint(0), uint(h.n)
 	if n == 0 {
 		return 0
@@ -48,7 +48,12 @@ func searchLeaf(h *leafHead, b *leafBody, key uint64, before func(Row) bool) uin
 	for size := n; size > 1; size -= size / 2 {
 		i += size / 2 & -less(b.keys[h.order[i+size/2-1]], key)
 	}
-	i += less(b.keys[h.order[i]], key)
+	return i + less(b.keys[h.order[i]], key)
+}
+
+// searchLeaf returns the index in h.order of the entry that search leads to.
+func searchLeaf(h *leafHead, b *leafBody, key uint64, before func(Row) bool) uint {
+	i, n := searchKeys(h, b, key), uint(h.n)
 	if i == n || b.keys[h.order[i]] != key {
 		return i
 	}

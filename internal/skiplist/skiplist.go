@@ -95,7 +95,8 @@ type block struct {
 	marks  [blockSize]uint32
 	up     uplink
 	n      int32
-	level  int32 // 1 if the children are leaves
+	level  int32    // 1 if the children are leaves
+	_      [48]byte // starts each array on a cache line
 }
 
 // A List is an ordered list of rows.

@@ -1,30 +1,76 @@
 package skiplist
 
-// These methods load what an operation will need, so that a caller with many
-// operations can overlap their cache misses. They return what they loaded only
-// so that the compiler keeps the load.
+// The functions here load what an operation will need, so that a caller with
+// many operations can overlap their cache misses. They change nothing, and
+// return what they loaded only so that the compiler keeps the load.
 
 // TouchPlace loads what Position and Delete read of an entry's leaf.
-func (l *List) TouchPlace(p Place) uint64 {
-	if p == Nowhere {
-		return 0
-	}
-	return uint64(l.heads.At(p.leaf()).n)
+func (l *List) TouchPlace(p Place) uint64 { return uint64(l.heads.At(p.leaf()).n) }
+
+// TouchCounts loads what they read of the block above it. The List must have
+// more than one leaf.
+func (l *List) TouchCounts(p Place) uint64 {
+	h := l.heads.At(p.leaf())
+	b, i := l.blocks.At(h.parent), h.index%blockSize
+	return uint64(b.counts[0] + b.counts[i/3] + b.counts[i-i/3] + b.counts[i] + b.up.block)
 }
 
-// LeafFor returns the leaf in which the entries with a key begin. The List
-// must not be empty.
-func (l *List) LeafFor(key uint64) uint32 {
-	id := l.root
-	for range l.height {
-		b := l.blocks.At(id)
-		id = b.child[b.below(key)%blockSize]
-	}
-	return id
+// A Search is the way to where a key belongs in a List of more than one leaf.
+type Search struct {
+	List *List
+	Key  uint64
+
+	block *block // of level 1
+	link  uint
+	head  *leafHead
+	body  *leafBody
 }
 
-// TouchLeaf loads what Insert reads of a leaf.
-func (l *List) TouchLeaf(leaf uint32) uint64 {
-	k := &l.bodies.At(leaf).keys
-	return uint64(l.heads.At(leaf).n) + k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
+// TouchSearches loads what Insert reads for each of the keys. The levels near
+// the root stay in the cache. Below them, every step is taken for all keys
+// before the next is for any.
+func TouchSearches(searches []Search) (loaded uint64) {
+	for i := range searches {
+		s := &searches[i]
+		b := s.List.blocks.At(s.List.root)
+		for range s.List.height - 1 {
+			b = s.List.blocks.At(b.child[b.below(s.Key)%blockSize])
+		}
+		s.block, s.link = b, 0
+	}
+	for step := uint(blockSize / 2); step > 0; step /= 2 {
+		for i := range searches {
+			s := &searches[i]
+			s.link += step & -less(s.block.keys[(s.link+step)%blockSize], s.Key)
+		}
+	}
+	for i := range searches {
+		b, link := searches[i].block, searches[i].link%blockSize
+		loaded += uint64(b.child[link] + b.counts[link] + b.up.block)
+	}
+	for i := range searches {
+		s := &searches[i]
+		leaf := s.block.child[s.link%blockSize]
+		s.head, s.body = s.List.heads.At(leaf), s.List.bodies.At(leaf)
+	}
+	for i := range searches {
+		k := &searches[i].body.keys
+		loaded += uint64(searches[i].head.n) + k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
+	}
+	return loaded
+}
+
+// AppendTied appends, after TouchSearches, the first rows that have the key.
+// Insert will ask the owner about them.
+func (s *Search) AppendTied(dst []Row) []Row {
+	const most = 4
+	h, b := s.head, s.body
+	first := searchKeys(h, b, s.Key)
+	for _, slot := range h.order[first:min(uint(h.n), first+most)] {
+		if b.keys[slot] != s.Key {
+			break
+		}
+		dst = append(dst, b.rows[slot]&^markBit)
+	}
+	return dst
 }

@@ -29,23 +29,26 @@ type Mover interface {
 // overlap them, but many can. So each link of the chain is loaded for all the
 // commands before the next is for any. See BenchmarkServed.
 type Warmer struct {
-	probes []probe
-	space  *Space
-	key    []byte
-	value  Value
-	loaded uint64 // keeps the compiler from dropping the loads
+	probes   []probe
+	searches []skiplist.Search // of the probes that are moving
+	tied     []dict.ID
+	space    *Space
+	key      []byte
+	value    Value
+	loaded   uint64 // keeps the compiler from dropping the loads
 }
 
 type probe struct {
-	rows   *dict.Dict
-	list   *skiplist.List // nil unless the command is ranked
-	value  Value
-	mover  Mover
-	hash   dict.Hash
-	id     dict.ID
-	leaf   uint32
-	found  bool
-	moving bool
+	rows  *dict.Dict
+	list  *skiplist.List // nil unless the command is ranked
+	value Value
+	mover Mover
+	hash  dict.Hash
+	id    dict.ID
+	place skiplist.Place
+	ties  uint8 // how many of Warmer.tied are its
+
+	found, moving bool
 }
 
 // worthWarming is the number of rows below which a ranking stays in the cache.
@@ -86,10 +89,11 @@ func (w *Warmer) add(rows *dict.Dict, list *skiplist.List, hint *Hint, mover Mov
 // Run loads what the commands added since the last call will need.
 func (w *Warmer) Run() {
 	if len(w.probes) > 1 {
-		w.loaded += warmRows(w.probes) + warmLeaves(w.probes)
+		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations() + w.warmTies()
 	}
 	clear(w.probes)
-	w.probes, w.space, w.key, w.value = w.probes[:0], nil, nil, nil
+	clear(w.searches)
+	w.probes, w.searches, w.space, w.key, w.value = w.probes[:0], w.searches[:0], nil, nil, nil
 }
 
 func warmRows(probes []probe) (loaded uint64) {
@@ -105,22 +109,34 @@ func warmRows(probes []probe) (loaded uint64) {
 			loaded += p.rows.TouchRow(p.id)
 		}
 	}
+	return loaded
+}
+
+func warmPlaces(probes []probe) (loaded uint64) {
 	for i := range probes {
 		p := &probes[i]
-		if !p.found {
-			continue
+		if p.place = skiplist.Nowhere; p.found {
+			if loaded += p.rows.TouchName(p.id); p.list != nil {
+				p.place = skiplist.Place(p.rows.Tag(p.id))
+			}
 		}
-		loaded += p.rows.TouchName(p.id)
-		if p.list != nil {
-			loaded += p.list.TouchPlace(skiplist.Place(p.rows.Tag(p.id)))
+	}
+	for i := range probes {
+		if p := &probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchPlace(p.place)
+		}
+	}
+	for i := range probes {
+		if p := &probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchCounts(p.place)
 		}
 	}
 	return loaded
 }
 
-func warmLeaves(probes []probe) (loaded uint64) {
-	for i := range probes {
-		p := &probes[i]
+func (w *Warmer) warmDestinations() uint64 {
+	for i := range w.probes {
+		p := &w.probes[i]
 		if p.list == nil || p.mover == nil {
 			continue
 		}
@@ -128,14 +144,37 @@ func warmLeaves(probes []probe) (loaded uint64) {
 		if p.found {
 			words = p.rows.Words(p.id)
 		}
-		if key, ok := p.mover.Destination(p.value, words); ok {
-			p.leaf, p.moving = p.list.LeafFor(key), true
+		var key uint64
+		if key, p.moving = p.mover.Destination(p.value, words); p.moving {
+			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: key})
 		}
 	}
-	for i := range probes {
-		if p := &probes[i]; p.moving {
-			loaded += p.list.TouchLeaf(p.leaf)
+	return skiplist.TouchSearches(w.searches)
+}
+
+// warmTies loads the members that have a sorted set's new score already, since
+// their names decide the order. A board's keys seldom tie.
+func (w *Warmer) warmTies() (loaded uint64) {
+	searches, tied := w.searches, w.tied[:0]
+	for i := range w.probes {
+		p := &w.probes[i]
+		if !p.moving {
+			continue
 		}
+		if _, isSet := p.value.(*zset.Set); isSet {
+			before := len(tied)
+			tied = searches[0].AppendTied(tied)
+			p.ties = uint8(len(tied) - before)
+		}
+		searches = searches[1:]
+	}
+	w.tied = tied
+	for i := 0; len(tied) > 0; i++ {
+		p := &w.probes[i]
+		for _, id := range tied[:p.ties] {
+			loaded += p.rows.TouchRow(id)
+		}
+		tied = tied[p.ties:]
 	}
 	return loaded
 }
