@@ -101,11 +101,20 @@ func (p *Port) Dial(address, service string, timeout time.Duration) (net.Conn, e
 // An owned connection is closed with its Port.
 type owned struct {
 	net.Conn
+	port   context.Context
 	disown func() bool
 }
 
 func (p *Port) own(conn net.Conn) net.Conn {
-	return &owned{conn, context.AfterFunc(p.ctx, func() { _ = conn.Close() })}
+	return &owned{conn, p.ctx, context.AfterFunc(p.ctx, func() { _ = conn.Close() })}
+}
+
+// Write sends nothing once the Port's Close has begun.
+func (o *owned) Write(p []byte) (int, error) {
+	if o.port.Err() != nil {
+		return 0, net.ErrClosed
+	}
+	return o.Conn.Write(p)
 }
 
 func (o *owned) Close() error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/snapfile"
 )
 
@@ -50,7 +51,11 @@ func (d *Dir) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 		err = errors.Join(errForeign, r.Close())
 	}
 	if err != nil {
-		return nil, nil, d.damaged(id, err)
+		err = d.damaged(id, err)
+		if errors.Is(err, fault.ErrDamaged) && d.newest().number == s.number {
+			_ = d.fail(err) // a leader that cannot send its snapshot must make way
+		}
+		return nil, nil, err
 	}
 	return s.meta(), r, nil
 }

@@ -11,16 +11,19 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/op"
 	"github.com/tiebreakdb/tiebreak/internal/vfs/crashfs"
 )
 
-// holder returns an error that names a file of the node that has text in it.
-func (n *testNode) holder(text string) error {
+const erased = "zebedee-quux"
+
+// holder returns an error that names a file of the node with the erased name in it.
+func (n *testNode) holder() error {
 	image, err := crashfs.ReadImage(n.path)
 	for name, content := range image {
-		if bytes.Contains(content, []byte(text)) {
-			return fmt.Errorf("%s of %s holds %s", name, n.name, text)
+		if bytes.Contains(content, []byte(erased)) {
+			return fmt.Errorf("%s of %s holds %s", name, n.name, erased)
 		}
 	}
 	return err
@@ -31,21 +34,20 @@ func TestErasedNameLeavesEachDiskAfterTwoSnapshots(t *testing.T) {
 	a, b, c := g.nodes[0], g.nodes[1], g.nodes[2]
 	c.options.SaveEvery, c.options.Tick = 300*time.Millisecond, 50*time.Millisecond
 	g.start()
-	const name = "zebedee-quux"
 	leader := a.dial()
-	leader.do("LB.CREATE arena BY score DESC", "LB.WRITE arena "+name+" SET score 1", "SAVE", "LB.ERASE "+name)
+	leader.do("LB.CREATE arena BY score DESC", "LB.WRITE arena "+erased+" SET score 1", "SAVE", "LB.ERASE "+erased)
 	g.settle()
-	wantError(t, a.holder(name), name)
-	wantError(t, b.holder(name), name)
+	wantError(t, a.holder(), erased)
+	wantError(t, b.holder(), erased)
 
 	leader.do("SAVE", "SET later 1", "SAVE")
-	must(t, a.holder(name))
+	must(t, a.holder())
 	g.settle()
 	b.stop() // its first snapshot
 	b.start()
 	b.dial().do("SAVE")
-	must(t, b.holder(name))
-	g.eventually(func() error { return c.holder(name) })
+	must(t, b.holder())
+	g.eventually(func() error { return c.holder() })
 	g.agree()
 }
 
@@ -87,6 +89,38 @@ func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
 	disk.Before(nil)
 	b.start()
 	g.agree()
+}
+
+func TestNodeThatCannotStoreATermLeaves(t *testing.T) {
+	g := newGroup(t, "a", "b", "c")
+	b, c := g.nodes[1], g.nodes[2]
+	disk, err := crashfs.New(b.path)
+	must(t, err)
+	b.options.FS = disk
+	g.start()
+	disk.Before(func(call crashfs.Call) error {
+		if call.Kind == crashfs.Create {
+			return errors.New("no space left")
+		}
+		return nil
+	})
+	c.elect()
+	b.dial().await("SET k 1", "has left its group", "no space left")
+}
+
+func TestLeaderWhoseSnapshotIsDamagedLeaves(t *testing.T) {
+	_, a, b, _ := formed(t)
+	snapshots, err := filepath.Glob(filepath.Join(a.path, "*.db"))
+	must(t, err)
+	must(t, os.Truncate(snapshots[0], 100))
+	b.wipe()
+	b.start()
+	b.group.eventually(func() error {
+		if !errors.Is(a.dir.Err(), fault.ErrDamaged) || a.leading() != nil {
+			return errors.New("a still leads")
+		}
+		return nil
+	})
 }
 
 func TestNodeStopsAtAnEntryThatItCannotRead(t *testing.T) {

@@ -30,7 +30,7 @@ type testGroup struct {
 	peers map[string]string
 
 	mu       sync.Mutex
-	real     map[string]string // what each node's address stands for at present
+	actual   map[string]string // what each node's address stands for at present
 	isolated string            // an address
 	severed  []net.Conn
 }
@@ -51,7 +51,7 @@ type testNode struct {
 // themselves, so that a busy machine cannot change the leader under a test.
 func newGroup(t *testing.T, names ...string) *testGroup {
 	t.Parallel()
-	g := &testGroup{T: t, peers: map[string]string{}, real: map[string]string{}}
+	g := &testGroup{T: t, peers: map[string]string{}, actual: map[string]string{}}
 	for _, name := range names {
 		g.add(name)
 	}

@@ -1,7 +1,6 @@
 package raftlog
 
 import (
-	"context"
 	"io"
 	"log/slog"
 
@@ -12,9 +11,7 @@ import (
 // times a second while a node is down, and the node reports what matters itself.
 func newRaftLogger(logger *slog.Logger) hclog.Logger {
 	intercepted := hclog.NewInterceptLogger(&hclog.LoggerOptions{Output: io.Discard, Level: hclog.Off})
-	if logger.Enabled(context.Background(), slog.LevelDebug) {
-		intercepted.RegisterSink(raftLines{logger})
-	}
+	intercepted.RegisterSink(raftLines{logger})
 	return intercepted
 }
 

@@ -59,7 +59,6 @@ func (i identity) member(last report, up bool) replica.Member {
 // are newer than its last change.
 func (n *Node) tendMembers(ctx context.Context, r *raft.Raft) {
 	for since := time.Now(); pause(ctx, surveyInterval); {
-		n.freshness.reach(time.Now())
 		if !n.changing.TryLock() {
 			continue
 		}

@@ -132,6 +132,20 @@ func TestAddMoveAndRemove(t *testing.T) {
 	}
 }
 
+func TestFiveNodesOutliveTwo(t *testing.T) {
+	g := newGroup(t, "a", "b", "c", "d", "e")
+	g.start()
+	g.nodes[0].dial().do("SET k 1")
+	g.settle()
+	g.nodes[0].wipe()
+	g.nodes[1].wipe()
+	g.nodes[4].elect()
+	g.nodes[4].dial().expect("INCR k", "=2")
+	g.nodes[0].start()
+	g.nodes[1].start()
+	g.agree()
+}
+
 func TestStoppedLeaderHandsOver(t *testing.T) {
 	g, a, _, _ := formed(t)
 	a.stop()

@@ -16,7 +16,7 @@ func (g *testGroup) listen(network, address string) (net.Listener, error) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.real[address] = listener.Addr().String()
+	g.actual[address] = listener.Addr().String()
 	return &standIn{listener, g, address}, nil
 }
 
@@ -29,20 +29,20 @@ type standIn struct {
 func (s *standIn) Close() error {
 	s.group.mu.Lock()
 	defer s.group.mu.Unlock()
-	if s.group.real[s.address] == s.Addr().String() {
-		delete(s.group.real, s.address)
+	if s.group.actual[s.address] == s.Addr().String() {
+		delete(s.group.actual, s.address)
 	}
 	return s.Listener.Close()
 }
 
 func (g *testGroup) dial(ctx context.Context, from, to string) (net.Conn, error) {
 	g.mu.Lock()
-	real, cut := g.real[to], from != to && (g.isolated == from || g.isolated == to)
+	actual, cut := g.actual[to], from != to && (g.isolated == from || g.isolated == to)
 	g.mu.Unlock()
-	if real == "" || cut {
+	if actual == "" || cut {
 		return nil, errNoRoute
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", real)
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", actual)
 	if err != nil {
 		return nil, err
 	}

@@ -109,7 +109,7 @@ func (n *Node) startRaft() error {
 
 	n.applied.Store(n.dir.SnapshotIndex())
 	n.transport = newTransport(n, config.Logger)
-	r, err := raft.NewRaft(config, machine{n}, n.dir, n.dir, n.dir, n.transport)
+	r, err := raft.NewRaft(config, machine{n}, n.dir, terms{n.dir, n}, n.dir, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
@@ -118,6 +118,20 @@ func (n *Node) startRaft() error {
 	n.running.Go(func() { n.every(surveyInterval, n.survey) })
 	n.running.Go(func() { n.every(surveyInterval, n.leaveIfFailed) })
 	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
+	return nil
+}
+
+// terms is where Raft keeps its term. Raft panics if it cannot, so the node falls
+// silent instead: a term that nobody hears of need not be stored.
+type terms struct {
+	raft.StableStore
+	node *Node
+}
+
+func (t terms) SetUint64(key []byte, term uint64) error {
+	if t.StableStore.SetUint64(key, term) != nil {
+		t.node.leaveIfFailed()
+	}
 	return nil
 }
 
@@ -169,10 +183,10 @@ func (n *Node) leaveIfFailed() {
 	}
 }
 
-// leave ends all traffic with the group. It does not wait.
+// leave ends all traffic with the group at once. Raft stops a moment later.
 func (n *Node) leave() {
-	n.cancel()
 	n.port.Close()
+	n.cancel()
 }
 
 func (n *Node) log() *slog.Logger { return n.options.Logger }

@@ -64,7 +64,13 @@ func (n *Node) lead(r *raft.Raft) {
 		n.freshness.reach(time.Now())
 		close(g.ready)
 		n.log().Info("leading the group", "term", g.term)
-		n.tendMembers(g.ctx, r)
+		n.running.Go(func() { n.tendMembers(g.ctx, r) })
+		// As a follower, the node will count its lag from its last confirmation.
+		for pause(g.ctx, surveyInterval) {
+			if asked := time.Now(); g.wait(g.reads.ask(), n.options.Patience) {
+				n.freshness.reach(asked)
+			}
+		}
 	})
 }
 

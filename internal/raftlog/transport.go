@@ -2,61 +2,16 @@ package raftlog
 
 import (
 	"io"
-	"net"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
-
-	"github.com/tiebreakdb/tiebreak/internal/peer"
 )
 
 // retryPause is the pause between tries to reach a member that is down.
 const retryPause = 50 * time.Millisecond
-
-// An identity is a node with one directory. Raft knows it by the id NAME/DISK,
-// at the address DISK@HOST:PORT, where no other directory answers.
-type identity struct {
-	name    string
-	disk    string // the id of its directory
-	address string
-}
-
-func (i identity) id() raft.ServerID { return raft.ServerID(i.name + "/" + i.disk) }
-
-func (i identity) server() raft.Server {
-	return raft.Server{Suffrage: raft.Voter, ID: i.id(), Address: raft.ServerAddress(i.disk + "@" + i.address)}
-}
-
-func identify(s raft.Server) (i identity) {
-	i.name, _, _ = strings.Cut(string(s.ID), "/")
-	i.disk, i.address, _ = strings.Cut(string(s.Address), "@")
-	return i
-}
-
-func raftService(disk string) string { return "raft-" + disk }
-
-// streams is a Port as Raft's transport uses it.
-type streams struct {
-	net.Listener
-	port *peer.Port
-	self address
-}
-
-type address raft.ServerAddress
-
-func (address) Network() string  { return "tcp" }
-func (a address) String() string { return string(a) }
-
-func (s streams) Addr() net.Addr { return s.self }
-
-func (s streams) Dial(to raft.ServerAddress, _ time.Duration) (net.Conn, error) {
-	i := identify(raft.Server{Address: to})
-	return s.port.Dial(i.address, raftService(i.disk), askTimeout)
-}
 
 // A transport is Raft's own, watched by the node.
 type transport struct {
@@ -72,7 +27,6 @@ func newTransport(n *Node, logger hclog.Logger) *transport {
 		Stream:  streams{n.port.Listen(raftService(n.self.disk)), n.port, address(n.self.server().Address)},
 		Logger:  logger,
 		MaxPool: 3,
-		Timeout: 10 * time.Second,
 		// No pipeline: the committer has one entry under way, and every message
 		// then passes through AppendEntries.
 		MaxRPCsInFlight: 1,
@@ -106,6 +60,7 @@ func (t *transport) InstallSnapshot(id raft.ServerID, to raft.ServerAddress, req
 	err := t.NetworkTransport.InstallSnapshot(id, to, request, response, data)
 	if g := t.node.leading(); err != nil && g != nil {
 		member := identify(raft.Server{ID: id, Address: to})
+		t.node.log().Warn("could not send a snapshot", "node", member.name, "cause", err)
 		for up := false; !up && t.pauseFor(g, id, to); {
 			_, up = t.node.contacts.heardFrom(member)
 		}
