@@ -25,6 +25,9 @@ func (c *conn) replyNamedRow(member []byte) {
 
 // replyRow writes [rank, member, value ...], and then what q asks to append.
 func (c *conn) replyRow(row *board.Row, q *board.Query) {
+	if ints := row.Ints(); ints != nil && row.Rank > 0 && !q.WithTeam && !q.WithPrevious && c.out.ShortRow(row.Rank, row.Member, ints) {
+		return
+	}
 	fields := len(row.Fields())
 	items := 2 + fields
 	if q.WithTeam {

@@ -163,9 +163,10 @@ func (c *conn) sortedEntries(entries []zset.Entry, layout entryLayout) {
 		if layout == nestedPairs {
 			c.out.Array(2)
 		}
-		c.out.Bulk(entries[i].Member)
-		if layout != namesOnly {
-			c.out.Score(entries[i].Score)
+		if layout == namesOnly {
+			c.out.Bulk(entries[i].Member)
+		} else {
+			c.out.Scored(entries[i].Member, entries[i].Score)
 		}
 	}
 }

@@ -44,6 +44,7 @@ type schema struct {
 	source    []int // for each field, its index in the Definition
 	ranks     Ranks
 	rankTerms int
+	allInts   bool
 }
 
 // newSchema returns the schema of rows that have the given fields of d, ranked
@@ -55,6 +56,7 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 			shape.Texts = append(shape.Texts, i)
 		}
 	}
+	s.allInts = !slices.ContainsFunc(s.fields, func(f Field) bool { return f.Type != number.Int })
 	for _, t := range terms {
 		term := sortkey.Term{Word: slices.Index(source, t.Field), Desc: t.Desc}
 		if t.Divisor >= 0 {

@@ -28,6 +28,14 @@ func (r *Row) Value(i int) (v number.Value, set bool) {
 	return number.Value{Word: r.words[i], Type: r.schema.fields[i].Type}, r.words[i] != number.Unset
 }
 
+// Ints returns the words of all the values if every field is INT, or else nil.
+func (r *Row) Ints() []int64 {
+	if !r.schema.allInts {
+		return nil
+	}
+	return r.words[:len(r.schema.fields)]
+}
+
 // Text returns the value of field i, whose type is TEXT.
 func (r *Row) Text(i int) string { return r.texts[slices.Index(r.schema.Texts, i)] }
 

@@ -30,6 +30,7 @@ type View struct {
 	period   periodRef
 	schema   *schema
 	rows     table.Rows
+	table    *table.Table // rows, if they are a Table, which is quicker to read directly
 	index    table.Index
 	team     int64
 	from, to int // the part of the index that is the view
@@ -57,7 +58,7 @@ func (v *View) Open(b *Board, q Query) error {
 
 // Close lets go of the board, so that a View that is kept does not keep it.
 func (v *View) Close() {
-	v.board, v.rows = nil, nil
+	v.board, v.rows, v.table = nil, nil, nil
 	v.row = Row{texts: v.row.texts[:0]}
 	if v.previous != nil {
 		v.previous.Close()
@@ -86,6 +87,7 @@ func (v *View) open(b *Board, p periodRef, q *Query) {
 		v.schema = b.teams
 	}
 	v.rows = b.series[p.series].rows(p.n, q.Teams)
+	v.table, _ = v.rows.(*table.Table)
 	v.from, v.to = 0, v.rows.Len(table.All)
 	if q.Team != nil {
 		v.narrow(q.Team)
@@ -167,7 +169,11 @@ func (v *View) Find(member []byte) *Row {
 // load makes v.row a row, with no rank yet.
 func (v *View) load(r table.Row) {
 	row := &v.row
-	row.Rank, row.Member, row.words = 0, v.rows.Name(r), v.rows.Words(r, v.scratch[:])
+	if row.Rank = 0; v.table != nil {
+		row.Member, row.words = v.table.Row(r)
+	} else {
+		row.Member, row.words = v.rows.Name(r), v.rows.Words(r, v.scratch[:])
+	}
 	if len(v.schema.Texts) > 0 {
 		row.loadTexts(v.rows, r)
 	}
@@ -200,6 +206,9 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 	for position := from; position < to; {
 		chunk := v.chunk[:min(len(v.chunk), to-position)]
 		v.rows.Fill(v.index, chunk, v.from+position)
+		if v.table != nil {
+			v.table.TouchRows(chunk)
+		}
 		for _, r := range chunk {
 			v.load(r)
 			rank = v.nextRank(rank, position)

@@ -64,6 +64,12 @@ func (d *Dict) nameIn(h *head) []byte {
 // Words returns a row's words, for reading.
 func (d *Dict) Words(id ID) []int64 { return d.rows.Item(id)[headWords:] }
 
+// Row returns both a row's Name and its Words.
+func (d *Dict) Row(id ID) (name []byte, words []int64) {
+	row := d.rows.Item(id)
+	return d.nameIn((*head)(unsafe.Pointer(&row[0]))), row[headWords:]
+}
+
 // EditWords returns a row's words, for writing.
 func (d *Dict) EditWords(id ID) []int64 { return d.rows.EditItem(id)[headWords:] }
 
@@ -85,7 +91,7 @@ func (d *Dict) Find(name []byte) (ID, bool) {
 		if s == 0 {
 			return 0, false
 		}
-		if s.hash() == hash && bytes.Equal(d.Name(s.id()), name) {
+		if s.hash() == hash && bytes.Equal(d.nameIn(d.head(s.id())), name) {
 			return s.id(), true
 		}
 	}

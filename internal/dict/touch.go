@@ -33,6 +33,16 @@ func (d *Dict) TouchRow(id ID) uint64 {
 	return uint64(row[0] + row[len(row)-1])
 }
 
+// TouchRows is TouchRow for each row of a page that is about to be read.
+//
+//go:noinline
+func (d *Dict) TouchRows(ids []ID) (loaded uint64) {
+	for _, id := range ids {
+		loaded += d.TouchRow(id)
+	}
+	return loaded
+}
+
 // TouchName loads the start of a row's name.
 func (d *Dict) TouchName(id ID) uint64 {
 	if h := d.head(id); h.size == longName {

@@ -14,20 +14,60 @@ const (
 	shortNumbers = 1e8 // the numbers below this have at most eight digits
 	shortStrings = 100 // the lengths below this have at most two
 
+	// The room that a put needs, besides a string's own bytes.
+	lineRoom = len(":12345678\r\n")
+	bulkRoom = len("$8\r\n12345678\r\n")
+
 	crlf = '\r' | '\n'<<8
 )
 
-// digits returns the decimal text of a short number, first digit in the lowest
-// byte, and its length. It splits n into halves, quarters and eighths, dividing
-// all the parts of a step in one multiplication.
-func digits(n uint64) (text uint64, size int) {
-	parts := n/10_000 | n%10_000<<32
-	high := parts * 10486 >> 20 & 0x7f_0000007f // each part / 100
-	parts = high | (parts-high*100)<<16
-	high = parts * 103 >> 10 & 0xf_000f_000f_000f // each part / 10
-	parts = high | (parts-high*10)<<8
-	zeros := bits.TrailingZeros64(parts|1<<56) / 8
-	return (parts | 0x30303030_30303030) >> (8 * zeros), 8 - zeros
+// quads holds the four digits of each number, the first in the lowest byte.
+var quads = func() (table [10_000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
+
+// digits returns the decimal text of a short number, laid out likewise, and its length.
+func digits(n uint32) (text uint64, size int) {
+	text = uint64(quads[n/10_000]) | uint64(quads[n%10_000])<<32
+	zeros := bits.TrailingZeros64(text|1<<56) & 56
+	return (text | 0x30303030_30303030) >> zeros, 8 - zeros>>3
+}
+
+// putLine puts a type's byte and a short number into b. Each put returns how
+// many bytes count.
+func putLine(b []byte, kind byte, n uint32) int {
+	text, size := digits(n)
+	b = b[:lineRoom]
+	b[0] = kind
+	binary.LittleEndian.PutUint64(b[1:], text)
+	b[size+1], b[size+2] = '\r', '\n'
+	return size + 3
+}
+
+// putNumber puts a short number as a bulk string.
+func putNumber(b []byte, n uint32) int {
+	text, size := digits(n)
+	b = b[:bulkRoom]
+	binary.LittleEndian.PutUint32(b, '$'|('0'+uint32(size))<<8|crlf<<16)
+	binary.LittleEndian.PutUint64(b[4:], text)
+	b[size+4], b[size+5] = '\r', '\n'
+	return size + 6
+}
+
+// putBulk puts a short bulk string.
+func putBulk(b, s []byte) int {
+	b[0] = '$'
+	at, n := 1, byte(len(s))
+	if n >= 10 {
+		b[1], at = '0'+n/10, 2
+	}
+	binary.LittleEndian.PutUint32(b[at:], uint32('0'+n%10)|crlf<<8)
+	at += 3 + copy(b[at+3:], s)
+	b[at], b[at+1] = '\r', '\n'
+	return at + 2
 }
 
 // spare returns n bytes of room after the replies.
@@ -41,36 +81,22 @@ func (w *Writer) spare(n int) []byte {
 // keep adds the first n bytes of that room to the replies.
 func (w *Writer) keep(n int) { w.Buffer = w.Buffer[:len(w.Buffer)+n] }
 
-// shortLine writes a type's byte and a short number.
-func (w *Writer) shortLine(kind byte, n uint64) {
-	text, size := digits(n)
-	b := w.spare(len(":12345678\r\n"))
-	b[0] = kind
-	binary.LittleEndian.PutUint64(b[1:], text)
-	binary.LittleEndian.PutUint16(b[1+size:], crlf)
-	w.keep(size + 3)
-}
-
-// shortBulkNumber writes a short number as a bulk string.
-func (w *Writer) shortBulkNumber(n uint64) {
-	text, size := digits(n)
-	b := w.spare(len("$8\r\n12345678\r\n"))
-	binary.LittleEndian.PutUint32(b, '$'|('0'+uint32(size))<<8|crlf<<16)
-	binary.LittleEndian.PutUint64(b[4:], text)
-	binary.LittleEndian.PutUint16(b[4+size:], crlf)
-	w.keep(size + 6)
-}
-
-// shortBulk writes a short bulk string.
-func (w *Writer) shortBulk(s []byte) {
-	b := w.spare(len("$99\r\n\r\n") + len(s))
-	b[0] = '$'
-	at, n := 1, byte(len(s))
-	if n >= 10 {
-		b[1], at = '0'+n/10, 2
+// ShortRow writes the array [rank, name, number ...], with the numbers as bulk
+// strings, if all are short and none is negative. It reports whether they were.
+func (w *Writer) ShortRow(rank int, name []byte, numbers []int64) bool {
+	if uint(rank) >= shortNumbers || len(name) >= shortStrings {
+		return false
 	}
-	b[at], b[at+1], b[at+2] = '0'+n%10, '\r', '\n'
-	at += 3 + copy(b[at+3:], s)
-	binary.LittleEndian.PutUint16(b[at:], crlf)
-	w.keep(at + 2)
+	b := w.spare(2*lineRoom + len(name) + (1+len(numbers))*bulkRoom)
+	at := putLine(b, '*', uint32(2+len(numbers)))
+	at += putLine(b[at:], ':', uint32(rank))
+	at += putBulk(b[at:], name)
+	for _, n := range numbers {
+		if uint64(n) >= shortNumbers {
+			return false
+		}
+		at += putNumber(b[at:], uint32(n))
+	}
+	w.keep(at)
+	return true
 }

@@ -28,7 +28,7 @@ func (w *Writer) Int(n int) { w.Int64(int64(n)) }
 // Int64 writes an integer.
 func (w *Writer) Int64(n int64) {
 	if uint64(n) < shortNumbers {
-		w.shortLine(':', uint64(n))
+		w.keep(putLine(w.spare(lineRoom), ':', uint32(n)))
 	} else {
 		w.Buffer = redcon.AppendInt(w.Buffer, n)
 	}
@@ -46,7 +46,7 @@ func (w *Writer) Bool(b bool) {
 // Bulk writes a bulk string.
 func (w *Writer) Bulk(b []byte) {
 	if len(b) < shortStrings {
-		w.shortBulk(b)
+		w.keep(putBulk(w.spare(bulkRoom+len(b)), b))
 	} else {
 		w.Buffer = redcon.AppendBulk(w.Buffer, b)
 	}
@@ -61,7 +61,7 @@ func (w *Writer) BulkInt(n int64) { w.BulkNumber(number.Value{Word: n, Type: num
 // BulkNumber writes a bulk string that holds v, as its type prints it.
 func (w *Writer) BulkNumber(v number.Value) {
 	if n, ok := v.Natural(); ok && n < shortNumbers {
-		w.shortBulkNumber(n)
+		w.keep(putNumber(w.spare(bulkRoom), uint32(n)))
 		return
 	}
 	var text [32]byte
@@ -73,9 +73,25 @@ func (w *Writer) Score(v number.Value) {
 	if !w.RESP3 {
 		w.BulkNumber(v)
 	} else if n, ok := v.Natural(); ok && n < shortNumbers {
-		w.shortLine(',', n)
+		w.keep(putLine(w.spare(lineRoom), ',', uint32(n)))
 	} else {
 		w.Buffer = append(v.Append(append(w.Buffer, ',')), '\r', '\n')
+	}
+}
+
+// Scored writes a member and then its Score.
+func (w *Writer) Scored(member []byte, v number.Value) {
+	n, ok := v.Natural()
+	if !ok || n >= shortNumbers || len(member) >= shortStrings {
+		w.Bulk(member)
+		w.Score(v)
+		return
+	}
+	b := w.spare(len(member) + 2*bulkRoom)
+	if at := putBulk(b, member); w.RESP3 {
+		w.keep(at + putLine(b[at:], ',', uint32(n)))
+	} else {
+		w.keep(at + putNumber(b[at:], uint32(n)))
 	}
 }
 

@@ -62,8 +62,11 @@ func TestShortNumbersReadAsAnyOther(t *testing.T) {
 		w.Int64(v.Word)
 		w.BulkNumber(v)
 		w.Score(v)
+		w.Scored(nil, v)
+		w.RESP3 = false
+		w.Scored(nil, v)
 		text := v.Append(nil)
-		if want := fmt.Sprintf(":%d\r\n$%d\r\n%s\r\n,%[3]s\r\n", v.Word, len(text), text); string(w.Buffer) != want {
+		if want := fmt.Sprintf(":%d\r\n$%d\r\n%s\r\n,%[3]s\r\n$0\r\n\r\n,%[3]s\r\n$0\r\n\r\n$%[2]d\r\n%s\r\n", v.Word, len(text), text); string(w.Buffer) != want {
 			t.Fatalf("got %q, want %q", w.Buffer, want)
 		}
 	}
@@ -82,6 +85,19 @@ func TestShortStringsReadAsAnyOther(t *testing.T) {
 	}
 }
 
+func TestShortRowIsWrittenWholeOrNotAtAll(t *testing.T) {
+	var w Writer
+	name := bytes.Repeat([]byte{'n'}, shortStrings)
+	if w.ShortRow(1, name, nil) || w.ShortRow(shortNumbers, nil, nil) ||
+		w.ShortRow(1, nil, []int64{1, -1}) || w.ShortRow(1, nil, []int64{1, shortNumbers}) {
+		t.Error("a row that is not short was written")
+	}
+	w.ShortRow(shortNumbers-1, name[1:], []int64{0, shortNumbers - 1})
+	if want := fmt.Sprintf("*4\r\n:99999999\r\n$99\r\n%s\r\n$1\r\n0\r\n$8\r\n99999999\r\n", name[1:]); string(w.Buffer) != want {
+		t.Errorf("got %q, want %q", w.Buffer, want)
+	}
+}
+
 // BenchmarkPage writes a hundred members with their scores.
 func BenchmarkPage(b *testing.B) {
 	member := []byte("m:000000123456")
@@ -90,8 +106,7 @@ func BenchmarkPage(b *testing.B) {
 		for b.Loop() {
 			w.Rewind(0)
 			for i := range 100 {
-				w.Bulk(member)
-				w.Score(number.FloatValue(float64(999_999 - i)))
+				w.Scored(member, number.FloatValue(float64(999_999-i)))
 			}
 		}
 	})

@@ -42,7 +42,8 @@ func (t *Table) before(x Index, a, b Row) bool {
 }
 
 func (t *Table) key(x Index, r Row) uint64 {
-	return t.layout.key(x, t.rows.Words(r), t.rows.Name(r)).Low()
+	name, words := t.rows.Row(r)
+	return t.layout.key(x, words, name).Low()
 }
 
 func (t *Table) sameGroup(x Index, a, b Row) bool {

@@ -179,6 +179,15 @@ func (t *Table) Name(r Row) []byte { return t.rows.Name(r) }
 // Words implements Rows. It needs no scratch.
 func (t *Table) Words(r Row, _ []int64) []int64 { return t.rows.Words(r)[:t.layout.Width] }
 
+// Row returns both a row's Name and its Words.
+func (t *Table) Row(r Row) (name []byte, words []int64) {
+	name, words = t.rows.Row(r)
+	return name, words[:t.layout.Width]
+}
+
+// TouchRows prefetches rows that are about to be read.
+func (t *Table) TouchRows(rows []Row) { t.rows.TouchRows(rows) }
+
 // Text implements Rows.
 func (t *Table) Text(r Row, i int) string { return t.texts.Item(r)[i] }
 

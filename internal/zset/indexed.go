@@ -41,10 +41,12 @@ func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 	for ; from < to; from += len(buf) {
 		ids := buf[:min(len(buf), to-from)]
 		x.list.Fill(ids, from)
+		x.rows.TouchRows(ids)
 		dst = slices.Grow(dst, len(ids))[:len(dst)+len(ids)]
 		// Filled in place: copying a fresh Entry stalls on its one-byte Type.
 		for i, entries := 0, dst[len(dst)-len(ids):]; i < len(ids); i++ {
-			entries[i].Member, entries[i].Score = x.rows.Name(ids[i]), x.score(ids[i])
+			name, words := x.rows.Row(ids[i])
+			entries[i].Member, entries[i].Score = name, number.Value{Word: words[0], Type: number.Float}
 		}
 	}
 	return dst
