@@ -20,6 +20,7 @@ func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	before := func(other Row) bool { return o.Before(other, row) }
 	leaf := l.descend(key, before)
 	h, b := l.heads.Edit(leaf), l.bodies.Edit(leaf)
+	l.loaded = b.touchKeys() // all at once; the search would wait for each line in turn
 	index := uint8(searchLeaf(h, b, key, before))
 	if h.n == leafSize {
 		leaf, index = l.makeRoom(o, leaf, index)

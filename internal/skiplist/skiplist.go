@@ -107,6 +107,7 @@ type List struct {
 	root   uint32 // a leaf if height is 0
 	height int32
 	n      int
+	loaded uint64 // keeps the compiler from dropping a prefetch
 }
 
 // New returns an empty List.

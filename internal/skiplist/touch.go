@@ -54,10 +54,14 @@ func TouchSearches(searches []Search) (loaded uint64) {
 		s.head, s.body = s.List.heads.At(leaf), s.List.bodies.At(leaf)
 	}
 	for i := range searches {
-		k := &searches[i].body.keys
-		loaded += uint64(searches[i].head.n) + k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
+		loaded += uint64(searches[i].head.n) + searches[i].body.touchKeys()
 	}
 	return loaded
+}
+
+func (b *leafBody) touchKeys() uint64 {
+	k := &b.keys
+	return k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
 }
 
 // AppendTied appends, after TouchSearches, the first rows that have the key.

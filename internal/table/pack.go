@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -17,8 +18,13 @@ type packer struct {
 	texts   []string
 }
 
+// packers keeps their buffers, since a day may end on thousands of small boards.
+var packers = sync.Pool{New: func() any { return new(packer) }}
+
 func newPacker(l *Layout) *packer {
-	return &packer{packed: packed{layout: l}, columns: make([][]int64, l.Width)}
+	p := packers.Get().(*packer)
+	p.layout, p.columns = l, slices.Grow(p.columns[:0], l.Width)[:l.Width]
+	return p
 }
 
 func (p *packer) add(name []byte, words []int64, texts []string) {
@@ -44,15 +50,19 @@ func (p *packer) flush() {
 		p.bytes += int(unsafe.Sizeof(text)) + len(text)
 	}
 	p.chunks = append(p.chunks, c)
+	clear(p.texts)
 	p.names, p.ends, p.texts = p.names[:0], p.ends[:0], p.texts[:0]
 }
 
-// finish returns the rows, and whether their names were distinct.
+// finish returns the rows, and whether their names were distinct. It ends the
+// use of p.
 func (p *packer) finish() (*packed, bool) {
 	if len(p.ends) > 0 {
 		p.flush()
 	}
 	rows := p.packed
+	p.packed = packed{}
+	packers.Put(p)
 	if rows.layout.Teams {
 		rows.indexTeams()
 	}
