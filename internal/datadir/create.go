@@ -21,10 +21,13 @@ func Create(fsys vfs.FS, dir string, save func(io.Writer) error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	if len(entries) > 0 {
-		return fmt.Errorf("%s already holds Tiebreak data (%s): name a new directory", dir, entries[0].name)
-	}
 	c := newControl(1)
+	for _, e := range entries {
+		// A Create that was killed leaves this file, which the next one replaces.
+		if e.kind != tempFile || e.number != c.snapshot {
+			return fmt.Errorf("%s already holds Tiebreak data (%s): name a new directory", dir, e.name)
+		}
+	}
 	manifest := snapfile.Manifest{Dir: c.id, Number: c.snapshot}
 	if _, err := snapfile.Write(fsys, filepath.Join(dir, snapshotName(c.snapshot)), manifest, save); err != nil {
 		return err

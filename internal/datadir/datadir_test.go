@@ -14,6 +14,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/vfs/crashfs"
@@ -80,6 +81,25 @@ func TestCreateOverwritesNothingAndCleansUp(t *testing.T) {
 	}
 	if err := Create(vfs.OS{}, dir, saveOneKey); err == nil || !strings.Contains(err.Error(), "already holds") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAKilledCreateIsNoDataAndCanBeRepeated(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, snapshotName(1)+snapfile.TempSuffix), []byte("half"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := open(dir); !errors.Is(err, fault.ErrDamaged) {
+		t.Errorf("a start: got %v", err)
+	}
+	if report, err := Load(dir, core.New(core.Options{})); err != nil || report.Loaded {
+		t.Errorf("a salvage: got %+v, %v", report, err)
+	}
+	if err := Create(vfs.OS{}, dir, saveOneKey); err != nil {
+		t.Fatal(err)
+	}
+	if keys, err := open(dir); keys != 1 || err != nil {
+		t.Errorf("got %d keys, %v", keys, err)
 	}
 }
 

@@ -70,6 +70,9 @@ func load(dir string, entries []entry, db *core.DB) *Report {
 	if r.Loaded {
 		r.Seq, r.Replayed = live.next-1, live.next-start
 	}
+	if r.base == 0 && r.Seq == 0 && !r.Whole() {
+		r.Loaded = false // the empty state alone is nothing to salvage
+	}
 	return r
 }
 

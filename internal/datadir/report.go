@@ -16,7 +16,7 @@ import (
 type Report struct {
 	Dir   string
 	Files []*File
-	// Loaded says that a snapshot, or the empty state, was there to start from.
+	// Loaded says that a snapshot, or the log's beginning, was there to start from.
 	Loaded bool
 	// Seq is the number of the last record in the loaded state.
 	Seq uint64
