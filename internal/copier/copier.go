@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,7 +52,12 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 	if err := c.to.Do(ctx, "LB.CLOCK").Err(); err != nil {
 		return fmt.Errorf("the server at %s is not Tiebreak (--server names the destination): %w", to, err)
 	}
-	c.report.notes = c.outOfReach(ctx, from.Database())
+	info := c.from.InfoMap(ctx).Val() // a hosted Redis may refuse INFO, and is copied all the same
+	// Each key would be replaced by what it held a moment ago, which undoes writes.
+	if id := info["Server"]["run_id"]; id != "" && from.Database() == to.Database() && id == c.to.InfoMap(ctx, "server").Item("Server", "run_id") {
+		return fmt.Errorf("--from and --server both name the Tiebreak at %s: --from names the Redis to copy from", to)
+	}
+	c.report.notes = outOfReach(info, from.Database())
 	bar := progress.Count(messages, "copying", c.total(ctx))
 	err = c.copyAll(ctx, bar)
 	bar.Done()
@@ -112,10 +118,16 @@ func (c *copier) total(ctx context.Context) int64 {
 	return -1
 }
 
-// outOfReach tells of the source's keys that a scan of one database does not
-// meet. A hosted Redis may refuse INFO, and is copied all the same.
-func (c *copier) outOfReach(ctx context.Context, database int) (notes []string) {
-	info := c.from.InfoMap(ctx).Val()
+// expiringFields matches a line of INFO keyspace, from Redis or Valkey, that
+// counts hashes whose fields have times to live.
+var expiringFields = regexp.MustCompile(`(?:subexpiry|keys_with_volatile_items)=[1-9]`)
+
+// outOfReach tells of what the source's INFO shows, and a scan of one database
+// does not meet.
+func outOfReach(info map[string]map[string]string, database int) (notes []string) {
+	if expiringFields.MatchString(info["Keyspace"][fmt.Sprint("db", database)]) {
+		notes = append(notes, "The source has hashes whose fields expire one by one (HEXPIRE). Copies of such fields do not expire.")
+	}
 	for _, name := range slices.Sorted(maps.Keys(info["Keyspace"])) {
 		if other := strings.TrimPrefix(name, "db"); other != strconv.Itoa(database) {
 			notes = append(notes, fmt.Sprintf("Database %s of the source has keys too: to copy them, end --from with /%[1]s.", other))

@@ -172,3 +172,30 @@ func TestNothingIsWrittenToARedis(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADatabaseIsNotCopiedOntoItself(t *testing.T) {
+	address := servertest.Start(t, server.Options{}).Addr
+	p := &pair{t: t, fromAddr: address, toAddr: address, to: servertest.Dial(t, address)}
+	p.run(p.to, "SET k v")
+	if _, err := p.copy("*"); err == nil || !strings.Contains(err.Error(), "both name") {
+		t.Errorf("got %v", err)
+	}
+	p.toAddr += "/1"
+	if _, err := p.copy("*"); err != nil {
+		t.Fatal(err)
+	}
+	p.run(p.to, "SELECT 1")
+	p.expect("GET k", `"v"`)
+}
+
+func TestTheExpiryOfFieldsIsNotDroppedInSilence(t *testing.T) {
+	p := newPair(t)
+	p.run(p.from, "HSET h f v")
+	if report, err := p.copy("*"); err != nil || strings.Contains(report, "HEXPIRE") {
+		t.Errorf("got %q, %v", report, err)
+	}
+	p.run(p.from, "HEXPIRE h 1000 FIELDS 1 f")
+	if report, err := p.copy("*"); err != nil || !strings.Contains(report, "HEXPIRE") {
+		t.Errorf("got %q, %v", report, err)
+	}
+}
