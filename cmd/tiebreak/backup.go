@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/tiebreakdb/tiebreak/internal/backup"
 	"github.com/tiebreakdb/tiebreak/internal/progress"
@@ -36,7 +34,7 @@ func (c *backupCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
 	conn, err := server.Dial(ctx)
 	if err != nil {
@@ -64,7 +62,9 @@ func (c *backupCommand) Run() error {
 // download copies a backup from the server to w, and verifies it on the way.
 func download(conn *remote.Conn, w io.Writer) error {
 	source := &backupSource{conn: conn}
-	if _, err := source.ask("START"); err != nil {
+	if _, err := source.ask("START"); remote.IsUnknownCommand(err) {
+		return remote.ErrNotTiebreak
+	} else if err != nil {
 		return err
 	}
 	bar := progress.Bytes(os.Stderr, "backing up", -1)

@@ -79,6 +79,9 @@ func (im *Import) open(file *os.File) error {
 	if err != nil {
 		return err
 	}
+	if info.IsDir() {
+		return fmt.Errorf("%s is a directory: name a file in it", file.Name())
+	}
 	if info.Mode().IsRegular() {
 		start, err := file.Seek(0, io.SeekCurrent)
 		im.contents = io.NewSectionReader(file, start, info.Size()-start)

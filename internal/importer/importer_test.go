@@ -121,6 +121,8 @@ func TestABadFileIsRefusedWithItsPlaceAndCause(t *testing.T) {
 		{file: "member,score,score\n", want: "line 1, column 3 'score': column 2 has the same name"},
 		{file: "member,Score,SCORE\n", want: "column 2 has the same name"},
 		{file: "player,score\na,1\n", want: "(--member names another) and at least one of the fields 'score', 'lap_time', 'car'; the nearest line has 'player', 'score'"},
+		{file: "Name,Points\na,1\n", want: "the nearest line has 'Name', 'Points'"},
+		{file: "member|score\na|1\n", want: "no line has columns set off by commas, semicolons or tabs"},
 		{file: `{"member":"a","score":[1]}`, want: "line 1, column 2 'score': '[1]' is not a number"},
 		{file: `{"member":{},"score":1}`, want: "an array or object is not a value"},
 		{file: `{"name":"a","score":1}`, want: "line 1: the line has no key 'member'"},

@@ -38,16 +38,23 @@ type records struct {
 }
 
 func newRecords(im *Import, file io.Reader) (*records, error) {
-	var nearest []string // the first line that has part of what a header needs
+	// The first line that has part of what a header needs, or else the first of several columns.
+	var nearest, first []string
 	reader, err := sheet.NewReader(file, sheet.Options{Encoding: im.Encoding, IsHeader: func(names []string) bool {
 		l, _ := im.layOut(&sheet.Row{Names: names})
 		hasMember, hasMore := l.member != absent, l.hasFields() || l.team != absent
 		if nearest == nil && len(names) > 1 && (hasMember || hasMore) {
 			nearest = names
 		}
+		if first == nil && len(names) > 1 {
+			first = names
+		}
 		return hasMember && hasMore
 	}})
 	if errors.Is(err, sheet.ErrNoHeader) {
+		if nearest == nil {
+			nearest = first
+		}
 		err = im.errNoHeader(nearest)
 	}
 	if err != nil {
@@ -70,6 +77,8 @@ func (im *Import) errNoHeader(nearest []string) error {
 		fault.Quote(im.Member), list(im.fieldNames()))
 	if nearest != nil {
 		message += "; the nearest line has " + list(nearest)
+	} else {
+		message += "; no line has columns set off by commas, semicolons or tabs"
 	}
 	return errors.New(message)
 }

@@ -57,8 +57,16 @@ func BoardError(key string, err error) error {
 		return fmt.Errorf("there is no board %s: create it with LB.CREATE", fault.Quote(key))
 	case strings.HasPrefix(message, "WRONGTYPE"):
 		return fmt.Errorf("the key %s is not a board (LB.CREATE … ADOPT makes one of a sorted set)", fault.Quote(key))
-	case strings.HasPrefix(message, "ERR unknown command"):
-		return errors.New("the server does not know boards: is --server the address of a Redis?")
+	case IsUnknownCommand(err):
+		return ErrNotTiebreak
 	}
 	return fmt.Errorf("%s: %w", fault.Quote(key), err)
+}
+
+// ErrNotTiebreak explains why a server does not know an LB.* command.
+var ErrNotTiebreak = errors.New("the server is not Tiebreak: is --server the address of a Redis?")
+
+// IsUnknownCommand reports whether err is the reply to a command that the server lacks.
+func IsUnknownCommand(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "ERR unknown command")
 }

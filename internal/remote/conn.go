@@ -142,9 +142,11 @@ func unexpected(kind byte, text []byte) error {
 	return fmt.Errorf("unexpected reply %s", fault.Quote(append([]byte{kind}, text...)))
 }
 
+var errClosed = errors.New("the server closed the connection")
+
 func lost(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the server closed the connection")
+		return errClosed
 	}
 	return err
 }

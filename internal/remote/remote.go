@@ -8,10 +8,13 @@ package remote
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -37,6 +40,9 @@ type Server struct {
 // that is not empty replaces the URL's. Errors never repeat the address, which
 // may hold a password.
 func Parse(address, password string) (*Server, error) {
+	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
+		return nil, fmt.Errorf("a server's address needs a host too: write 127.0.0.1:%s", address)
+	}
 	if !strings.Contains(address, "://") {
 		address = "redis://" + address
 	}
@@ -82,5 +88,11 @@ func (s *Server) cannotConnect(err error) error {
 	if strings.HasPrefix(err.Error(), "NOAUTH") {
 		return fmt.Errorf("the server at %s needs a password, from a password file or in its URL", s)
 	}
-	return fmt.Errorf("cannot connect to %s: %w", s, err)
+	mend := ""
+	if err = lost(err); s.options.TLSConfig == nil && (errors.Is(err, errClosed) || errors.Is(err, syscall.ECONNRESET)) {
+		mend = fmt.Sprintf("; if it serves TLS, write its address as rediss://%s", s)
+	} else if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		mend = "; add its authority to the system's certificates or, on Linux, name that file in SSL_CERT_FILE"
+	}
+	return fmt.Errorf("cannot connect to %s: %w%s", s, err, mend)
 }

@@ -2,6 +2,9 @@ package remote
 
 import (
 	"errors"
+	"io"
+	"log"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -27,6 +30,12 @@ func TestParse(t *testing.T) {
 		if tls := s.options.TLSConfig != nil; s.String() != c.host || s.Database() != c.database || tls != c.tls {
 			t.Errorf("%s: got %s, database %d, TLS %v", c.address, s, s.Database(), tls)
 		}
+	}
+}
+
+func TestAPortAloneIsNotTakenForAHost(t *testing.T) {
+	if _, err := Parse("6380", ""); err == nil || !strings.Contains(err.Error(), "127.0.0.1:6380") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -83,6 +92,24 @@ func TestBothKindsOfConnectionLogInAndSelect(t *testing.T) {
 		for _, err := range []error{clientErr, dialErr} {
 			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("password %q: got %v", password, err)
+			}
+		}
+	}
+}
+
+func TestAMistakeAboutTLSComesWithItsMend(t *testing.T) {
+	site := httptest.NewUnstartedServer(nil) // for its certificate: no handshake gets through
+	site.Config.ErrorLog = log.New(io.Discard, "", 0)
+	site.StartTLS()
+	defer site.Close()
+	address := site.Listener.Addr().String()
+	for scheme, want := range map[string]string{"": "rediss://" + address, "rediss://": "SSL_CERT_FILE"} {
+		server, _ := Parse(scheme+address, "")
+		_, clientErr := server.Client(t.Context())
+		_, dialErr := server.Dial(t.Context())
+		for _, err := range []error{clientErr, dialErr} {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("scheme %q: got %v", scheme, err)
 			}
 		}
 	}
