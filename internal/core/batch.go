@@ -57,13 +57,22 @@ func (b *Batch) AppendRecord(dst []byte) []byte { return wire.Append(dst, b.code
 // DecodeRecord reads what AppendRecord wrote. The Batch borrows record.
 func DecodeRecord(record []byte) (*Batch, error) {
 	b := new(Batch)
-	if err := wire.Parse(record, b.code); err != nil {
+	if err := b.Decode(record); err != nil {
 		return nil, err
+	}
+	return b, nil
+}
+
+// Decode is DecodeRecord into a Batch that it has filled before, whose memory it
+// uses again.
+func (b *Batch) Decode(record []byte) error {
+	if err := wire.Parse(record, b.code); err != nil {
+		return err
 	}
 	for i := range b.Steps {
 		b.Steps[i].Hint = op.Hint(b.Steps[i].Op)
 	}
-	return b, nil
+	return nil
 }
 
 func (b *Batch) code(c *wire.Codec) {
@@ -71,7 +80,7 @@ func (b *Batch) code(c *wire.Codec) {
 	c.Check(b.Time <= period.MaxTime, "a record's time is out of range")
 	wire.List(c, &b.Watches, func(c *wire.Codec, w *state.Watch) { w.Code(c) })
 	if c.Decoding() {
-		wire.List(c, &b.Steps, codeStep)
+		wire.Refill(c, &b.Steps, codeStep)
 		return
 	}
 	n := b.writes()

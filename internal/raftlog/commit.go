@@ -15,10 +15,10 @@ import (
 const (
 	// fullEntry is the size at which a group takes no further batch.
 	fullEntry = 1 << 20
-	// maxRecord leaves room under the limit of a segment's record.
-	maxRecord = 1 << 30
+	// maxEntry leaves room under the limit of a segment's record.
+	maxEntry = 1 << 30
 	// slowestRate, in bytes a second, adds to the patience for a large entry.
-	slowestRate = 8 << 20
+	slowestRate = 4 << 20
 )
 
 // An uncertain write is not refused as read-only, which clients take as leave
@@ -71,11 +71,12 @@ func (c *committer) commit(b *core.Batch) error {
 	return g.err
 }
 
-// join adds a batch to the last group. Only a copy is made under the lock.
+// join adds a batch to the last group. Only a copy is made under the lock, and of
+// a batch that fills an entry, none.
 func (c *committer) join(b *core.Batch) (*group, error) {
-	record := buffers.Get().(*[]byte)
-	defer buffers.Put(record)
-	if *record = b.AppendRecord((*record)[:0]); len(*record) > maxRecord {
+	buf := buffers.Get().(*[]byte)
+	own := encodeEntry(*buf, b)
+	if len(own) > maxEntry {
 		return nil, errTooLarge
 	}
 	c.mu.Lock()
@@ -83,15 +84,27 @@ func (c *committer) join(b *core.Batch) (*group, error) {
 	if c.closed {
 		return nil, errNoLeader
 	}
-	if n := len(c.queue); n == 0 || len(c.queue[n-1].entry)+len(*record) > fullEntry {
-		g := &group{entry: newEntry(max(c.lastSize, lengthSize+len(*record))), done: make(chan struct{})}
-		g.deadline = time.AfterFunc(c.patience+time.Duration(len(*record)/slowestRate)*time.Second, func() { c.expire(g) })
-		c.queue = append(c.queue, g)
-		signal(c.wake)
+	if len(own) >= fullEntry {
+		c.open(own)
+	} else {
+		if n := len(c.queue); n == 0 || len(c.queue[n-1].entry)+len(own) > fullEntry {
+			c.open(append(make([]byte, 0, max(c.lastSize, len(own))), entryVersion))
+		}
+		last := c.queue[len(c.queue)-1]
+		last.entry, *buf = append(last.entry, own[1:]...), own
+		buffers.Put(buf)
 	}
 	g := c.queue[len(c.queue)-1]
-	g.entry, g.batches = appendRecord(g.entry, *record), append(g.batches, b)
+	g.batches = append(g.batches, b)
 	return g, nil
+}
+
+// open queues a new group. It needs c.mu.
+func (c *committer) open(entry []byte) {
+	g := &group{entry: entry, done: make(chan struct{})}
+	g.deadline = time.AfterFunc(c.patience+time.Duration(len(entry)/slowestRate)*time.Second, func() { c.expire(g) })
+	c.queue = append(c.queue, g)
+	signal(c.wake)
 }
 
 // signal wakes the goroutine that reads c, now or when it next does.
@@ -126,7 +139,7 @@ func (c *committer) next() *group {
 	}
 	c.proposed = c.queue[0]
 	c.queue = slices.Delete(c.queue, 0, 1)
-	c.lastSize = min(len(c.proposed.entry), fullEntry)
+	c.lastSize = min(len(c.proposed.entry)*5/4, fullEntry)
 	return c.proposed
 }
 

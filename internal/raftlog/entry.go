@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/hashicorp/raft"
 
@@ -19,11 +20,16 @@ const (
 	lengthSize   = 4
 )
 
-func newEntry(room int) []byte { return append(make([]byte, 0, 1+room), entryVersion) }
-
-func appendRecord(entry, record []byte) []byte {
-	return append(binary.LittleEndian.AppendUint32(entry, uint32(len(record))), record...)
+// encodeEntry writes, over buf, an entry that holds one batch. All but its first
+// byte can be appended to another.
+func encodeEntry(buf []byte, b *core.Batch) []byte {
+	entry := b.AppendRecord(append(buf[:0], entryVersion, 0, 0, 0, 0))
+	binary.LittleEndian.PutUint32(entry[1:], uint32(len(entry)-1-lengthSize))
+	return entry
 }
+
+// spareBatches saves a follower most of its garbage. See BenchmarkCluster.
+var spareBatches = sync.Pool{New: func() any { return new(core.Batch) }}
 
 func decodeEntry(entry []byte) (batches []*core.Batch, err error) {
 	if len(entry) == 0 || entry[0] != entryVersion {
@@ -34,8 +40,8 @@ func decodeEntry(entry []byte) (batches []*core.Batch, err error) {
 			return nil, errors.New("it is cut short")
 		}
 		end := lengthSize + int(binary.LittleEndian.Uint32(rest))
-		b, err := core.DecodeRecord(rest[lengthSize:end])
-		if err != nil {
+		b := spareBatches.Get().(*core.Batch)
+		if err := b.Decode(rest[lengthSize:end]); err != nil {
 			return nil, err
 		}
 		batches, rest = append(batches, b), rest[end:]
@@ -50,5 +56,8 @@ func applyEntry(db *core.DB, log *raft.Log) error {
 		return fmt.Errorf("cannot read entry %d of the log, which a later release may have written: %w", log.Index, err)
 	}
 	db.Apply(batches...)
+	for _, b := range batches {
+		spareBatches.Put(b)
+	}
 	return nil
 }

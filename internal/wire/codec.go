@@ -108,6 +108,14 @@ func (c *Codec) String(v *string) {
 
 // List codes a slice, each element by item.
 func List[T any](c *Codec, list *[]T, item func(*Codec, *T)) {
+	if c.dec != nil {
+		*list = nil
+	}
+	Refill(c, list, item)
+}
+
+// Refill is List for a slice whose room decoding may use again.
+func Refill[T any](c *Codec, list *[]T, item func(*Codec, *T)) {
 	if c.dec == nil {
 		c.enc.Len(len(*list))
 		for i := range *list {
@@ -115,7 +123,7 @@ func List[T any](c *Codec, list *[]T, item func(*Codec, *T)) {
 		}
 		return
 	}
-	*list = nil
+	*list = (*list)[:0]
 	c.dec.Each(func() {
 		var zero T
 		*list = append(*list, zero)
