@@ -30,6 +30,12 @@ type transaction struct {
 	arena   arena
 	size    int // about the bytes in the arena
 	watches []state.Watch
+	watched map[watchedKey]bool // so that watching a key again takes no memory
+}
+
+type watchedKey struct {
+	space int
+	name  string
 }
 
 func errExecRefused(cause error) error {
@@ -90,9 +96,14 @@ func watch(c *conn, args [][]byte) error {
 	if c.tx.open {
 		return replyError("ERR WATCH inside MULTI is not allowed")
 	}
+	if c.tx.watched == nil {
+		c.tx.watched = map[watchedKey]bool{}
+	}
 	err := c.server.db.Read(c.space, func(space *state.Space) error {
-		for _, key := range args[1:] {
-			c.tx.watches = append(c.tx.watches, space.Watch(key))
+		for _, name := range args[1:] {
+			if key := (watchedKey{c.space, string(name)}); !c.tx.watched[key] {
+				c.tx.watches, c.tx.watched[key] = append(c.tx.watches, space.Watch(name)), true
+			}
 		}
 		return nil
 	})
@@ -105,7 +116,7 @@ func watch(c *conn, args [][]byte) error {
 }
 
 func unwatch(c *conn, _ [][]byte) error {
-	c.tx.watches = nil
+	c.tx.watches, c.tx.watched = nil, nil
 	c.showTransaction()
 	c.out.OK()
 	return nil

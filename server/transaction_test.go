@@ -68,6 +68,10 @@ func TestWatch(t *testing.T) {
 			{"WATCH k", "FLUSHALL", false},
 			{"WATCH none", "SET none 1;DEL none", false},
 			{"WATCH k;SET k 2", "PING", false},
+			{"WATCH k;SET k 2;WATCH k", "PING", false},
+			{"WATCH k;UNWATCH;WATCH k", "SET k 2", false},
+			{"WATCH k;MULTI;EXEC;WATCH k", "SET k 2", false},
+			{"WATCH k;SELECT 1;WATCH k", "SELECT 1;SET k 2", false},
 			{"WATCH k;SELECT 1", "SET k 2", false},
 			{"WATCH k", "SELECT 1;SET k 2", true},
 			{"WATCH k;UNWATCH", "SET k 2", true},
@@ -88,6 +92,18 @@ func TestWatch(t *testing.T) {
 			if got := run(watcher, "MULTI;UNWATCH;SET done 1;EXEC").Raw + run(watcher, "EXISTS done").Raw; got != want {
 				t.Errorf("%s, then another client's %s: got %q, want %q", test.watcher, test.other, got, want)
 			}
+		}
+	})
+}
+
+func TestKeyIsWatchedOnce(t *testing.T) {
+	likeRedis(t, "", func(t *testing.T, dial func() *servertest.Client) {
+		c := dial()
+		talk(t, c, `
+			WATCH k k other -> "OK"
+			WATCH k -> "OK"`)
+		if info := c.Do("CLIENT", "INFO").Text; !strings.Contains(info, " watch=2 ") {
+			t.Errorf("want 2 watched keys in %s", info)
 		}
 	})
 }
