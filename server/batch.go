@@ -101,6 +101,10 @@ func (c *conn) cutOff() bool {
 	return c.ending != nil
 }
 
+// tooLong is a cutOff that is cheap enough to ask after each row: it leaves out
+// the replies that have been sent.
+func (c *conn) tooLong() bool { return len(c.out.Buffer) > c.maxUnread && c.cutOff() }
+
 // Observe implements core.Observer: it writes the reply of one call.
 func (c *conn) Observe(step int, space *state.Space, err error) {
 	if c.cutOff() {

@@ -194,7 +194,9 @@ func lbAmong(c *conn, space *state.Space, args [][]byte) error {
 	positions := c.view.Among(rest[:n])
 	c.out.Array(len(positions))
 	for _, position := range positions {
-		c.replyRow(c.view.At(position), &c.view.query)
+		if c.replyRow(c.view.At(position), &c.view.query); c.tooLong() {
+			break
+		}
 	}
 	return nil
 }
@@ -262,7 +264,9 @@ func lbPeriods(c *conn, space *state.Space, args [][]byte) error {
 		c.out.BulkString(p.Label)
 		c.replyBound(b.Zone(), p.Start, p.HasStart)
 		c.replyBound(b.Zone(), p.End, p.HasEnd)
-		c.out.Int(p.Rows)
+		if c.out.Int(p.Rows); c.tooLong() {
+			break
+		}
 	}
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 func (c *conn) replyRows(from, to int) {
 	c.out.Array(to - from)
 	for row := range c.view.Walk(from, to) {
-		c.replyRow(row, &c.view.query)
+		if c.replyRow(row, &c.view.query); c.tooLong() {
+			return
+		}
 	}
 }
 

@@ -124,6 +124,33 @@ func TestClientThatNeverReadsIsClosed(t *testing.T) {
 	}
 }
 
+func TestReplyIsNotBuiltFarPastTheLimit(t *testing.T) {
+	const limit, rows = 64 << 10, 256
+	s := servertest.Start(t, server.Options{ManualClock: true})
+	s.SetMaxUnread(limit)
+	c, among := s.Dial(), "LB.AMONG texts "+strconv.Itoa(rows)
+	talk(t, c, `
+		LB.CREATE texts BY score DESC FIELD text TEXT -> "OK"
+		LB.CREATE daily BY score DESC PERIOD day -> "OK"
+		LB.CLOCK 2500-01-01T00:00:00Z -> "OK"`)
+	for i := range rows {
+		c.Do("LB.WRITE", "texts", strconv.Itoa(i), "SET", "text", strings.Repeat("x", 64<<10))
+		among += " " + strconv.Itoa(i)
+	}
+	// Each reply would have about 16 MiB.
+	for _, command := range []string{"LB.TOP texts -1", among, "LB.PERIODS daily"} {
+		var before, after runtime.MemStats
+		c := s.Dial()
+		runtime.ReadMemStats(&before)
+		c.Write(command + "\r\n")
+		got := c.Rest()
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; got != "" || taken > 4<<20 {
+			t.Errorf("%.20s: took %d bytes, and sent %d", command, taken, len(got))
+		}
+	}
+}
+
 func TestStrangerThatNeverReadsIsClosedSooner(t *testing.T) {
 	s := servertest.Start(t, server.Options{Password: "sesame"})
 	c := s.Dial()
