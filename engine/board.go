@@ -70,7 +70,8 @@ func (b *Board) Leave(members ...string) (int, error) { return b.edit(op.Leave, 
 
 // Info describes a board.
 type Info struct {
-	// Definition has every field in Fields, in the rows' order.
+	// Definition has every field in Fields, in the rows' order. Given to
+	// [DB.CreateBoard], it makes the same board.
 	Definition Definition
 	Rows       int // in the default view
 	Hidden     int // members

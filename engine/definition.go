@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,6 +40,10 @@ type Definition struct {
 	Retain Retention
 	// Teams, unless 0, adds a table of teams, ranked by that many of the terms.
 	Teams int
+
+	// fieldsFirst has a row's fields in the order of Fields. It lets Board.Info
+	// describe a board whose LB.CREATE had a FIELD before a BY.
+	fieldsFirst bool
 }
 
 // A Term is one step of a board's order.
@@ -137,11 +142,15 @@ func (d *Definition) arguments() ([]string, error) {
 		add(t == Carry(), "CARRY")
 		add(t != Carry(), "BY", t.name, t.direction)
 	}
+	terms := len(args)
 	for _, f := range d.Fields {
 		if f.Type == "" {
 			return nil, fault.Invalid("field " + fault.Quote(f.Name) + " has no Type")
 		}
 		args = append(append(args, "FIELD", f.Name), split(string(f.Type), "DECIMAL ", 2)...)
+	}
+	if d.fieldsFirst {
+		args = slices.Concat(args[terms:], args[:terms])
 	}
 	for _, kind := range d.Periods {
 		args = append(append(args, "PERIOD"), split(string(kind), "season ", 3)...)
@@ -176,6 +185,8 @@ func definitionOf(d *board.Definition) Definition {
 		Remember: time.Duration(min(d.Remember, int64(math.MaxInt64/time.Second))) * time.Second,
 		Zone:     d.Zone,
 		Teams:    int(d.Teams),
+
+		fieldsFirst: !d.TermsFirst(),
 	}
 	for i, t := range d.Terms {
 		term := Asc(d.TermName(t))

@@ -138,3 +138,32 @@ func TestSystemClockCannotBeSet(t *testing.T) {
 		t.Errorf("the time is %q (%v)", text, err)
 	}
 }
+
+func TestSlowlogDoesNotTellWhoWasErased(t *testing.T) {
+	c := servertest.Start(t, server.Options{}).Dial()
+	talk(t, c, `
+		CONFIG SET slowlog-log-slower-than 0 -> "OK"
+		LB.ERASE ann AS x -> 0`)
+	const want = `["LB.ERASE","(redacted)","(redacted)","(redacted)"]`
+	if got := c.Do("SLOWLOG", "GET", "1").Items[0].Items[3].JSON(); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestGoCanCreateAgainWhatAClientCreated(t *testing.T) {
+	s := servertest.Start(t, server.Options{})
+	c := s.Dial()
+	talk(t, c, `LB.CREATE first FIELD name TEXT FIELD time FLOAT BY score DESC BY time ASC -> "OK"`)
+	info, err := s.DB.Board("first").Info()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range []string{"first", "second"} {
+		if _, err := s.DB.CreateBoard(key, info.Definition); err != nil {
+			t.Error(err)
+		}
+	}
+	if got, want := c.Do("LB.INFO", "second").JSON(), c.Do("LB.INFO", "first").JSON(); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -44,7 +44,7 @@ var boardWriteCommands = []command{
 		syntax: "key member...", summary: "Takes members out of their teams.",
 	},
 	{
-		name: "lb.erase", arity: -2, write: writes(parseErase, func(c *conn, o *op.Erase) { c.out.Int(o.Boards) }),
+		name: "lb.erase", arity: -2, flags: private, write: writes(parseErase, func(c *conn, o *op.Erase) { c.out.Int(o.Boards) }),
 		syntax: "member [AS alias]", summary: "Forgets or renames a member in every board and period.",
 	},
 	{

@@ -45,7 +45,7 @@ const (
 	noMulti                    // refused inside a transaction
 	noAuth                     // runs before AUTH
 	noQueue                    // runs at once inside a transaction
-	private                    // its arguments may hold the password
+	private                    // its arguments may hold the password, or a name that is to be forgotten
 )
 
 func (cmd *command) is(f flags) bool { return cmd.flags&f != 0 }

@@ -128,8 +128,14 @@ func (d *Definition) Arguments() []string {
 	return args
 }
 
-// termsAndFields puts the BY clauses first, unless the fields would then be
-// mentioned in another order.
+// TermsFirst reports whether the fields are in the order that they get when all
+// BY clauses come before any FIELD.
+func (d *Definition) TermsFirst() bool {
+	named := fieldsOf(d.Terms)
+	return slices.IsSorted(named) && named[len(named)-1] == len(named)-1
+}
+
+// termsAndFields puts the BY clauses first, if that keeps the order of the fields.
 func (d *Definition) termsAndFields() []string {
 	var terms, fields []string
 	for i, t := range d.Terms {
@@ -141,8 +147,7 @@ func (d *Definition) termsAndFields() []string {
 			terms = append(terms, "CARRY")
 		}
 	}
-	named := fieldsOf(d.Terms)
-	termsFirst := slices.IsSorted(named) && named[len(named)-1] == len(named)-1
+	named, termsFirst := fieldsOf(d.Terms), d.TermsFirst()
 	for i, f := range d.Fields {
 		if !termsFirst || i >= len(named) || f.Type != number.Int {
 			fields = append(append(fields, "FIELD", f.Name), strings.Fields(f.Type.String())...)
