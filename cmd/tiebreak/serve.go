@@ -164,6 +164,9 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 		where = append(where, slog.Any("http", ports.http.Addr()))
 	}
 	c.logReady(ctx, where, (*core.DB)(db), started)
+	if !c.ManualClock {
+		warnIfAhead((*core.DB)(db))
+	}
 	if limit := int64(c.MaxMemory); limit > 0 && memory.NewLimit(limit).Passed() {
 		slog.Warn("over --max-memory already, so writes that grow the data are refused", "limit_bytes", limit, "used_bytes", memory.Used())
 	}
@@ -175,6 +178,18 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	}
 	stop() // From here on, a second signal kills at once.
 	return errors.Join(err, srv.Close())
+}
+
+// warnIfAhead tells of data that was written under a clock set to the future.
+// Since its time never goes back, it stands still.
+func warnIfAhead(db *core.DB) {
+	// A node that refuses reads for now goes without the warning.
+	_ = db.Read(0, func(space *state.Space) error {
+		if stored := time.UnixMilli(space.Now()); time.Until(stored) > time.Minute {
+			slog.Warn("the data's time is ahead of the system clock, so no key expires and no period ends until then", "data_time", stored.UTC())
+		}
+		return nil
+	})
 }
 
 // keepHeapSmall tunes the collector for data that is cheap to scan: Go's default

@@ -135,3 +135,16 @@ func (p program) help(t *testing.T) {
 		}
 	}
 }
+
+func (p program) dataFromTheFuture(t *testing.T) {
+	dir := t.TempDir()
+	server, c := p.serve(t, "--dir", dir, "--manual-clock")
+	expect(t, c, "LB.CLOCK 2999-01-01T00:00:00Z", `"OK"`)
+	c.Send("SHUTDOWN")
+	server.Wait()
+	server, c = p.serve(t, "--dir", dir)
+	expect(t, c, "LB.CLOCK", `"2999-01-01T00:00:00Z"`)
+	c.Send("SHUTDOWN")
+	server.Wait()
+	matches(t, server.Log(), `WARN msg="the data's time is ahead .* data_time=2999-01-01T`)
+}

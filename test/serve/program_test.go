@@ -22,6 +22,7 @@ func TestProgram(t *testing.T) {
 	t.Run("signals", p.signals)
 	t.Run("SHUTDOWN", p.shutdown)
 	t.Run("memory only", p.memoryOnly)
+	t.Run("data from the future", p.dataFromTheFuture)
 	t.Run("environment", p.environment)
 	t.Run("failed starts", p.failedStarts)
 	t.Run("help", p.help)
