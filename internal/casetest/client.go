@@ -1,36 +1,23 @@
 package casetest
 
 import (
-	"bufio"
-	"fmt"
-	"io"
-	"net"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/servertest"
 )
 
-// patience is how long a server may take before it counts as hung.
-const patience = 2 * time.Minute
-
-// A Client is one RESP2 connection. Unlike a client library, it sends nothing
-// of its own, never retries, and shows replies as they came.
+// A Client is a servertest.Client that speaks RESP2 alone, and gives replies in
+// the form in which cases compare them.
 type Client struct {
 	tb   testing.TB
-	conn net.Conn
-	in   *bufio.Reader
+	conn *servertest.Client
 }
 
 // Dial connects to a server until the test ends.
 func Dial(tb testing.TB, addr string) *Client {
 	tb.Helper()
-	conn, err := net.Dial("tcp", addr)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { _ = conn.Close() })
-	return &Client{tb, conn, bufio.NewReader(conn)}
+	return &Client{tb, servertest.Dial(tb, addr)}
 }
 
 // Do sends a command and returns its reply. A broken connection ends the test.
@@ -42,55 +29,38 @@ func (c *Client) Do(command ...string) Reply {
 // Pipeline sends all the commands in one write, and then reads their replies.
 func (c *Client) Pipeline(commands ...[]string) []Reply {
 	c.tb.Helper()
-	var out []byte
+	var out strings.Builder
 	for _, command := range commands {
-		out = fmt.Appendf(out, "*%d\r\n", len(command))
-		for _, word := range command {
-			out = fmt.Appendf(out, "$%d\r\n%s\r\n", len(word), word)
-		}
+		out.WriteString(servertest.Encode(command...))
 	}
-	_ = c.conn.SetDeadline(time.Now().Add(patience)) // the write reports a closed connection
-	_, err := c.conn.Write(out)
+	c.conn.Write(out.String())
 	replies := make([]Reply, len(commands))
 	for i, command := range commands {
-		if err == nil {
-			replies[i], err = c.read()
-		}
+		reply, err := c.conn.TryRead()
 		if err != nil {
 			c.tb.Fatalf("%.200s: %v", Join(command), err)
 		}
+		replies[i] = c.convert(reply)
 	}
 	return replies
 }
 
-func (c *Client) read() (Reply, error) {
-	line, err := c.in.ReadString('\n')
-	if err != nil {
-		return Nil, err
+func (c *Client) convert(r servertest.Reply) Reply {
+	switch kind := r.Raw[0]; {
+	case strings.IndexByte("+-:$*", kind) < 0:
+		c.tb.Fatalf("%.200q is not RESP2", r.Raw)
+	case r.Null:
+		return Nil
+	case kind == '-':
+		return Error(r.Text)
+	case kind == ':':
+		return Reply{Type: IntType, Text: r.Text}
+	case kind != '*':
+		return String(r.Text)
 	}
-	text := strings.TrimSuffix(line[1:], "\r\n")
-	n, err := strconv.Atoi(text)
-	switch mark := line[0]; {
-	case mark == '+':
-		return String(text), nil
-	case mark == '-':
-		return Error(text), nil
-	case err != nil || !strings.ContainsRune(":$*", rune(mark)):
-		return Nil, fmt.Errorf("%q is not RESP2", line)
-	case mark == ':':
-		return Int(n), nil
-	case n < 0:
-		return Nil, nil
-	case mark == '$':
-		bulk := make([]byte, n+len("\r\n"))
-		_, err := io.ReadFull(c.in, bulk)
-		return String(string(bulk[:n])), err
+	items := make([]Reply, len(r.Items))
+	for i, item := range r.Items {
+		items[i] = c.convert(item)
 	}
-	items := make([]Reply, n)
-	for i := range items {
-		if items[i], err = c.read(); err != nil {
-			return Nil, err
-		}
-	}
-	return Array(items...), nil
+	return Array(items...)
 }

@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// patience is how long a server may take to start or stop.
+const patience = 2 * time.Minute
+
 // Build compiles the tiebreak program, and returns its path. Linking takes
 // seconds, so share the result among subtests.
 func Build(tb testing.TB) string {

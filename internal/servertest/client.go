@@ -14,7 +14,7 @@ import (
 )
 
 // patience is how long a server may take before it counts as hung.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // A Client is one connection. It sends nothing of its own and never retries. A
 // broken connection ends the test.
@@ -74,12 +74,17 @@ func (c *Client) Write(raw string) {
 // Read returns the next reply.
 func (c *Client) Read() Reply {
 	c.tb.Helper()
-	_ = c.Conn.SetReadDeadline(time.Now().Add(patience)) // As in Write.
-	reply, err := c.read()
+	reply, err := c.TryRead()
 	if err != nil {
 		c.tb.Fatalf("read a reply: %v", err)
 	}
 	return reply
+}
+
+// TryRead is Read, but leaves a broken connection to the caller.
+func (c *Client) TryRead() (Reply, error) {
+	_ = c.Conn.SetReadDeadline(time.Now().Add(patience)) // As in Write.
+	return c.read()
 }
 
 // Rest returns all that the server sends until it closes the connection.
