@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -94,6 +95,16 @@ func TestValuesAreExact(t *testing.T) {
 	later := ok(b.Write("a", engine.Set("score", points(7)), engine.Set("speed", "2.5e0"), engine.Set("note", ""), engine.WithRow())).Row
 	expect(t, fmt.Sprint(later.Values, later.Get("note").IsSet(), later.Get("speed").Int()), "[7 -1.10 2.5 ] true 2")
 	expect(t, row.Get("score").Int(), math.MaxInt64)
+}
+
+func TestValuesSurviveJSON(t *testing.T) {
+	db, _ := newDB(t)
+	b := newBoard(db, engine.Definition{Fields: []engine.Field{
+		{Name: "price", Type: engine.Decimal(2)}, {Name: "speed", Type: engine.Float},
+		{Name: "name", Type: engine.Text}, {Name: "unset", Type: engine.Int},
+	}})
+	ok(b.Write("ann", engine.Set("score", int64(math.MaxInt64)), engine.Set("price", "-.5"), engine.Set("speed", 1e300), engine.Set("name", `"7"`)))
+	expect(t, string(ok(json.Marshal(ok(b.Top(1))[0].Values))), `[9223372036854775807,-0.50,1e+300,"\"7\"",null]`)
 }
 
 func TestInfoGivesADefinitionThatMeansTheSame(t *testing.T) {

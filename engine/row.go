@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"encoding/json"
+
 	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/number"
 )
@@ -84,4 +86,16 @@ func (v Value) String() string {
 		return v.text
 	}
 	return string(v.number.Append(nil))
+}
+
+// MarshalJSON writes a number with the digits of [Value.String], a text as a
+// string, and an unset value as null.
+func (v Value) MarshalJSON() ([]byte, error) {
+	switch {
+	case !v.set:
+		return []byte("null"), nil
+	case v.numeric():
+		return v.number.Append(nil), nil
+	}
+	return json.Marshal(v.text)
 }
