@@ -3,7 +3,6 @@ package engine_test
 import (
 	"errors"
 	"fmt"
-	"log"
 	"sync/atomic"
 	"time"
 
@@ -12,22 +11,22 @@ import (
 
 func Example() {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	arena, err := db.CreateBoard("arena", engine.Definition{
 		By: []engine.Term{engine.Desc("score"), engine.Asc("time")},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for member, seconds := range map[string]int{"ann": 50, "bob": 48} {
 		if _, err := arena.Write(member, engine.Add("score", 100), engine.Min("time", seconds)); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 	top, err := arena.Top(10)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, row := range top {
 		fmt.Println(row.Rank, row.Member, row.Get("score").Int(), row.Get("time").Int())
@@ -40,14 +39,14 @@ func Example() {
 // A value that its field cannot hold exactly is refused, not rounded.
 func ExampleBoard_Write() {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	shops, err := db.CreateBoard("shops", engine.Definition{
 		By:     []engine.Term{engine.Desc("rating")},
 		Fields: []engine.Field{{Name: "rating", Type: engine.Decimal(1)}, {Name: "city", Type: engine.Text}},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	change, err := shops.Write("s1", engine.Set("rating", 4), engine.Set("city", "Oslo"), engine.WithRow())
 	fmt.Println(change.Rank, change.Row.Values, err)
@@ -61,11 +60,11 @@ func ExampleBoard_Write() {
 
 func ExampleBatch() {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	laps, err := db.CreateBoard("laps", engine.Definition{By: []engine.Term{engine.Asc("ms")}})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	batch := db.NewBatch()
 	batch.Write(laps, "ann", engine.Min("ms", 61200))
@@ -73,7 +72,7 @@ func ExampleBatch() {
 	batch.Write(laps, "ann", engine.Min("ms", 63000))
 	results, err := batch.Commit()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, r := range results {
 		fmt.Println(r.Changed, r.Rank)
@@ -89,18 +88,18 @@ func ExampleView_Period() {
 	var now atomic.Int64
 	now.Store(time.Date(2026, time.January, 31, 12, 0, 0, 0, time.UTC).Unix())
 	db := engine.New(engine.WithClock(func() time.Time { return time.Unix(now.Load(), 0) }))
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	sales, err := db.CreateBoard("sales", engine.Definition{
 		By:      []engine.Term{engine.Desc("deals")},
 		Periods: []engine.PeriodKind{engine.Month, engine.Year},
 	})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, deals := range []int{3, 4} {
 		if _, err := sales.Write("ann", engine.Add("deals", deals)); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		now.Add(24 * 60 * 60)
 	}
@@ -116,11 +115,11 @@ func ExampleView_Period() {
 
 func ExampleSortedSet() {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 
 	likes := db.SortedSet("likes")
 	if _, err := likes.Add(engine.Entry{Member: "ann", Score: 2}, engine.Entry{Member: "bob", Score: 3}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(likes.Increment("ann", 2.5))
 	fmt.Println(likes.Reverse().Range(0, 10))

@@ -19,7 +19,7 @@ type View struct {
 	query board.Query
 }
 
-// AllRows, as the count of a read, asks for all rows. Other counts are at least 1.
+// AllRows is the count with which a read asks for all rows. Other counts are at least 1.
 const AllRows = board.AllRows
 
 // Period returns the view in another period: the open one of a kind ("month"),
