@@ -2,7 +2,6 @@ package resp
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 )
 
@@ -29,30 +28,51 @@ var quads = func() (table [10_000]uint32) {
 	return table
 }()
 
-// digits returns the decimal text of a short number, laid out likewise, and its length.
-func digits(n uint32) (text uint64, size int) {
-	text = uint64(quads[n/10_000]) | uint64(quads[n%10_000])<<32
-	zeros := bits.TrailingZeros64(text|1<<56) & 56
-	return (text | 0x30303030_30303030) >> zeros, 8 - zeros>>3
+// digitCount branches on purpose. The numbers of a page are much alike, so the
+// processor guesses where the next one goes, and need not wait for this one.
+func digitCount(n uint32) int {
+	switch {
+	case n >= 1e7:
+		return 8
+	case n >= 1e6:
+		return 7
+	case n >= 1e5:
+		return 6
+	case n >= 1e4:
+		return 5
+	case n >= 1e3:
+		return 4
+	case n >= 100:
+		return 3
+	case n >= 10:
+		return 2
+	}
+	return 1
+}
+
+// digits returns the text of a short number of that many digits, laid out likewise.
+func digits(n uint32, count int) uint64 {
+	padded := uint64(quads[n/10_000]) | uint64(quads[n%10_000])<<32
+	return (padded | 0x30303030_30303030) >> ((64 - 8*count) & 63)
 }
 
 // putLine puts a type's byte and a short number into b. Each put returns how
 // many bytes count.
 func putLine(b []byte, kind byte, n uint32) int {
-	text, size := digits(n)
+	size := digitCount(n)
 	b = b[:lineRoom]
 	b[0] = kind
-	binary.LittleEndian.PutUint64(b[1:], text)
+	binary.LittleEndian.PutUint64(b[1:], digits(n, size))
 	b[size+1], b[size+2] = '\r', '\n'
 	return size + 3
 }
 
 // putNumber puts a short number as a bulk string.
 func putNumber(b []byte, n uint32) int {
-	text, size := digits(n)
+	size := digitCount(n)
 	b = b[:bulkRoom]
 	binary.LittleEndian.PutUint32(b, '$'|('0'+uint32(size))<<8|crlf<<16)
-	binary.LittleEndian.PutUint64(b[4:], text)
+	binary.LittleEndian.PutUint64(b[4:], digits(n, size))
 	b[size+4], b[size+5] = '\r', '\n'
 	return size + 6
 }
@@ -82,13 +102,15 @@ func (w *Writer) spare(n int) []byte {
 func (w *Writer) keep(n int) { w.Buffer = w.Buffer[:len(w.Buffer)+n] }
 
 // ShortRow writes the array [rank, name, number ...], with the numbers as bulk
-// strings, if all are short and none is negative. It reports whether they were.
+// strings, if they are few, all is short and none is negative. It reports
+// whether it did.
 func (w *Writer) ShortRow(rank int, name []byte, numbers []int64) bool {
-	if uint(rank) >= shortNumbers || len(name) >= shortStrings {
+	if uint(rank) >= shortNumbers || len(name) >= shortStrings || 2+len(numbers) > 9 {
 		return false
 	}
 	b := w.spare(2*lineRoom + len(name) + (1+len(numbers))*bulkRoom)
-	at := putLine(b, '*', uint32(2+len(numbers)))
+	binary.LittleEndian.PutUint32(b, '*'|uint32('2'+len(numbers))<<8|crlf<<16)
+	at := len("*5\r\n")
 	at += putLine(b[at:], ':', uint32(rank))
 	at += putBulk(b[at:], name)
 	for _, n := range numbers {

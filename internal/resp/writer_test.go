@@ -88,7 +88,7 @@ func TestShortStringsReadAsAnyOther(t *testing.T) {
 func TestShortRowIsWrittenWholeOrNotAtAll(t *testing.T) {
 	var w Writer
 	name := bytes.Repeat([]byte{'n'}, shortStrings)
-	if w.ShortRow(1, name, nil) || w.ShortRow(shortNumbers, nil, nil) ||
+	if w.ShortRow(1, name, nil) || w.ShortRow(shortNumbers, nil, nil) || w.ShortRow(1, nil, make([]int64, 8)) ||
 		w.ShortRow(1, nil, []int64{1, -1}) || w.ShortRow(1, nil, []int64{1, shortNumbers}) {
 		t.Error("a row that is not short was written")
 	}
