@@ -152,7 +152,7 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	keepHeapSmall(ctx, srv)
+	keepHeapSmall(ctx, (*core.DB)(db), srv)
 
 	ended := make(chan error, 2)
 	where := []slog.Attr{slog.Any("address", ports.resp.Addr())}
@@ -194,11 +194,11 @@ func warnIfAhead(db *core.DB) {
 
 // keepHeapSmall tunes the collector for data that is cheap to scan: Go's default
 // would let garbage grow as large as the data.
-func keepHeapSmall(ctx context.Context, srv *server.Server) {
+func keepHeapSmall(ctx context.Context, db *core.DB, srv *server.Server) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
-	go memory.Reclaim(ctx, func() uint64 { return srv.Stats().Latency.Count })
+	go memory.Reclaim(ctx, func() uint64 { return srv.Stats().Latency.Count + db.Tidied() })
 }
 
 func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {

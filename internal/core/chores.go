@@ -25,11 +25,16 @@ func (db *DB) every(chore func()) {
 	}
 }
 
+// Tidied counts the steps that the DB has taken by itself, each of which may
+// have left memory to give back.
+func (db *DB) Tidied() uint64 { return db.tidied.Load() }
+
 // keepTime commits ticks while deadlines have passed, so that periods end and
 // expired keys are freed on a database that nobody is using.
 func (db *DB) keepTime() {
 	db.updateZones()
 	for db.overdue() && db.tick() {
+		db.tidied.Add(1)
 		time.Sleep(100 * time.Microsecond) // let others have the lock
 	}
 }
@@ -78,5 +83,6 @@ func (db *DB) Compact() {
 	for i, rows := range closed {
 		rows.Compact(db.closed.Load)
 		closed[i] = nil
+		db.tidied.Add(1)
 	}
 }

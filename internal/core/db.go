@@ -48,6 +48,7 @@ type DB struct {
 	clock  func() time.Time
 	log    Log // nil in memory, where nothing is encoded
 	closed atomic.Bool
+	tidied atomic.Uint64
 	stop   chan struct{}
 	chores sync.WaitGroup
 
