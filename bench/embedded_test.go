@@ -104,7 +104,7 @@ func BenchmarkEmbedded(b *testing.B) {
 	// draw returns a round of random members, with values that they have not had.
 	drawn := map[string]int{}
 	draw := func(name string) []peerRow {
-		rows := make([]peerRow, roundSize()/2)
+		rows := make([]peerRow, roundSize()/3)
 		for i := range rows {
 			drawn[name]++
 			rows[i] = peerRow{member: data.name(pick(-drawn[name], data.size)), terms: data.terms(data.size + drawn[name])}
@@ -116,6 +116,7 @@ func BenchmarkEmbedded(b *testing.B) {
 		enter := func(name string, board leaderboard) contender {
 			return contender{name, func() float64 {
 				writes := draw(name)
+				runtime.GC() // so that no round pays for the garbage of the one before
 				before := heapStats().Mallocs
 				cost := nanosecondsEach(len(writes), func() { board.write(writes) })
 				allocations[name] += float64(heapStats().Mallocs-before) / float64(len(writes)**rounds)

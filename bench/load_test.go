@@ -114,7 +114,7 @@ func (commands script) contender(b *testing.B, s *server) contender {
 	for i := range senders {
 		senders[i].Client = servertest.Dial(b, s.addr)
 	}
-	next, turns := 0, roundSize()/2/(connections*pipeline)
+	next, turns := 0, max(1, roundSize()/3/(connections*pipeline))
 	return contender{s.name, func() float64 {
 		return s.measure(turns*connections*pipeline, func() {
 			for range turns {
