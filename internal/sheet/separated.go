@@ -6,12 +6,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // maxTitle is how many lines of text may stand above the header.
 const maxTitle = 100
+
+// paddedQuote matches a quoted cell, spaces, and the cell's end. Package csv
+// takes such a cell to go on, so it is refused, with a cause of its own.
+var paddedQuote = regexp.MustCompile(`("(?:[^"]|"")*")\p{Zs}+([,;\t]|$)`)
+
+const spaceAfterQuote = "a space follows a cell's closing quote: remove it"
+
+func firstLine(text []byte) []byte {
+	line, _, _ := bytes.Cut(text, []byte("\n"))
+	return line
+}
 
 func newCSV(text io.Reader, separator rune) *csv.Reader {
 	c := csv.NewReader(text)
@@ -30,20 +42,32 @@ func (r *Reader) startSeparated(head []byte, isHeader func([]string) bool) error
 		continue
 	}
 	for i := range top.starts {
-		for _, separator := range ",;\t" {
-			if names, err := newCSV(bytes.NewReader(top.from(i, 0)), separator).Read(); err == nil && isHeader(names) {
-				return r.readHeader(top.firstLine()+i, separator)
-			}
+		text := top.from(i, 0)
+		if separator, ok := headerSeparator(text, isHeader); ok {
+			return r.readHeader(top.firstLine()+i, separator)
+		}
+		if _, ok := headerSeparator(paddedQuote.ReplaceAll(firstLine(text), []byte("$1$2")), isHeader); ok {
+			return &Fault{Line: top.firstLine() + i, Cause: spaceAfterQuote}
 		}
 	}
 	return r.whyNoHeader(top)
+}
+
+// headerSeparator returns the separator with which text starts with a header.
+func headerSeparator(text []byte, isHeader func([]string) bool) (rune, bool) {
+	for _, separator := range ",;\t" {
+		if names, err := newCSV(bytes.NewReader(text), separator).Read(); err == nil && isHeader(names) {
+			return separator, true
+		}
+	}
+	return 0, false
 }
 
 // whyNoHeader looks among a file's first lines for a cause that the user may not suspect.
 func (r *Reader) whyNoHeader(top *lines) error {
 	// A head that is cut short may end inside a character, so its last line is not judged.
 	for i := range max(len(top.starts)-1, min(len(top.starts), 1)) {
-		line, _, _ := bytes.Cut(top.from(i, 0), []byte("\n"))
+		line := firstLine(top.from(i, 0))
 		if r.garbled(string(line)) || bytes.IndexByte(line, 0) >= 0 {
 			return &Fault{Line: top.firstLine() + i, Cause: r.wrongEncoding()}
 		}
@@ -112,7 +136,7 @@ func (s *separated) readCells(row *Row) error {
 		case !anyQuote || !bytes.HasPrefix(s.typed(i), []byte(`"`)):
 			text = strings.TrimSpace(text)
 		case !s.closed(i, text):
-			return s.stop(row.Fault(i, `a cell that starts with a quote must end with one, and have "" for each quote inside`))
+			return s.stop(row.Fault(i, s.whyOpen(i)))
 		}
 		if text == "" {
 			row.Cells = append(row.Cells, Cell{})
@@ -135,4 +159,12 @@ func (s *separated) typed(cell int) []byte {
 func (s *separated) closed(cell int, text string) bool {
 	s.quoted = appendQuoted(s.quoted[:0], text)
 	return bytes.HasPrefix(s.typed(cell), s.quoted)
+}
+
+// whyOpen names the fault of a cell that is not closed.
+func (s *separated) whyOpen(cell int) string {
+	if at := paddedQuote.FindIndex(firstLine(s.typed(cell))); at != nil && at[0] == 0 {
+		return spaceAfterQuote
+	}
+	return `a cell that starts with a quote must end with one, and have "" for each quote inside`
 }
