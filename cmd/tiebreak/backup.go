@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -46,7 +47,9 @@ func (c *backupCommand) Run() error {
 	if c.File == "-" {
 		err = download(conn, os.Stdout)
 	} else {
-		err = vfs.Publish(vfs.OS{}, c.File+".partial", c.File, func(file vfs.File) error {
+		// Runs that overlap must not write into one file.
+		partial := c.File + "." + rand.Text()[:8] + ".partial"
+		err = vfs.Publish(vfs.OS{}, partial, c.File, func(file vfs.File) error {
 			return download(conn, io.NewOffsetWriter(file, 0))
 		})
 	}
