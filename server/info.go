@@ -117,7 +117,7 @@ func infoServer(c *conn, r *report) {
 }
 
 func infoClients(c *conn, r *report) {
-	stats := c.server.Stats()
+	stats := c.server.readCounters()
 	r.number("connected_clients", int64(stats.Clients))
 	r.number("maxclients", int64(c.server.options.MaxClients))
 	r.number("blocked_clients", int64(stats.BlockedClients))
@@ -149,7 +149,7 @@ func infoPersistence(c *conn, r *report) {
 }
 
 func infoStats(c *conn, r *report) {
-	stats := c.server.Stats()
+	stats := c.server.readCounters()
 	var calls uint64
 	for _, n := range stats.Commands {
 		calls += n
@@ -162,7 +162,7 @@ func infoStats(c *conn, r *report) {
 }
 
 func infoCommandStats(c *conn, r *report) {
-	calls := c.server.Stats().Commands
+	calls := c.server.readCounters().Commands
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		r.text("cmdstat_"+name, fmt.Sprintf("calls=%d", calls[name]))
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/server"
 )
 
@@ -115,7 +116,7 @@ func TestClientThatNeverReadsIsClosed(t *testing.T) {
 		c := s.Dial()
 		c.Do("PING")
 		c.Write(input)
-		eventually(t, "the client of "+name+" is closed", func() bool { return s.Stats().Clients == 1 })
+		eventually(t, "the client of "+name+" is closed", func() bool { return stats.Of(s).Clients == 1 })
 	}
 	for range 20 {
 		if got := len(bystander.Do("GET", "k").Text); got != 100<<10 {
@@ -156,7 +157,7 @@ func TestStrangerThatNeverReadsIsClosedSooner(t *testing.T) {
 	c := s.Dial()
 	c.Do("PING")
 	_, _ = io.WriteString(c.Conn, strings.Repeat("PING\n", 1<<20)) // The server hangs up on 34 MB of errors.
-	eventually(t, "the client is closed", func() bool { return s.Stats().Clients == 0 })
+	eventually(t, "the client is closed", func() bool { return stats.Of(s).Clients == 0 })
 }
 
 func TestLimitOnClients(t *testing.T) {
@@ -166,7 +167,7 @@ func TestLimitOnClients(t *testing.T) {
 		t.Errorf("the third client: %q", got)
 	}
 	second.Do("QUIT")
-	eventually(t, "a client has left", func() bool { return s.Stats().Clients == 1 })
+	eventually(t, "a client has left", func() bool { return stats.Of(s).Clients == 1 })
 	talk(t, s.Dial(), `PING -> "PONG"`)
 	if got := infoField(first, "rejected_connections"); got != "1" {
 		t.Errorf("rejected_connections is %s", got)

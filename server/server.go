@@ -49,6 +49,8 @@ const closeGrace = 2 * time.Second
 
 // A Server serves one DB on any number of listeners. It is safe for concurrent use.
 type Server struct {
+	statsSource
+
 	db       *core.DB
 	options  Options
 	password secret.Password
@@ -99,6 +101,7 @@ func New(db *engine.DB, options Options) *Server {
 	if options.MaxMemory > 0 {
 		s.memory = memory.NewLimit(options.MaxMemory)
 	}
+	s.statsSource = s.readCounters
 	s.settings.init()
 	s.counters.calls = make([]atomic.Uint64, len(s.commands.all))
 	s.waiters.init()

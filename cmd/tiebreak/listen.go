@@ -17,6 +17,41 @@ type access struct {
 	tls      *tls.Config // nil for plain text
 }
 
+// ports are a server's open listeners, and who may use them.
+type ports struct {
+	access
+	resp net.Listener
+	http net.Listener // nil without --http
+}
+
+func (c *serveCommand) openPorts() (p *ports, err error) {
+	p = &ports{access: access{insecure: c.Insecure}}
+	if p.password, err = readSecret(c.PasswordFile); err != nil {
+		return nil, err
+	}
+	if p.tls, err = loadTLS(c.TLSCert, c.TLSKey); err != nil {
+		return nil, err
+	}
+	if p.resp, err = p.listen("--listen", c.Listen); err != nil {
+		return nil, err
+	}
+	if c.HTTP != "" {
+		if p.http, err = p.listen("--http", c.HTTP); err != nil {
+			p.close()
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// close closes the listeners that no server has closed yet.
+func (p *ports) close() {
+	_ = p.resp.Close()
+	if p.http != nil {
+		_ = p.http.Close()
+	}
+}
+
 func loadTLS(certFile, keyFile string) (*tls.Config, error) {
 	if certFile == "" {
 		return nil, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"os/signal"
@@ -17,6 +16,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/internal/web"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -87,41 +87,6 @@ func (c *serveCommand) Run() error {
 	}
 	slog.Info("stopped")
 	return nil
-}
-
-// ports are a server's open listeners, and who may use them.
-type ports struct {
-	access
-	resp net.Listener
-	http net.Listener // nil without --http
-}
-
-func (c *serveCommand) openPorts() (p *ports, err error) {
-	p = &ports{access: access{insecure: c.Insecure}}
-	if p.password, err = readSecret(c.PasswordFile); err != nil {
-		return nil, err
-	}
-	if p.tls, err = loadTLS(c.TLSCert, c.TLSKey); err != nil {
-		return nil, err
-	}
-	if p.resp, err = p.listen("--listen", c.Listen); err != nil {
-		return nil, err
-	}
-	if c.HTTP != "" {
-		if p.http, err = p.listen("--http", c.HTTP); err != nil {
-			p.close()
-			return nil, err
-		}
-	}
-	return p, nil
-}
-
-// close closes the listeners that no server has closed yet.
-func (p *ports) close() {
-	_ = p.resp.Close()
-	if p.http != nil {
-		_ = p.http.Close()
-	}
 }
 
 func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
@@ -198,7 +163,7 @@ func keepHeapSmall(ctx context.Context, db *core.DB, srv *server.Server) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(25)
 	}
-	go memory.Reclaim(ctx, func() uint64 { return srv.Stats().Latency.Count + db.Tidied() })
+	go memory.Reclaim(ctx, func() uint64 { return stats.Of(srv).Latency.Count + db.Tidied() })
 }
 
 func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {

@@ -10,15 +10,15 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/replica"
 	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/internal/storage"
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // A collector reads the metrics when they are asked for, so that commands pay
 // nothing for Prometheus.
 type collector struct {
 	db     *core.DB
-	server *server.Server
+	server stats.Server
 }
 
 // Describe implements prometheus.Collector. It describes nothing in advance,
@@ -28,7 +28,7 @@ func (*collector) Describe(chan<- *prometheus.Desc) {}
 // Collect implements prometheus.Collector.
 func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	out := sink(metrics)
-	out.serverMetrics(c.server.Stats())
+	out.serverMetrics(stats.Of(c.server))
 	out.gauge("memory_used_bytes", "Bytes of the heap, to which --max-memory applies.", float64(memory.Used()), nil)
 	for space := range state.Spaces {
 		// Where reads are refused these are left out, and the rest is still of use.
@@ -87,23 +87,23 @@ func (s sink) flag(name, help string, set bool) {
 	}
 }
 
-func (s sink) serverMetrics(stats server.Stats) {
-	for name, calls := range stats.Commands {
+func (s sink) serverMetrics(counters stats.Counters) {
+	for name, calls := range counters.Commands {
 		s.counter("commands_total", "Commands run.", calls, prometheus.Labels{"command": name})
 	}
-	s.counter("errors_total", "Error replies.", stats.Errors, nil)
-	s.gauge("clients", "Clients connected.", float64(stats.Clients), nil)
-	s.gauge("clients_blocked", "Clients waiting in a blocking command.", float64(stats.BlockedClients), nil)
-	s.counter("clients_accepted_total", "Connections accepted.", stats.AcceptedClients, nil)
-	s.counter("clients_rejected_total", "Connections refused for the limit on clients.", stats.RejectedClients, nil)
+	s.counter("errors_total", "Error replies.", counters.Errors, nil)
+	s.gauge("clients", "Clients connected.", float64(counters.Clients), nil)
+	s.gauge("clients_blocked", "Clients waiting in a blocking command.", float64(counters.BlockedClients), nil)
+	s.counter("clients_accepted_total", "Connections accepted.", counters.AcceptedClients, nil)
+	s.counter("clients_rejected_total", "Connections refused for the limit on clients.", counters.RejectedClients, nil)
 
 	buckets := map[float64]uint64{}
-	for bound, n := range stats.Latency.AtMost {
+	for bound, n := range counters.Latency.AtMost {
 		buckets[bound.Seconds()] = n
 	}
 	s <- prometheus.MustNewConstHistogram(
 		describe("command_duration_seconds", "Time to run a command's batch, waits for the lock and the disk included.", nil),
-		stats.Latency.Count, stats.Latency.Seconds, buckets)
+		counters.Latency.Count, counters.Latency.Seconds, buckets)
 }
 
 func (s sink) storageMetrics(status storage.Status) {

@@ -18,14 +18,14 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/core"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
+	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/internal/storage"
-	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // Options say what is served, and to whom.
 type Options struct {
 	DB     *core.DB
-	Server *server.Server
+	Server stats.Server
 	Page   http.Handler // for every other path
 
 	// Password, unless empty, is required by basic authentication, under any user name.
