@@ -21,9 +21,10 @@
 // float for each member.
 //
 // Everything but a Batch is safe for concurrent use. A call that returns an
-// error has changed nothing, and what a call returns is the caller's to keep.
+// error has changed nothing, unless its disk or its group failed under it (see
+// [ErrReadOnly]). What a call returns is the caller's to keep.
 //
-// Package persist keeps a DB on disk, and package server serves one to Redis
-// clients, who see these keys in database 0. The rules of ranking are the same
-// there, and docs/boards.md gives them in full.
+// Package persist keeps a DB on disk, and package cluster on a group of nodes.
+// Package server serves one to Redis clients, who see these keys in database 0.
+// The rules of ranking are the same there, and docs/boards.md gives them in full.
 package engine

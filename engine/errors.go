@@ -18,8 +18,9 @@ var (
 	ErrNoPeriod = fault.ErrNoPeriod
 	// ErrWrongType is a key that holds something else.
 	ErrWrongType = fault.ErrWrongType
-	// ErrReadOnly is a write to a DB whose disk has failed. Reads go on. The
-	// write that met the failure may or may not be there after a restart.
+	// ErrReadOnly is a write to a DB whose disk has failed, or to a node that does
+	// not lead its group. Reads go on. The write that met a disk's failure may or
+	// may not be there after a restart.
 	ErrReadOnly = fault.ErrReadOnly
 	// ErrDamaged is stored data that cannot be read whole.
 	ErrDamaged = fault.ErrDamaged

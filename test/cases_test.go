@@ -17,12 +17,16 @@ func glob(t *testing.T, pattern string) []string {
 	return paths
 }
 
+// manual returns the paths of the README and of the pages.
+func manual(t *testing.T) []string {
+	return slices.Concat(glob(t, "../*.md"), glob(t, "../docs/*.md"))
+}
+
 // TestCases replays the cases and the manual's examples. Those with a restart
 // also run against the real program, which is really killed.
 func TestCases(t *testing.T) {
 	program := casetest.Build(t)
-	readme, _ := filepath.Glob("../*.md")
-	for _, path := range slices.Concat(glob(t, "testdata/*/*.txt"), glob(t, "../docs/*.md"), readme) {
+	for _, path := range slices.Concat(glob(t, "testdata/*/*.txt"), manual(t)) {
 		c := casetest.Load(t, path)
 		if c.Empty() {
 			continue
