@@ -157,7 +157,15 @@ func (d *Dir) sweep() error {
 	return errors.Join(err, d.fs.SyncDir(d.path)) // or a power cut could bring an erased name back
 }
 
-// Set implements raft.StableStore.
+// Raft stores a vote under these keys, in two calls and in this order.
+const (
+	voteTermKey      = "LastVoteTerm"
+	voteCandidateKey = "LastVoteCand"
+)
+
+// Set implements raft.StableStore. A vote's term takes the former candidate away.
+// Otherwise a crash between the two calls would leave a vote that was never cast,
+// which Raft would repeat without comparing that candidate's log with its own.
 func (d *Dir) Set(key, data []byte) error {
 	d.writing.Lock()
 	defer d.writing.Unlock()
@@ -165,7 +173,9 @@ func (d *Dir) Set(key, data []byte) error {
 		return nil
 	}
 	return d.commit(func(c *control) {
-		c.values = slices.DeleteFunc(c.values, func(v value) bool { return v.key == string(key) })
+		c.values = slices.DeleteFunc(c.values, func(v value) bool {
+			return v.key == string(key) || v.key == voteCandidateKey && string(key) == voteTermKey
+		})
 		c.values = append(c.values, value{string(key), slices.Clone(data)})
 	})
 }

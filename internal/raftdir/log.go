@@ -38,6 +38,8 @@ func (d *Dir) StoreLog(log *raft.Log) error { return d.StoreLogs([]*raft.Log{log
 
 // StoreLogs implements raft.LogStore, with one write and one fsync.
 func (d *Dir) StoreLogs(logs []*raft.Log) error {
+	d.appending.Store(new(time.Now()))
+	defer d.appending.Store(nil)
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	if err := d.Err(); err != nil {
@@ -78,6 +80,14 @@ func (d *Dir) StoreLogs(logs []*raft.Log) error {
 	return d.fail(d.markSynced())
 }
 
+// Stalled returns how long the append that is under way has taken, or 0.
+func (d *Dir) Stalled() time.Duration {
+	if began := d.appending.Load(); began != nil {
+		return time.Since(*began)
+	}
+	return 0
+}
+
 // GetLog implements raft.LogStore.
 func (d *Dir) GetLog(index uint64, log *raft.Log) error {
 	e, base := d.find(index)
@@ -113,6 +123,13 @@ func (d *Dir) find(index uint64) (e entry, base point) {
 		e = *found
 	}
 	return e, d.control.base
+}
+
+// Base returns the entry after which the log starts. A snapshot holds it.
+func (d *Dir) Base() (index, term uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.control.base.index, d.control.base.term
 }
 
 // FirstIndex implements raft.LogStore.

@@ -59,7 +59,8 @@ type Dir struct {
 	syncs    uint64
 	syncTime time.Duration
 
-	failure atomic.Pointer[error]
+	failure   atomic.Pointer[error]
+	appending atomic.Pointer[time.Time] // when the append that is under way began
 }
 
 var (

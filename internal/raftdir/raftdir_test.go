@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -267,5 +268,45 @@ func TestOldEntriesComeFromDiskAndTheBaseKeepsItsTerm(t *testing.T) {
 	must(t, errors.Join(err, canceled.Cancel()))
 	if older.Close() == nil || s.dir.SnapshotIndex() != 9 {
 		t.Error("an older or canceled snapshot has replaced the newest")
+	}
+}
+
+// halfVotes stores the term of a vote, and is cut off before the candidate.
+type halfVotes struct{ *Dir }
+
+func (halfVotes) Set(_, _ []byte) error { return errors.New("the power is cut") }
+
+func TestHalfStoredVoteIsForNobody(t *testing.T) {
+	d, err := Open(vfs.OS{}, t.TempDir(), "a")
+	must(t, err)
+	defer func() { must(t, d.Close()) }()
+	must(t, d.Set([]byte(voteCandidateKey), []byte("the choice of an earlier term")))
+
+	config := raft.DefaultConfig()
+	config.LocalID, config.LogOutput = "a", io.Discard
+	address, transport := raft.NewInmemTransport("here")
+	transport.Connect(address, transport)
+	r, err := raft.NewRaft(config, new(raft.MockFSM), d, halfVotes{d}, d, transport)
+	must(t, err)
+	request := &raft.RequestVoteRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax, Addr: []byte("there")}, Term: 5}
+	must(t, errors.Join(transport.RequestVote("a", address, request, new(raft.RequestVoteResponse)), r.Shutdown().Error()))
+
+	term, _ := d.GetUint64([]byte(voteTermKey))
+	if candidate, _ := d.Get([]byte(voteCandidateKey)); term != 5 || candidate != nil {
+		t.Errorf("the vote of term %d is for %q", term, candidate)
+	}
+}
+
+func TestRefusedSnapshotLeavesNoFile(t *testing.T) {
+	s := newScript(t, vfs.OS{}, t.TempDir(), 0)
+	defer func() { must(t, s.dir.Close()) }()
+	s.snapshot(9, 1)
+	older, err := s.dir.Create(1, 8, 1, members, 1, nil)
+	must(t, err)
+	if older.Close() == nil {
+		t.Error("an older snapshot has replaced a newer")
+	}
+	if _, err := os.Stat(s.dir.file(older.ID())); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("its file is still there: %v", err)
 	}
 }

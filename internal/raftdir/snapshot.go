@@ -118,6 +118,10 @@ func (s *sink) end(cause error) error {
 		if s.err == nil {
 			s.err = s.dir.adopt(s.stored)
 		}
+		// After a failure of the disk, there is no telling which file NODE names.
+		if s.err != nil && s.dir.Err() == nil {
+			_ = s.dir.fs.Remove(s.dir.file(s.ID())) // if it got that far
+		}
 	})
 	return s.err
 }
