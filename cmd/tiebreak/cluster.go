@@ -20,7 +20,7 @@ type clusterCommand struct {
 }
 
 func (*clusterCommand) Help() string {
-	return `--server may name any node of the group.
+	return `--server may name any member of the group.
 
 Examples:
 

@@ -2,6 +2,7 @@ package raftlog
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -88,6 +89,33 @@ func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
 	b.crash()
 	disk.Before(nil)
 	b.start()
+	g.agree()
+}
+
+func TestLeaderWhoseDiskHangsMakesWayAndComesBack(t *testing.T) {
+	g := newGroup(t, "a", "b", "c").electing()
+	disks := map[*testNode]*crashfs.FS{}
+	for _, n := range g.nodes {
+		disk, err := crashfs.New(n.path)
+		must(t, err)
+		disks[n], n.options.FS, n.options.Patience = disk, disk, 2*time.Second
+	}
+	g.start()
+	stuck := g.leader()
+	hang, release := context.WithCancel(t.Context())
+	defer release()
+	disks[stuck].Before(func(crashfs.Call) error {
+		<-hang.Done()
+		return nil
+	})
+	if stuck.Commit(new(core.Batch)) == nil {
+		t.Error("a write did not wait for the disk")
+	}
+	g.eventually(func() error { return g.leader().Commit(new(core.Batch)) })
+	if stuck.Group().Self.Leader {
+		t.Error("the node still tells clients that it leads")
+	}
+	release()
 	g.agree()
 }
 

@@ -17,7 +17,10 @@ import (
 // votingLag is the most that a member may lag when it is given its vote.
 const votingLag = time.Second
 
-var errLeaderless = fault.New(replica.ErrUnavailable, "the group has no leader at present, and needs a majority of its nodes to elect one")
+var (
+	errLeaderless = fault.New(replica.ErrUnavailable, "the group has no leader at present, and needs a majority of its nodes to elect one")
+	errOutsider   = fault.Invalid("this node is not a member of a group: ask one that is")
+)
 
 // Group implements replica.Node.
 func (n *Node) Group() replica.Group {
@@ -63,13 +66,20 @@ func (n *Node) tendMembers(ctx context.Context, r *raft.Raft) {
 			continue
 		}
 		if future := n.nextChange(r, since); future != nil {
-			if err := await(ctx, future); err != nil && ctx.Err() == nil {
+			if err := n.awaitChange(ctx, future); err != nil && ctx.Err() == nil {
 				n.log().Warn("could not change the group's members", "cause", err)
 			}
 			since = time.Now()
 		}
 		n.changing.Unlock()
 	}
+}
+
+// awaitChange gives up in time, since other changes wait for this one.
+func (n *Node) awaitChange(ctx context.Context, future raft.Future) error {
+	ctx, cancel := context.WithTimeout(ctx, n.options.Patience)
+	defer cancel()
+	return await(ctx, future)
 }
 
 // nextChange starts one step, if any is due, of those that take a node from an
@@ -118,6 +128,9 @@ func (n *Node) Remove(name string) error { return n.request(change{Remove: true,
 // request has the leader make a change.
 func (n *Node) request(c change) error {
 	leader, known := n.leader()
+	if !known && !slices.ContainsFunc(n.members(), func(s raft.Server) bool { return s.ID == n.self.id() }) {
+		return errOutsider
+	}
 	if !known || leader.disk == n.self.disk {
 		return n.carryOut(c)
 	}
@@ -147,9 +160,7 @@ func (n *Node) carryOut(c change) error {
 		return err
 	}
 	// Not the reign's context: a leader that removes itself ends that by succeeding.
-	ctx, cancel := context.WithTimeout(n.ctx, n.options.Patience)
-	defer cancel()
-	if err := await(ctx, future); err != nil {
+	if err := n.awaitChange(n.ctx, future); err != nil {
 		return fmt.Errorf("the change may or may not have been made: %w", err)
 	}
 	return nil
@@ -158,6 +169,10 @@ func (n *Node) carryOut(c change) error {
 func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
 	if err := n.options.checkPeer(c.Name, c.Address); err != nil {
 		return nil, err
+	}
+	if len(n.options.Peers) == 1 && c.Name != n.self.name {
+		return nil, invalid("the list of %s names no other node, so on an empty directory it would found a second group: "+
+			"restart it with %s in --cluster first", n.self.name, c.Name)
 	}
 	found, err := n.askOnce(c.Address, question{}, askTimeout)
 	switch {

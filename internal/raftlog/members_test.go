@@ -96,6 +96,7 @@ func TestAddMoveAndRemove(t *testing.T) {
 	operator := b.dial() // a follower passes changes on
 	operator.expect("LB.CLUSTER ADD d "+g.peers["d"], "no node answers", "start it first")
 	d.start()
+	d.dial().expect("LB.CLUSTER ADD d "+g.peers["d"], "not a member", "ask one that is")
 	operator.expect("LB.CLUSTER ADD e "+g.peers["d"], "is called d, and not e")
 	operator.expect("LB.CLUSTER ADD d nowhere", "HOST:PORT")
 	operator.expect("LB.CLUSTER REMOVE d", "has no node 'd'")
@@ -130,6 +131,20 @@ func TestAddMoveAndRemove(t *testing.T) {
 	if members := b.members(); len(members) != 2 {
 		t.Errorf("the members are %v", members)
 	}
+}
+
+func TestNodeThatKnowsOnlyItselfMustListAnotherToAddIt(t *testing.T) {
+	g := newGroup(t, "a")
+	g.start()
+	a, b := g.nodes[0], g.add("b")
+	b.start()
+	add := "LB.CLUSTER ADD b " + g.peers["b"]
+	a.dial().expect(add, "restart it with b in --cluster")
+	a.stop()
+	a.start()
+	a.elect()
+	a.dial().do(add)
+	g.agree()
 }
 
 func TestFiveNodesOutliveTwo(t *testing.T) {

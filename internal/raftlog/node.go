@@ -40,6 +40,7 @@ type Node struct {
 	raft      atomic.Pointer[raft.Raft] // nil until the node has founded a group or found one
 	transport *transport
 	reign     atomic.Pointer[reign] // nil on a follower
+	forsaken  atomic.Uint64         // a term in which this node has given up the lead; see makeWay
 	applied   atomic.Uint64         // the index of the last entry in the DB
 	broken    atomic.Pointer[error] // why the DB can follow the log no further
 

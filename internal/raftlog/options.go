@@ -36,7 +36,7 @@ type Options struct {
 	// three of which a follower calls an election.
 	Timeout time.Duration
 	// Patience bounds a command's wait on a leader that has not stepped down, as
-	// when the disks of the others hang.
+	// when the disks of the others hang, and a leader's wait on its own disk.
 	Patience time.Duration
 	// Tick is how often the files are looked after.
 	Tick time.Duration

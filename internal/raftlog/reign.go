@@ -33,8 +33,12 @@ type reign struct {
 
 // followElections begins and ends reigns until the node leaves, and then stops Raft.
 func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
+	check := time.NewTicker(surveyInterval)
+	defer check.Stop()
 	for {
 		select {
+		case <-check.C:
+			n.makeWay()
 		case leading := <-leads:
 			if n.resign(); leading {
 				n.lead(r)
@@ -72,6 +76,19 @@ func (n *Node) lead(r *raft.Raft) {
 			}
 		}
 	})
+}
+
+// makeWay gives up the lead if this node's disk hangs. Raft, stuck in the append,
+// would go on sending heartbeats, and no other node would ever take over. Without
+// them the others elect a leader, and Raft steps down when the disk lets it.
+func (n *Node) makeWay() {
+	g, stalled := n.leading(), n.dir.Stalled()
+	if g == nil || stalled < n.options.Patience || !isMajority(n.members(), func(s raft.Server) bool { return s.ID != n.self.id() }) {
+		return
+	}
+	n.log().Error("the disk does not answer, so this node makes way for another leader", "waited", stalled.Round(time.Millisecond))
+	n.forsaken.Store(g.term)
+	n.resign()
 }
 
 // resign ends the reign, if there is one. Until the clients that knew this node

@@ -1,6 +1,7 @@
 package raftlog
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -12,6 +13,8 @@ import (
 
 // retryPause is the pause between tries to reach a member that is down.
 const retryPause = 50 * time.Millisecond
+
+var errForsaken = errors.New("this node has given up the lead")
 
 // A transport is Raft's own, watched by the node.
 type transport struct {
@@ -39,6 +42,9 @@ func newTransport(n *Node, logger hclog.Logger) *transport {
 // and leave one that has come back useless for that long.
 func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
 	for {
+		if request.Term == t.node.forsaken.Load() {
+			return errForsaken
+		}
 		g := t.node.leading()
 		if g == nil || g.term != request.Term {
 			return t.NetworkTransport.AppendEntries(id, to, request, response)
