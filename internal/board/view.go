@@ -210,8 +210,11 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 			v.table.TouchRows(chunk)
 		}
 		for _, r := range chunk {
-			v.load(r)
-			rank = v.nextRank(rank, position)
+			if v.load(r); v.schema.ranks == RanksDistinct {
+				rank = position + 1
+			} else {
+				rank = v.nextRank(rank, position)
+			}
 			if v.row.Rank = rank; !yield(&v.row) {
 				return
 			}
@@ -220,13 +223,11 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 	}
 }
 
-// nextRank returns the rank of v.row from that of the row before it in a walk,
-// which is 0 at the start.
+// nextRank returns the shared or dense rank of v.row from that of the row before
+// it in a walk, which is 0 at the start.
 func (v *View) nextRank(rank, position int) int {
 	s, words := v.schema, v.row.words
 	switch {
-	case s.ranks == RanksDistinct:
-		return position + 1
 	case rank == 0:
 		rank = v.rankAt(v.from+position, words)
 	case s.Terms[:s.rankTerms].Compare(v.last[:], words) == 0:

@@ -70,10 +70,14 @@ func putLine(b []byte, kind byte, n uint32) int {
 // putNumber puts a short number as a bulk string.
 func putNumber(b []byte, n uint32) int {
 	size := digitCount(n)
-	b = b[:bulkRoom]
-	binary.LittleEndian.PutUint32(b, '$'|('0'+uint32(size))<<8|crlf<<16)
-	binary.LittleEndian.PutUint64(b[4:], digits(n, size))
-	b[size+4], b[size+5] = '\r', '\n'
+	return putDigits((*[bulkRoom]byte)(b), digits(n, size), size)
+}
+
+// putDigits is the part of putNumber that the compiler can inline.
+func putDigits(b *[bulkRoom]byte, text uint64, size int) int {
+	binary.LittleEndian.PutUint32(b[:], '$'|('0'+uint32(size))<<8|crlf<<16)
+	binary.LittleEndian.PutUint64(b[4:], text)
+	binary.LittleEndian.PutUint16(b[4+size:], crlf)
 	return size + 6
 }
 
@@ -117,7 +121,8 @@ func (w *Writer) ShortRow(rank int, name []byte, numbers []int64) bool {
 		if uint64(n) >= shortNumbers {
 			return false
 		}
-		at += putNumber(b[at:], uint32(n))
+		size := digitCount(uint32(n))
+		at += putDigits((*[bulkRoom]byte)(b[at:]), digits(uint32(n), size), size)
 	}
 	w.keep(at)
 	return true
