@@ -45,14 +45,16 @@ func TestConditionsAndRetries(t *testing.T) {
 	b := newBoard(db, engine.Definition{}, "a", "b")
 	write := func(member string, clauses ...engine.Clause) engine.Change { return ok(b.Write(member, clauses...)) }
 	expect(t, write("c", engine.Set("score", 9), engine.IfExists()), engine.Change{})
-	expect(t, write("b", engine.Set("score", 9), engine.IfNew()), engine.Change{Before: 2, Rank: 2})
-	expect(t, write("b", engine.Set("score", 0), engine.IfBetter()), engine.Change{Before: 2, Rank: 2})
+	expect(t, write("b", engine.Set("score", 9), engine.IfNew()), engine.Change{Rank: 2})
+	expect(t, write("b", engine.Set("score", 0), engine.IfBetter()), engine.Change{Rank: 2})
 	for range 2 {
-		expect(t, write("b", engine.Add("score", 5), engine.ID("t")), engine.Change{Changed: true, Before: 2, Rank: 1})
+		expect(t, write("b", engine.Add("score", 5), engine.ID("t")), engine.Change{Changed: true, Rank: 1})
 	}
 	days.Add(1)
-	expect(t, write("b", engine.Add("score", 5), engine.ID("t")), engine.Change{Changed: true, Before: 1, Rank: 1})
+	expect(t, write("b", engine.Add("score", 5), engine.ID("t")), engine.Change{Changed: true, Rank: 1})
 	expect(t, write("a", engine.Max("score", 1)).Changed, false)
+	expect(t, write("c", engine.Set("score", 20), engine.WithRow()).Before, 0)
+	expect(t, write("c", engine.Set("score", 0), engine.WithRow()).Before, 1)
 	expect(t, show(b.Top(2)), "1 b [11], 2 a [2]")
 }
 
@@ -185,7 +187,7 @@ func TestBatchGoesOnPastARefusedWrite(t *testing.T) {
 		results, err := batch.Commit()
 		expect(t, errors.Is(err, engine.ErrRange) && errors.Is(results[2].Err, engine.ErrInvalid), true)
 		expect(t, results[0].Row.Get("score").Int(), int64(2*round+1))
-		expect(t, results[3], engine.Result{Change: engine.Change{Changed: true, Before: 1, Rank: 1}})
+		expect(t, results[3], engine.Result{Change: engine.Change{Changed: true, Rank: 1}})
 	}
 	expect(t, show(b.Top(1)), "1 a [4]")
 }

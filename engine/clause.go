@@ -63,7 +63,7 @@ func IfExists() Clause { return Clause{role: roleIf, when: board.IfExists} }
 // changes nothing and gets the first [Change] again, and another is refused.
 func ID(token string) Clause { return Clause{role: roleID, text: token} }
 
-// WithRow asks for [Change.Row].
+// WithRow asks for [Change.Row] and [Change.Before].
 func WithRow() Clause { return Clause{role: roleWithRow} }
 
 func update[T Operand](verb board.Verb, field string, value T) Clause {

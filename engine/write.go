@@ -12,10 +12,13 @@ import (
 type Change struct {
 	// Changed says that the row is new, or that a value in it differs.
 	Changed bool
-	// Before and Rank are the member's rank before and after, or 0 for none.
-	Before, Rank int
-	// Row is the member's row afterwards, given [WithRow], if it has one.
-	Row *Row
+	// Rank is the member's rank afterwards, or 0 for none.
+	Rank int
+
+	// Given [WithRow], Before is its rank before, or 0 for none, and Row is its
+	// row afterwards, if it has one.
+	Before int
+	Row    *Row
 }
 
 // A rowWrite is an operation with the memory for its arguments.
@@ -43,7 +46,7 @@ func (b *Board) Write(member string, clauses ...Clause) (Change, error) {
 
 func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 	w.Key, w.operands = b.key, w.operands[:0]
-	w.Write = board.Write{Member: borrow(member), Updates: w.Updates[:0], WithBefore: true}
+	w.Write = board.Write{Member: borrow(member), Updates: w.Updates[:0]}
 	for i := range clauses {
 		switch c := &clauses[i]; {
 		case c.role == roleUpdate:

@@ -38,15 +38,13 @@ type Write struct {
 	HasToken bool
 	Token    []byte
 	WithRow  bool
-	// WithBefore asks for Change.Before alone. It has no effect on the data.
-	WithBefore bool
 }
 
 // A Change is what a Write did in the open period of the first kind. A rank of
 // 0 is no rank.
 type Change struct {
 	Changed      bool
-	Before, Rank int
+	Before, Rank int // Before is given WithRow
 	// Row, given WithRow, is the member's row if HasRow. Its memory is the
 	// Change's own, but for Member, which is the Write's.
 	HasRow bool
@@ -105,7 +103,7 @@ func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) 
 
 	s, first := &b.series[0], &b.scratch.plans[0].member
 	c.Before, c.Rank, c.HasRow = 0, 0, false
-	if first.exists && (w.WithBefore || w.WithRow || w.HasToken) {
+	if first.exists && w.WithRow {
 		c.Before = b.members.rankOf(s.members, first.row)
 	}
 	c.Changed, changed = b.carryOut(w.Member, mark, edits)
