@@ -17,11 +17,38 @@ func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	if l.root == none {
 		l.root = l.newLeaf()
 	}
-	before := func(other Row) bool { return o.Before(other, row) }
-	leaf := l.descend(key, before)
+	leaf := l.descend(key, func(other Row) bool { return o.Before(other, row) })
+	l.loaded = l.bodies.At(leaf).touchKeys() // all at once; the search would wait for each line in turn
+	return l.insertInto(o, leaf, key, row)
+}
+
+// Move gives the entry at p, which must not be marked, another key. It is Delete
+// and then Insert, but waits for the two leaves at the same time.
+func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
+	from, leaf := l.TouchPlace(p), l.root
+	for range l.height {
+		b := l.blocks.At(leaf)
+		leaf = b.child[b.below(key)%blockSize]
+	}
+	l.loaded = from + l.TouchPlace(place(leaf, 0)) + l.bodies.At(leaf).touchKeys()
+	if l.Delete(o, p); l.surrounds(leaf, key) {
+		return l.insertInto(o, leaf, key, row)
+	}
+	return l.Insert(o, key, row)
+}
+
+// surrounds reports whether there is such a leaf, with keys on both sides of key.
+func (l *List) surrounds(leaf uint32, key uint64) bool {
+	if int(leaf) >= l.heads.Len() {
+		return false
+	}
+	h, b := l.heads.At(leaf), l.bodies.At(leaf)
+	return h.n > 0 && b.keys[h.order[0]] < key && key < b.keys[h.order[h.n-1]]
+}
+
+func (l *List) insertInto(o Owner, leaf uint32, key uint64, row Row) Place {
 	h, b := l.heads.Edit(leaf), l.bodies.Edit(leaf)
-	l.loaded = b.touchKeys() // all at once; the search would wait for each line in turn
-	index := uint8(searchLeaf(h, b, key, before))
+	index := uint8(searchLeaf(h, b, key, func(other Row) bool { return o.Before(other, row) }))
 	if h.n == leafSize {
 		leaf, index = l.makeRoom(o, leaf, index)
 		h, b = l.heads.Edit(leaf), l.bodies.Edit(leaf)

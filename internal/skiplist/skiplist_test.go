@@ -54,6 +54,15 @@ func (f *fixture) insert(key uint64) {
 	f.list.Mark(f.list.Insert(f, key, row), e.marked)
 }
 
+func (f *fixture) move(row Row, key uint64) {
+	e := f.rows[row]
+	f.oracle.Remove(e)
+	e.key = key
+	f.oracle.Set(e, nil)
+	f.list.Mark(e.place, false)
+	f.list.Mark(f.list.Move(f, e.place, key, row), e.marked)
+}
+
 // delete gives the row's number to the last row, as a dict does.
 func (f *fixture) delete(row Row) {
 	e, last := f.rows[row], len(f.rows)-1
@@ -142,6 +151,8 @@ func TestAgainstASortAndAnotherSkipList(t *testing.T) {
 					switch growing := len(f.rows) < size; {
 					case len(f.rows) == 0 || growing == (f.random.IntN(4) > 0):
 						f.insert(key(f.random, step))
+					case f.random.IntN(4) == 0:
+						f.move(Row(f.random.IntN(len(f.rows))), key(f.random, step))
 					case round%2 == 0:
 						f.delete(Row(f.random.IntN(len(f.rows))))
 					default: // a range, which empties blocks whose neighbours are full

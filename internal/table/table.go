@@ -73,13 +73,17 @@ func (t *Table) Update(r Row, words []int64) { copy(t.rows.EditWords(r), words) 
 
 // Move replaces a row's words, and moves it to where they place it.
 func (t *Table) Move(r Row, words []int64) {
-	if t.Hidden(r) {
+	switch {
+	case t.Hidden(r):
 		t.Update(r, words)
-		return
+	case t.layout.Dense == 0 && !t.layout.Teams:
+		t.Update(r, words)
+		t.lists[All].Move(t.owner(All), t.place(All, r), t.key(All, r), r)
+	default:
+		t.leave(r)
+		t.Update(r, words)
+		t.enter(r)
 	}
-	t.leave(r)
-	t.Update(r, words)
-	t.enter(r)
 }
 
 // SetTeam changes a row's team, which may be unset.

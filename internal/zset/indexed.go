@@ -54,14 +54,14 @@ func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 
 func (x *indexed) put(member []byte, score float64) (added, changed bool) {
 	id, added := x.rows.Ensure(member)
-	if !added {
-		if x.score(id).Float() == score {
-			return false, false
-		}
-		x.list.Delete(x, x.place(id))
+	if !added && x.score(id).Float() == score {
+		return false, false
 	}
-	x.rows.EditWords(id)[0] = number.FloatValue(score).Word
-	x.list.Insert(x, keyOf(score), id)
+	if x.rows.EditWords(id)[0] = number.FloatValue(score).Word; added {
+		x.list.Insert(x, keyOf(score), id)
+	} else {
+		x.list.Move(x, x.place(id), keyOf(score), id)
+	}
 	return added, true
 }
 
