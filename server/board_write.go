@@ -77,7 +77,8 @@ var writeClauses = []clause{
 // parseWriteRow leaves o.Result alone: Apply sets it, and uses its memory again.
 func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 	o.Key, o.Write = args[1], board.Write{Member: args[2], Updates: o.Updates[:0]}
-	for r := (clauseReader{args: args[3:], known: writeClauses}); r.more(); {
+	r := clauseReader{args: args[3:], known: writeClauses} // As a loop's variable it would be copied at each turn.
+	for r.more() {
 		i, operands, err := r.next()
 		switch {
 		case err != nil:
@@ -93,7 +94,9 @@ func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 		case len(o.Updates) == board.MaxFields:
 			return fault.Invalid("the write names more fields than a board can have")
 		default:
-			o.Updates = append(o.Updates, board.Update{Verb: board.Verb(i), Field: operands[0], Value: operands[1]})
+			o.Updates = append(o.Updates, board.Update{})
+			u := &o.Updates[len(o.Updates)-1]
+			u.Verb, u.Field, u.Value = board.Verb(i), operands[0], operands[1]
 		}
 	}
 	return nil

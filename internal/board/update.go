@@ -54,11 +54,10 @@ func (b *Board) resolve(updates []Update) ([]edit, error) {
 			return nil, fault.Invalid("field " + fault.Quote(u.Field) + " is named twice in one write")
 		}
 		named |= 1 << field
-		e, err := b.newEdit(u.Verb, field, u.Value)
-		if err != nil {
+		edits = edits[:i+1] // There is room for every field.
+		if err := b.fillEdit(&edits[i], u.Verb, field, u.Value); err != nil {
 			return nil, err
 		}
-		edits = append(edits, e)
 	}
 	return edits, nil
 }
@@ -71,20 +70,21 @@ func (b *Board) errNoField(name []byte) error {
 	return fault.Invalid("no field " + fault.Quote(name) + " in this board, which has " + strings.Join(names, ", "))
 }
 
-func (b *Board) newEdit(verb Verb, field int, value []byte) (e edit, err error) {
+// fillEdit fills e in place, since returning it shows in a profile.
+func (b *Board) fillEdit(e *edit, verb Verb, field int, value []byte) (err error) {
 	f := &b.def.Fields[field]
-	e = edit{field: field, verb: verb, kind: f.Type}
+	e.field, e.verb, e.kind, e.text = field, verb, f.Type, nil
 	switch {
 	case f.Type == number.Text && verb != Set:
-		return e, fault.Invalid(fmt.Sprintf("field '%s' is TEXT and takes only SET, not %s", f.Name, verb))
+		return fault.Invalid(fmt.Sprintf("field '%s' is TEXT and takes only SET, not %s", f.Name, verb))
 	case f.Type == number.Text:
 		e.text = value
 	case verb == Add && b.def.Cap > 0:
-		return e, fault.Invalid(fmt.Sprintf(
+		return fault.Invalid(fmt.Sprintf(
 			"ADD to field '%s' is refused on a board with CAP, where a deleted row would lose its total: use SET or MAX", f.Name))
 	}
 	e.word, err = f.Parse(value)
-	return e, err
+	return err
 }
 
 // Parse returns the word for a value of f, or an error that names the field,

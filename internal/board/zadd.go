@@ -30,14 +30,15 @@ func translate(flags zset.Flags) (verb Verb, when Condition, err error) {
 	return verb, when, err
 }
 
-func (s *Scores) editOf(verb Verb, p zset.Pair) (edit, error) {
+func (s *Scores) editOf(verb Verb, p zset.Pair) (e edit, err error) {
 	if err := checkMembers(p.Member); err != nil {
-		return edit{}, err
+		return e, err
 	}
 	if len(p.Text) == 0 {
 		p.Text = number.AppendFloat(nil, p.Score)
 	}
-	return (*Board)(s).newEdit(verb, s.field(), p.Text)
+	err = (*Board)(s).fillEdit(&e, verb, s.field(), p.Text)
+	return e, err
 }
 
 // Add is ZADD: it writes all pairs, from left to right, or none. It also

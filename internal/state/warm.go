@@ -57,8 +57,7 @@ const worthWarming = 4096
 // Add adds a command. mover may be nil.
 func (w *Warmer) Add(space *Space, hint *Hint, mover Mover) {
 	if space != w.space || string(hint.Key) != string(w.key) {
-		key := space.Find(hint.Key)
-		w.space, w.key, w.value = space, hint.Key, key.Value()
+		w.space, w.key, w.value = space, hint.Key, space.value(hint.Key)
 	}
 	switch v := w.value.(type) {
 	case *zset.Set:
@@ -83,7 +82,9 @@ func (w *Warmer) add(rows *dict.Dict, list *skiplist.List, hint *Hint, mover Mov
 	if !hint.Ranked {
 		list = nil
 	}
-	w.probes = append(w.probes, probe{rows: rows, list: list, value: w.value, mover: mover, hash: dict.HashOf(hint.Member)})
+	w.probes = append(w.probes, probe{})
+	p := &w.probes[len(w.probes)-1]
+	p.rows, p.list, p.value, p.mover, p.hash = rows, list, w.value, mover, dict.HashOf(hint.Member)
 }
 
 // Run loads what the commands added since the last call will need.
