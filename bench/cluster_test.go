@@ -37,6 +37,7 @@ func (s *server) answers(b *testing.B, text string, command ...string) bool {
 // BenchmarkCluster compares three nodes with one durable node, by the wall clock.
 // Nothing is pinned, since the nodes and the load may outnumber the cores.
 func BenchmarkCluster(b *testing.B) {
+	takesLong(b)
 	entries := nodeEntries(b, 3+*rounds)
 	group, newcomers := entries[:3], entries[3:]
 	var nodes []*server

@@ -2,7 +2,7 @@
 // Redis and Valkey, and the engine beside huandu/skiplist and tidwall/btree.
 //
 //	go test ./bench -bench .
-//	go test ./bench -bench Large -large
+//	go test ./bench -bench . -slow
 //
 // Every figure is a cost, so less is better. A benchmark reports ours as
 // "tiebreak-UNIT", a peer's as "PEER-UNIT", and the peer's over ours as "x-PEER".

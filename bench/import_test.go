@@ -66,6 +66,7 @@ func (r ranking) importFile(b *testing.B, path string) (took time.Duration, peak
 // BenchmarkImport compares the import of a CSV file with redis-cli --pipe of the
 // same rows, as ready-made commands, into the same kind of server.
 func BenchmarkImport(b *testing.B) {
+	takesLong(b)
 	cli, board := redistest.Program(b, "redis-cli"), sortedSet(*members).board("")
 	csv := board.csv(b)
 	commands := board.file(b, "rows.resp", "", func(i int) string { return servertest.Encode(board.add(i)...) })

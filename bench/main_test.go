@@ -15,7 +15,7 @@ import (
 var (
 	members = flag.Int("members", 1_000_000, "members of a ranking, at least 10000; the work grows with it")
 	rounds  = flag.Int("rounds", 3, "rounds of which a figure is the median")
-	large   = flag.Bool("large", false, "also run the Large benchmarks, which have ten times the members")
+	slow    = flag.Bool("slow", false, "also run the slow benchmarks, some of which have ten times the members")
 )
 
 // scratch is a directory that lasts as long as the run.
@@ -52,11 +52,16 @@ func printSetting() {
 	}
 }
 
+// takesLong keeps a benchmark out of the default run.
+func takesLong(b *testing.B) {
+	if !*slow {
+		b.Skip("run with -slow")
+	}
+}
+
 // largeSize returns the members of a Large benchmark, or skips it.
 func largeSize(b *testing.B) int {
-	if !*large {
-		b.Skip("run with -large")
-	}
+	takesLong(b)
 	return 10 * *members
 }
 

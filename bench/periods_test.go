@@ -22,6 +22,7 @@ func (s *server) expectRows(b *testing.B, rows int, key string, view ...string) 
 
 // BenchmarkPeriods measures what periods and remembered writes cost.
 func BenchmarkPeriods(b *testing.B) {
+	takesLong(b)
 	b.Run("ThreeKinds", threeKinds)
 	b.Run("SmallBoards", smallBoards)
 	b.Run("Century", func(b *testing.B) { century(b, "PERIOD day", false) })
@@ -109,6 +110,7 @@ func memoryAfterADay(b *testing.B) {
 // hundredth of the size, where a read that took O(n) would cost a hundredth.
 // LB.AROUND finds a member's position, seeks another and walks from there.
 func BenchmarkViews(b *testing.B) {
+	takesLong(b)
 	start := func(size int) (*server, ranking) {
 		s, board := startWithClock(b, serverCore), sortedSet(size).board("PERIOD day TEAMS 3")
 		board.create(b, s)

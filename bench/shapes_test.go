@@ -8,6 +8,7 @@ import (
 // BenchmarkShapes compares processor time on data that is hard on an index.
 // Redis always has a sorted set of the same members and scores.
 func BenchmarkShapes(b *testing.B) {
+	takesLong(b)
 	usual := sortedSet(*members)
 	tied, rising, long := usual, usual, usual
 	tied.terms = func(int) [3]int { return [3]int{} }
