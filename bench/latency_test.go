@@ -94,16 +94,22 @@ func BenchmarkLargeLatency(b *testing.B) {
 		for _, s := range []*server{ours, redis} {
 			probes[s] = newProbe(b, s, pipeline, data[s.name].update)
 		}
-		start, tail, worst := samples{}, samples{}, samples{}
+		single, start, tail, worst := samples{}, samples{}, samples{}, samples{}
 		for range *rounds {
 			for _, s := range []*server{ours, redis} {
-				first, rest := probes[s].duringSnapshot(b, s)
+				p := probes[s]
+				p.depth = 1
+				first, _ := p.duringSnapshot(b, s)
+				single.add(s.name, slices.Max(first))
+				p.depth = pipeline
+				first, rest := p.duringSnapshot(b, s)
 				all := slices.Concat(first, rest)
 				start.add(s.name, slices.Max(first))
 				tail.add(s.name, quantile(all, 0.999))
 				worst.add(s.name, slices.Max(all))
 			}
 		}
+		single.medians().note(b, "single-start-ms")
 		start.medians().note(b, "start-ms")
 		tail.medians().note(b, "p99.9-ms")
 		worst.medians().note(b, "worst-ms")

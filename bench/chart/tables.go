@@ -127,7 +127,8 @@ var tables = []table{
 	{"Latency and pauses", "How long a writer waits, with ten times the members. \"Idle\" is its worst wait when nothing else happens.", false, []row{
 		{"while a board grows: 99.9th percentile", "LargeLatency/Growth", "p99.9-ms", redis, none},
 		{"while a board grows: worst", "LargeLatency/Growth", "worst-ms", redis, none},
-		{"a snapshot starts: worst", "LargeLatency/Snapshot", "start-ms", redis, under(5)},
+		{"a snapshot starts: worst for one write", "LargeLatency/Snapshot", "single-start-ms", redis, under(5)},
+		{"a snapshot starts: worst for 32 writes", "LargeLatency/Snapshot", "start-ms", redis, under(5)},
 		{"during a snapshot: 99.9th percentile", "LargeLatency/Snapshot", "p99.9-ms", redis, none},
 		{"during a snapshot: worst", "LargeLatency/Snapshot", "worst-ms", redis, none},
 		{"a period ends: worst", "LargePeriodEnd/Plain", "ms", "idle", under(5)},
