@@ -8,8 +8,8 @@ import (
 
 // The chart's layout, in pixels.
 const (
-	width, top, bottom = 800, 60, 40
-	left, longestBar   = 325, 450
+	width, top, bottom = 820, 60, 56
+	left, longestBar   = 345, 450
 	lineHeight         = 26
 )
 
@@ -50,7 +50,8 @@ func svg(r run) string {
 	}
 	draw(`<path d="M%.1f %dV%d" stroke="#6b7280" stroke-dasharray="3"/>`, x(1), top-6, end)
 	draw(`<text x="%.1f" y="%d" text-anchor="middle" fill="#6b7280">Redis</text>`, x(1), top-10)
-	draw(`<text x="16" y="%d" font-size="11" fill="#6b7280">A black mark is the target. %s</text>`, end+24, html.EscapeString(r.setting()))
+	draw(`<text x="16" y="%d" font-size="11" fill="#6b7280">A black mark is the target.</text>`, end+24)
+	draw(`<text x="16" y="%d" font-size="11" fill="#6b7280">%s</text>`, end+40, html.EscapeString(r.setting()))
 	draw(`</svg>`)
 	return out.String()
 }
