@@ -94,7 +94,7 @@ func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 		case len(o.Updates) == board.MaxFields:
 			return fault.Invalid("the write names more fields than a board can have")
 		default:
-			o.Updates = append(o.Updates, board.Update{})
+			o.Updates = append(o.Updates, board.Update{}) // Filled in place: a copy shows in a profile.
 			u := &o.Updates[len(o.Updates)-1]
 			u.Verb, u.Field, u.Value = board.Verb(i), operands[0], operands[1]
 		}

@@ -61,8 +61,7 @@ func (k *Key) unschedule() {
 
 // Board returns the board under a key, for reading.
 func (sp *Space) Board(name []byte) (*board.Board, error) {
-	key := sp.Find(name)
-	return asBoard(key.Value())
+	return asBoard(sp.value(name))
 }
 
 // EditBoard is Edit for a key that must hold a board.

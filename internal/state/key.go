@@ -54,14 +54,6 @@ func As[T Value](v Value) (T, error) {
 // Read returns the value of the named key, as As does.
 func Read[T Value](space *Space, name []byte) (T, error) { return As[T](space.value(name)) }
 
-// value is Find and Value without the handle, which costs a read a copy.
-func (sp *Space) value(name []byte) Value {
-	if id, stored := sp.keys.Find(name); stored && sp.live(id) {
-		return sp.keys.Value(id)
-	}
-	return nil
-}
-
 // Sorted returns the sorted set under a key, or the board there as one, for
 // reading. A missing key reads as empty.
 func (sp *Space) Sorted(name []byte) (zset.Reader, error) {

@@ -57,6 +57,14 @@ func (sp *Space) Find(name []byte) Key {
 	return Key{space: sp, name: name, id: id, stored: stored, live: stored && sp.live(id)}
 }
 
+// value is Find and Value without the handle, which costs a read a copy.
+func (sp *Space) value(name []byte) Value {
+	if id, stored := sp.keys.Find(name); stored && sp.live(id) {
+		return sp.keys.Value(id)
+	}
+	return nil
+}
+
 func (sp *Space) live(id dict.ID) bool { return sp.keys.Words(id)[wordExpiry] > sp.state.now }
 
 func (sp *Space) key(id dict.ID) Key {

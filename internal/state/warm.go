@@ -82,7 +82,7 @@ func (w *Warmer) add(rows *dict.Dict, list *skiplist.List, hint *Hint, mover Mov
 	if !hint.Ranked {
 		list = nil
 	}
-	w.probes = append(w.probes, probe{})
+	w.probes = append(w.probes, probe{}) // Filled in place: a copy shows in a profile.
 	p := &w.probes[len(w.probes)-1]
 	p.rows, p.list, p.value, p.mover, p.hash = rows, list, w.value, mover, dict.HashOf(hint.Member)
 }
