@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // nodeEntries returns "NAME=ADDR" for n nodes, each with a free loopback port.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/redistest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // file writes a header and a line for each member to a file, and returns its path.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // The servers here are not pinned: work in the background, Redis's forked child

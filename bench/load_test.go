@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/redcon"
 
-	"github.com/tiebreakdb/tiebreak/internal/redistest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // The usual load: so many connections, each with pipelines so deep.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/redistest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // A server is a running Tiebreak, Redis or Valkey. It stops when the benchmark

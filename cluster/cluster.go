@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/raftlog"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/raft/node"
 	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
@@ -59,12 +59,12 @@ type Config struct {
 // of them may have a directory of package persist instead: its data becomes the
 // group's, and the directory a node's.
 func Open(dir string, config Config) (*engine.DB, error) {
-	o := raftlog.Defaults()
+	o := node.Defaults()
 	o.Name, o.Peers, o.Advertise = config.Node, maps.Clone(config.Peers), config.Advertise
 	o.Secret, o.Insecure = config.Secret, config.Insecure
 	o.Logger = cmp.Or(config.Logger, o.Logger)
 	db := core.New(core.Options{Clock: config.Clock})
-	if _, err := raftlog.Open(dir, db, o); err != nil {
+	if _, err := node.Open(dir, db, o); err != nil {
 		return nil, err
 	}
 	return (*engine.DB)(db), nil

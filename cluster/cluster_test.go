@@ -7,11 +7,11 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/cluster"
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
 func TestProgramEmbedsAGroup(t *testing.T) {
-	peers := map[string]string{"a": grouptest.FreeAddress(t), "b": grouptest.FreeAddress(t), "c": grouptest.FreeAddress(t)}
+	peers := map[string]string{"a": clustertest.FreeAddress(t), "b": clustertest.FreeAddress(t), "c": clustertest.FreeAddress(t)}
 	var dbs []*engine.DB
 	for name := range peers {
 		db, err := cluster.Open(t.TempDir(), cluster.Config{Node: name, Peers: peers, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))})
@@ -34,7 +34,7 @@ func TestProgramEmbedsAGroup(t *testing.T) {
 		}
 	}
 
-	grouptest.Eventually(t, func() (err error) {
+	clustertest.Eventually(t, func() (err error) {
 		for _, db := range dbs {
 			var board *engine.Board
 			if board, err = db.CreateBoard("arena", engine.Definition{By: []engine.Term{engine.Desc("score")}}); err == nil {
@@ -45,7 +45,7 @@ func TestProgramEmbedsAGroup(t *testing.T) {
 		return err
 	})
 	for _, db := range dbs {
-		grouptest.Eventually(t, func() error {
+		clustertest.Eventually(t, func() error {
 			top, err := db.Board("arena").Top(1)
 			if err == nil && (len(top) != 1 || top[0].Member != "ann") {
 				return errors.New("the write has not arrived")

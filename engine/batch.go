@@ -3,9 +3,9 @@ package engine
 import (
 	"cmp"
 
-	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // A Batch collects writes to the boards of one DB, and makes them in one call.

@@ -3,8 +3,8 @@ package engine
 import (
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
-	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A Board is a handle on the board under a key. It reads as its default

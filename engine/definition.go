@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/table"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A Definition says what a board holds and how it ranks. Only By is needed.

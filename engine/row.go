@@ -3,8 +3,8 @@ package engine
 import (
 	"encoding/json"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
-	"github.com/tiebreakdb/tiebreak/internal/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A Row is a member's row, or a team's, as a [View] shows it.

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/number"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // A SortedSet is a handle on a Redis sorted set: members ordered by a score,

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A View is one of a board's rankings: its members, one team's members or its

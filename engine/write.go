@@ -3,9 +3,9 @@ package engine
 import (
 	"sync"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/op"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A Change is what a write did in the open period of the board's first kind.

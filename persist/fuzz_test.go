@@ -9,9 +9,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // decodes runs a decoder, which may find damage, but must take memory only in

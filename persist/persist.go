@@ -18,10 +18,10 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/disklog"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/vfs"
 )
 
 // ErrLocked is the kind of error that Open returns for a directory that is open
@@ -72,13 +72,13 @@ func Open(dir string, options ...Option) (*engine.DB, error) {
 	if c.sync != SyncAlways && c.sync != SyncEverySecond {
 		return nil, fault.Invalid(fmt.Sprintf("there is no sync mode %d", c.sync))
 	}
-	o := disklog.Defaults()
+	o := local.Defaults()
 	o.SyncAlways = c.sync == SyncAlways
 	if c.logger != nil {
 		o.Logger = c.logger
 	}
 	db := core.New(core.Options{Clock: c.clock})
-	if _, err := disklog.Open(dir, db, o); err != nil {
+	if _, err := local.Open(dir, db, o); err != nil {
 		return nil, err
 	}
 	return (*engine.DB)(db), nil

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
-	"github.com/tiebreakdb/tiebreak/internal/vfs/crashfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 

@@ -3,7 +3,7 @@ package server
 import (
 	"strings"
 
-	"github.com/tiebreakdb/tiebreak/internal/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 )
 
 // is reports whether arg is keyword, which is given in lower case, in any

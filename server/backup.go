@@ -5,9 +5,9 @@ import (
 	"io"
 	"iter"
 
-	"github.com/tiebreakdb/tiebreak/internal/backup"
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
 )
 
 var backupCommands = []command{

@@ -3,8 +3,8 @@ package server
 import (
 	"slices"
 
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 // maxBatch bounds the commands of a pipeline that share one hold of the lock,

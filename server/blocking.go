@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/state"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // A blocked client keeps reading its socket, so that it notices a disconnection,

@@ -3,9 +3,9 @@ package server
 import (
 	"fmt"
 
-	"github.com/tiebreakdb/tiebreak/internal/board"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 const viewSyntax = " [PERIOD period] [TEAMS|TEAM name] [WITHTEAM] [WITHPREVIOUS]"

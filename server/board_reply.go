@@ -1,9 +1,9 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/board"
-	"github.com/tiebreakdb/tiebreak/internal/number"
-	"github.com/tiebreakdb/tiebreak/internal/period"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // replyRows writes the rows of c.view at the positions from up to but excluding to.

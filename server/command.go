@@ -1,8 +1,8 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 // A command is an entry of the table. It has one of read, write and local,

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tiebreakdb/tiebreak/internal/glob"
+	"github.com/tiebreakdb/tiebreak/internal/command/glob"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 var configCommands = []command{

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/resp"
-	"github.com/tiebreakdb/tiebreak/internal/socket"
+	"github.com/tiebreakdb/tiebreak/internal/net/resp"
+	"github.com/tiebreakdb/tiebreak/internal/net/socket"
 )
 
 // Why a connection ends. None of these is sent to the client.

@@ -3,7 +3,7 @@ package server
 import (
 	"math"
 
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 var connectionCommands = []command{

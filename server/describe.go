@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tiebreakdb/tiebreak/internal/glob"
-	"github.com/tiebreakdb/tiebreak/internal/syntax"
+	"github.com/tiebreakdb/tiebreak/internal/command/glob"
+	"github.com/tiebreakdb/tiebreak/internal/command/syntax"
 )
 
 var describeCommands = []command{

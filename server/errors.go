@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/replica"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 )
 
 // A replyError is sent as it is: it starts with its own code.

@@ -1,6 +1,6 @@
 package server
 
-import "github.com/tiebreakdb/tiebreak/internal/state"
+import "github.com/tiebreakdb/tiebreak/internal/db/state"
 
 var exportCommands = []command{{
 	name: "lb.export", arity: -2, flags: noMulti, keys: oneKey, local: lbExport,

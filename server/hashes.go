@@ -3,10 +3,10 @@ package server
 import (
 	"math"
 
-	"github.com/tiebreakdb/tiebreak/internal/hash"
-	"github.com/tiebreakdb/tiebreak/internal/number"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 )
 
 const errInfiniteIncrement = replyError("ERR value is NaN or Infinity")

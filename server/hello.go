@@ -3,7 +3,7 @@ package server
 import (
 	"fmt"
 
-	"github.com/tiebreakdb/tiebreak/internal/resp"
+	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
 
 // redisVersion is the Redis whose replies the server follows. Clients choose

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/version"
 )
 

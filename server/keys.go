@@ -1,9 +1,9 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/glob"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/command/glob"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 var keyCommands = []command{

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/tiebreakdb/tiebreak/internal/state"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/tiebreakdb/tiebreak/internal/glob"
-	"github.com/tiebreakdb/tiebreak/internal/hash"
-	"github.com/tiebreakdb/tiebreak/internal/number"
-	"github.com/tiebreakdb/tiebreak/internal/state"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/command/glob"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/hash"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
 	"github.com/tiebreakdb/tiebreak/internal/storage"

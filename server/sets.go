@@ -1,9 +1,9 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/hash"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 )
 
 var setCommands = []command{

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 const errDecrementOverflow = replyError("ERR decrement would overflow")

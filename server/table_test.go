@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/syntax"
+	"github.com/tiebreakdb/tiebreak/internal/command/syntax"
 )
 
 func TestEveryCommandIsWellDeclared(t *testing.T) {

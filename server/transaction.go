@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tiebreakdb/tiebreak/internal/resp"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
 
 var transactionCommands = []command{

@@ -3,11 +3,11 @@ package server
 import (
 	"sync"
 
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/resp"
-	"github.com/tiebreakdb/tiebreak/internal/socket"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/net/resp"
+	"github.com/tiebreakdb/tiebreak/internal/net/socket"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (

@@ -1,9 +1,9 @@
 package server
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/combine"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/value/combine"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/number"
-	"github.com/tiebreakdb/tiebreak/internal/op"
-	"github.com/tiebreakdb/tiebreak/internal/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
 func glob(t *testing.T, pattern string) []string {

@@ -23,10 +23,10 @@ func linked(t *testing.T, pkg string) []string {
 func TestImportsRunOneWay(t *testing.T) {
 	const bbolt, raft = "go.etcd.io/bbolt", "github.com/hashicorp/raft"
 	for pkg, banned := range map[string][]string{
-		"internal/core": {"./engine"},
-		"engine":        {"./persist", "./server", "./cluster", "./internal/resp", "./internal/vfs", "net"},
-		"persist":       {"./server", "./cluster", "./internal/resp", raft},
-		"server":        {"./persist", "./cluster", bbolt, raft},
+		"internal/db/core": {"./engine"},
+		"engine":           {"./persist", "./server", "./cluster", "./internal/net/resp", "./internal/disk/vfs", "net"},
+		"persist":          {"./server", "./cluster", "./internal/net/resp", raft},
+		"server":           {"./persist", "./cluster", bbolt, raft},
 	} {
 		for _, dep := range linked(t, pkg) {
 			if slices.Contains(banned, dep) {

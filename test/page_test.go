@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
 // A snapshot holds nothing of an erased name, so a cursor in a closed period

@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/backup"
-	"github.com/tiebreakdb/tiebreak/internal/progress"
-	"github.com/tiebreakdb/tiebreak/internal/remote"
-	"github.com/tiebreakdb/tiebreak/internal/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 )
 
 type backupCommand struct {

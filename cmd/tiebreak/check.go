@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/period"
-	"github.com/tiebreakdb/tiebreak/internal/raftdir"
-	"github.com/tiebreakdb/tiebreak/internal/raftlog"
-	"github.com/tiebreakdb/tiebreak/internal/state"
-	"github.com/tiebreakdb/tiebreak/internal/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/raft/node"
+	"github.com/tiebreakdb/tiebreak/internal/raft/store"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 type checkCommand struct {
@@ -32,7 +32,7 @@ func (c *checkCommand) Run() (err error) {
 	// The clock stands still, so that the data stays as of its last record.
 	db := core.New(core.Options{Clock: func() time.Time { return time.Unix(0, 0) }})
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if raftdir.Exists(c.Dir) {
+	if store.Exists(c.Dir) {
 		return c.checkNode(db)
 	}
 	report, err := datadir.Load(c.Dir, db)
@@ -63,7 +63,7 @@ func (c *checkCommand) Run() (err error) {
 
 // checkNode stops at the first damage, since the group has other copies.
 func (c *checkCommand) checkNode(db *core.DB) error {
-	last, err := raftlog.Load(c.Dir, db)
+	last, err := node.Load(c.Dir, db)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/tiebreakdb/tiebreak/internal/remote"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 )
 
 // clientFlags are embedded in every subcommand that talks to a server.

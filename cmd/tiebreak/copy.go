@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/copier"
+	"github.com/tiebreakdb/tiebreak/internal/tool/copier"
 )
 
 type copyCommand struct {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/exporter"
-	"github.com/tiebreakdb/tiebreak/internal/remote"
-	"github.com/tiebreakdb/tiebreak/internal/sheet"
+	"github.com/tiebreakdb/tiebreak/internal/tool/exporter"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
+	"github.com/tiebreakdb/tiebreak/internal/tool/sheet"
 )
 
 // viewFlags choose one of a board's tables.

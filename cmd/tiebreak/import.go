@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/importer"
+	"github.com/tiebreakdb/tiebreak/internal/tool/importer"
 )
 
 type importCommand struct {

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/backup"
-	"github.com/tiebreakdb/tiebreak/internal/datadir"
-	"github.com/tiebreakdb/tiebreak/internal/progress"
-	"github.com/tiebreakdb/tiebreak/internal/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
+	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
 )
 
 type restoreCommand struct {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/redistest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
 )
 
 // TestScripts runs testdata/*.txtar against the built program. Scripts have

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tiebreakdb/tiebreak/internal/resp"
+	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
 
 // readSecret returns the one line of a file, however an editor saved it, or ""

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
+	"github.com/tiebreakdb/tiebreak/internal/http/web"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/monitor"
-	"github.com/tiebreakdb/tiebreak/internal/state"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
-	"github.com/tiebreakdb/tiebreak/internal/web"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/remote"
-	"github.com/tiebreakdb/tiebreak/internal/top"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
+	"github.com/tiebreakdb/tiebreak/internal/tool/top"
 )
 
 type topCommand struct {

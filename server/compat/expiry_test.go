@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/core"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
-	"github.com/tiebreakdb/tiebreak/internal/state"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )

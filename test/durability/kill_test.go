@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
 // A writer sends numbered transactions, in pipelines. Each puts its number on a

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
 // A program is the path of the built tiebreak.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/vfs/crashfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 )
 
 func readImage(t *testing.T, dir string) crashfs.Image {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
-	"github.com/tiebreakdb/tiebreak/internal/redistest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
 )
 
 func (p program) redisPy(t *testing.T) {
@@ -72,7 +72,7 @@ func (p program) ring(t *testing.T) {
 	groups["one"].leader().Kill()
 	addPoints("second")
 
-	grouptest.Eventually(t, func() error {
+	clustertest.Eventually(t, func() error {
 		one, two := groups["one"].leader().redis.DBSize(ctx).Val(), groups["two"].leader().redis.DBSize(ctx).Val()
 		if one == 0 || two == 0 || one+two != boards {
 			return fmt.Errorf("the groups have %d and %d boards", one, two)

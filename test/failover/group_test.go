@@ -13,8 +13,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
 // A program is the path of the built tiebreak.
@@ -78,7 +78,7 @@ func (p program) plan(t *testing.T) *group {
 }
 
 func (g *group) add(name string) *node {
-	n := &node{name: name, address: grouptest.FreeAddress(g), clients: grouptest.FreeAddress(g), dir: filepath.Join(g.TempDir(), name)}
+	n := &node{name: name, address: clustertest.FreeAddress(g), clients: clustertest.FreeAddress(g), dir: filepath.Join(g.TempDir(), name)}
 	n.redis = redis.NewClient(&redis.Options{Addr: n.clients, MaxRetries: -1, DialerRetries: 1})
 	g.Cleanup(func() { must(g, n.redis.Close()) })
 	g.nodes = append(g.nodes, n)
@@ -120,7 +120,7 @@ func (n *node) says(ctx context.Context, fact string) bool {
 
 func (g *group) leader() (leader *node) {
 	g.Helper()
-	grouptest.Eventually(g, func() error {
+	clustertest.Eventually(g, func() error {
 		for _, leader = range g.nodes {
 			if leader.says(g.Context(), "role:master") {
 				return nil
@@ -134,7 +134,7 @@ func (g *group) leader() (leader *node) {
 // settle waits until every node has caught up and votes.
 func (g *group) settle() {
 	g.Helper()
-	grouptest.Eventually(g, func() error {
+	clustertest.Eventually(g, func() error {
 		for _, n := range g.nodes {
 			if !n.says(g.Context(), "voter:1") || !n.says(g.Context(), "loading:0") {
 				return fmt.Errorf("%s has not caught up", n.name)
@@ -147,7 +147,7 @@ func (g *group) settle() {
 // await waits until a node gives the wanted reply.
 func (g *group) await(n *node, want string, command ...any) {
 	g.Helper()
-	grouptest.Eventually(g, func() error {
+	clustertest.Eventually(g, func() error {
 		if got, err := n.redis.Do(g.Context(), command...).Result(); err != nil || fmt.Sprint(got) != want {
 			return fmt.Errorf("%v on %s: got %v (%w), want %s", command, n.name, got, err, want)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
 func init() { logging.Disable() } // go-redis prints each failed dial.
@@ -30,7 +30,7 @@ func (p program) killedLeaders(t *testing.T) {
 	const writers, members, kills = 8, 20, 4
 	g := p.plan(t).start()
 	client := g.sentinelClient()
-	grouptest.Eventually(t, func() error { return client.Do(t.Context(), "LB.CREATE", "arena", "BY", "score", "DESC").Err() })
+	clustertest.Eventually(t, func() error { return client.Do(t.Context(), "LB.CREATE", "arena", "BY", "score", "DESC").Err() })
 
 	var totals [members]atomic.Int64
 	var acknowledged atomic.Int64
@@ -50,7 +50,7 @@ func (p program) killedLeaders(t *testing.T) {
 	}
 	awaitWrites := func(n int64) {
 		want := acknowledged.Load() + n
-		grouptest.Eventually(t, func() error {
+		clustertest.Eventually(t, func() error {
 			if acknowledged.Load() < want {
 				return fmt.Errorf("write %d has not been acknowledged", want)
 			}
@@ -74,7 +74,7 @@ func (p program) killedLeaders(t *testing.T) {
 	writing.Wait()
 
 	var top []any
-	grouptest.Eventually(t, func() (err error) {
+	clustertest.Eventually(t, func() (err error) {
 		top, err = client.Do(t.Context(), "LB.TOP", "arena", members).Slice()
 		return err
 	})

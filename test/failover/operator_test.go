@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
 // operator goes from a single server to a group, replaces nodes, and goes back.
@@ -31,7 +31,7 @@ func (p program) operator(t *testing.T) {
 
 	d := g.add("d")
 	g.launch(d)
-	grouptest.Eventually(t, func() error {
+	clustertest.Eventually(t, func() error {
 		_, err := p.run(t, "cluster", "add", "d="+d.address, "--server", a.clients)
 		return err
 	})
@@ -61,7 +61,7 @@ func (p program) operator(t *testing.T) {
 }
 
 func (p program) flags(t *testing.T) {
-	address := grouptest.FreeAddress(t)
+	address := clustertest.FreeAddress(t)
 	for want, flags := range map[string][]string{
 		"must be used together":   {"--node", "a"},
 		"name it with --node":     {"--advertise", "127.0.0.1:1"},

@@ -6,14 +6,14 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/grouptest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
 // pausedLeader stops the leader's process until another has taken writes. When it
 // wakes, it still takes itself for the leader, and finds reads waiting.
 func (p program) pausedLeader(t *testing.T) {
 	g := p.plan(t).start()
-	var h grouptest.History
+	var h clustertest.History
 	var addresses []func() string
 	for _, n := range g.nodes {
 		addresses = append(addresses, func() string { return n.clients })
@@ -22,10 +22,10 @@ func (p program) pausedLeader(t *testing.T) {
 	for range 3 {
 		h.AwaitWrites(t, 50)
 		var leader *node
-		var waiting []*grouptest.Session
-		grouptest.Eventually(t, func() error {
+		var waiting []*clustertest.Session
+		clustertest.Eventually(t, func() error {
 			leader, waiting = g.leader(), nil
-			for range 4 * len(grouptest.Keys) {
+			for range 4 * len(clustertest.Keys) {
 				s, err := h.ConnectToLeader(t.Context(), leader.clients)
 				if err != nil {
 					return err
@@ -38,7 +38,7 @@ func (p program) pausedLeader(t *testing.T) {
 		h.AwaitWrites(t, 50)
 		var reads []func() error
 		for i, s := range waiting {
-			reads = append(reads, s.StartRead(grouptest.Keys[i%len(grouptest.Keys)]))
+			reads = append(reads, s.StartRead(clustertest.Keys[i%len(clustertest.Keys)]))
 		}
 		leader.Signal(syscall.SIGCONT)
 		for _, finish := range reads {

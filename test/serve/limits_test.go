@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 func (p program) maxMemory(t *testing.T) {

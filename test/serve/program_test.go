@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/casetest"
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // A program is the path of the built tiebreak.

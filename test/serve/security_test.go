@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/servertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
 // get returns the status and body of a response.

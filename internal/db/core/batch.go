@@ -1,0 +1,148 @@
+package core
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A Step is one command of a Batch.
+type Step struct {
+	Space int
+	Op    op.Op // nil for a read, which the Observer carries out
+	Hint  state.Hint
+}
+
+// An Observer follows a Batch on the node that received it.
+type Observer interface {
+	// Observe is called under the lock after each step, in order, with the
+	// error of the step's Op. It may read the space, and must not block.
+	Observe(step int, space *state.Space, err error)
+}
+
+// A Batch is the unit of locking, of logging and of atomicity: a run of
+// pipelined commands, or one transaction. One with no steps is a tick, which
+// only moves the time.
+type Batch struct {
+	Steps    []Step
+	Watches  []state.Watch
+	Observer Observer // may be nil
+
+	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
+	Time int64
+	// Aborted says that a watched key had changed, so that no step ran.
+	Aborted bool
+
+	warmer state.Warmer
+}
+
+// Reset empties b for another use. It keeps the room that b has grown.
+func (b *Batch) Reset() { *b = Batch{Steps: b.Steps[:0], warmer: b.warmer} }
+
+func (b *Batch) writes() (n int) {
+	for i := range b.Steps {
+		if b.Steps[i].Op != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// AppendRecord appends what the log stores of b, in the encoding of package
+// wire: its time, a list of watches, and a list of (space, kind, operation).
+// Reads are left out.
+func (b *Batch) AppendRecord(dst []byte) []byte { return wire.Append(dst, b.code) }
+
+// DecodeRecord reads what AppendRecord wrote. The Batch borrows record.
+func DecodeRecord(record []byte) (*Batch, error) {
+	b := new(Batch)
+	if err := b.Decode(record); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// Decode is DecodeRecord into a Batch that it has filled before, whose memory it
+// uses again.
+func (b *Batch) Decode(record []byte) error {
+	if err := wire.Parse(record, b.code); err != nil {
+		return err
+	}
+	for i := range b.Steps {
+		b.Steps[i].Hint = op.Hint(b.Steps[i].Op)
+	}
+	return nil
+}
+
+func (b *Batch) code(c *wire.Codec) {
+	wire.Int(c, &b.Time)
+	c.Check(b.Time <= period.MaxTime, "a record's time is out of range")
+	wire.List(c, &b.Watches, func(c *wire.Codec, w *state.Watch) { w.Code(c) })
+	if c.Decoding() {
+		wire.Refill(c, &b.Steps, codeStep)
+		return
+	}
+	n := b.writes()
+	wire.Int(c, &n)
+	for i := range b.Steps {
+		if b.Steps[i].Op != nil {
+			codeStep(c, &b.Steps[i])
+		}
+	}
+}
+
+func codeStep(c *wire.Codec, s *Step) {
+	state.CodeSpace(c, &s.Space)
+	op.Code(c, &s.Op)
+}
+
+// run carries b out. The caller holds the lock, for writing if b writes.
+func (b *Batch) run(s *state.State) {
+	b.Aborted = false
+	for _, w := range b.Watches {
+		if !s.Holds(w) {
+			b.Aborted = true
+			return
+		}
+	}
+	for i := range b.Steps {
+		if i%warmSteps == 0 && len(b.Steps)-i > 1 {
+			addHints(&b.warmer, s, b.Steps[i:min(i+warmSteps, len(b.Steps))])
+			b.warmer.Run()
+		}
+		step := &b.Steps[i]
+		space := s.Space(step.Space)
+		var err error
+		if step.Op != nil {
+			s.Begin()
+			err = step.Op.Apply(space)
+		}
+		if b.Observer != nil {
+			b.Observer.Observe(i, space, err)
+		}
+	}
+}
+
+// warmSteps is how many steps are prefetched together: enough to overlap their
+// cache misses, and few enough that the first is still cached when it runs.
+const warmSteps = 32
+
+func addHints(w *state.Warmer, s *state.State, steps []Step) {
+	for i := range steps {
+		if step := &steps[i]; step.Hint.Member != nil {
+			mover, _ := step.Op.(state.Mover)
+			w.Add(s.Space(step.Space), &step.Hint, mover)
+		}
+	}
+}
+
+// warmSingles prefetches for the batches of one step, which cannot do it alone.
+func (db *DB) warmSingles(batches []*Batch) {
+	for _, b := range batches {
+		if len(b.Steps) == 1 {
+			addHints(&db.warmer, db.state, b.Steps)
+		}
+	}
+	db.warmer.Run()
+}

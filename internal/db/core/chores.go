@@ -1,0 +1,88 @@
+package core
+
+import (
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+)
+
+// choreInterval is how late the DB may be in acting on a deadline that no
+// command has run into.
+const choreInterval = 100 * time.Millisecond
+
+// every repeats a chore until the DB is closed.
+func (db *DB) every(chore func()) {
+	ticker := time.NewTicker(choreInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-db.stop:
+			return
+		case <-ticker.C:
+			chore()
+		}
+	}
+}
+
+// Tidied counts the steps that the DB has taken by itself, each of which may
+// have left memory to give back.
+func (db *DB) Tidied() uint64 { return db.tidied.Load() }
+
+// keepTime commits ticks while deadlines have passed, so that periods end and
+// expired keys are freed on a database that nobody is using.
+func (db *DB) keepTime() {
+	db.updateZones()
+	for db.overdue() && db.tick() {
+		db.tidied.Add(1)
+		time.Sleep(100 * time.Microsecond) // let others have the lock
+	}
+}
+
+func (db *DB) overdue() bool {
+	now := db.now()
+	db.mu.RLock()
+	defer db.mu.RUnlock()
+	return db.state.NextChore() <= max(now, db.state.Now())
+}
+
+// updateZones logs the rules of each time zone that have changed since they
+// were stored, once for each state that is loaded.
+func (db *DB) updateZones() {
+	db.mu.RLock()
+	current, now := db.state, db.state.Now()
+	var zones []*period.Zone
+	if current != db.zonesChecked {
+		zones = current.Zones()
+	}
+	db.mu.RUnlock()
+	if !db.writable() {
+		db.zonesChecked = nil // a follower may come to lead with other rules
+		return
+	}
+	for _, stored := range zones {
+		rules, err := period.LoadZone(stored.Name())
+		if err == nil && !stored.Agrees(rules, now) && db.Write(0, &op.LearnZone{Zone: rules}) != nil {
+			return
+		}
+	}
+	db.zonesChecked = current
+}
+
+// Compact packs the periods that have ended. It holds no lock while it does.
+func (db *DB) Compact() {
+	db.mu.RLock()
+	idle := !db.state.HasClosed()
+	db.mu.RUnlock()
+	if idle {
+		return
+	}
+	db.mu.Lock()
+	closed := db.state.TakeClosed()
+	db.mu.Unlock()
+	for i, rows := range closed {
+		rows.Compact(db.closed.Load)
+		closed[i] = nil
+		db.tidied.Add(1)
+	}
+}

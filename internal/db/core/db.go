@@ -1,0 +1,189 @@
+// Package core is the one way in to a database, for the Go API and the server
+// alike:
+//
+//	Batch → stamped with the time → Log → Apply → results
+//
+// A write is logged first and applied second, so no reader sees what a crash
+// could take back.
+package core
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+)
+
+// A Log puts a database's writes in order, and keeps them.
+type Log interface {
+	// Commit makes b durable and passes it to DB.Apply, in the log's order.
+	// After an error b has not been applied, though a restart may find it.
+	Commit(b *Batch) error
+	// Confirm is called before a read, and fails if that read must not run.
+	Confirm() error
+	// Writable returns the error that Commit is known to return at present.
+	Writable() error
+	// Close is called once, when the DB takes no new batches. It may take a
+	// Snapshot, and must cope with a Commit that is under way.
+	Close() error
+}
+
+// Options configure a DB.
+type Options struct {
+	// Clock tells the time. The default is time.Now.
+	Clock func() time.Time
+}
+
+// A DB is a state behind a lock and a log. It is safe for concurrent use.
+type DB struct {
+	mu        sync.RWMutex
+	state     *state.State
+	listeners []*func(space int, key []byte) // see OnSortedSet
+	warmer    state.Warmer
+
+	clock  func() time.Time
+	log    Log // nil in memory, where nothing is encoded
+	closed atomic.Bool
+	tidied atomic.Uint64
+	stop   chan struct{}
+	chores sync.WaitGroup
+
+	zonesChecked *state.State // belongs to keepTime
+}
+
+// New returns an empty DB. Until Start, it may only be loaded, by Restore and
+// Apply, and have a Snapshot taken.
+func New(o Options) *DB {
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	return &DB{state: state.New(), clock: o.Clock, stop: make(chan struct{})}
+}
+
+// Start opens the DB for use. With a nil log it is kept in memory only.
+func (db *DB) Start(log Log) {
+	db.log = log
+	db.chores.Go(func() { db.every(db.keepTime) })
+	db.chores.Go(func() { db.every(db.Compact) })
+}
+
+// Log returns the log that Start was given.
+func (db *DB) Log() Log { return db.log }
+
+// Close stops the DB and closes its log. Later calls do nothing.
+func (db *DB) Close() error {
+	if db.closed.Swap(true) {
+		return nil
+	}
+	close(db.stop)
+	db.chores.Wait()
+	if db.log == nil {
+		return nil
+	}
+	return db.log.Close()
+}
+
+// OnSortedSet has ready called, under the lock, whenever a key comes to hold a
+// sorted set, until stop is called. It borrows key.
+func (db *DB) OnSortedSet(ready func(space int, key []byte)) (stop func()) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.listeners = append(db.listeners, &ready)
+	db.state.OnSortedSet(db.ready)
+	return func() {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		db.listeners = slices.DeleteFunc(db.listeners, func(l *func(int, []byte)) bool { return l == &ready })
+	}
+}
+
+func (db *DB) ready(space int, key []byte) {
+	for _, listener := range db.listeners {
+		(*listener)(space, key)
+	}
+}
+
+func (db *DB) now() int64 { return min(db.clock().UnixMilli(), period.MaxTime) }
+
+// Do runs a batch. If it returns an error, no step has been observed.
+func (db *DB) Do(b *Batch) error {
+	if b.writes() > 0 {
+		return db.commit(b)
+	}
+	now, err := db.beginRead()
+	if err != nil {
+		return err
+	}
+	defer db.mu.RUnlock()
+	b.Time = now
+	b.run(db.state)
+	return nil
+}
+
+// Read calls read under the lock.
+func (db *DB) Read(space int, read func(*state.Space) error) error {
+	if _, err := db.beginRead(); err != nil {
+		return err
+	}
+	defer db.mu.RUnlock()
+	return read(db.state.Space(space))
+}
+
+// beginRead takes the lock for reading, and returns the time of the read. The
+// state's time moves only by records, so if a deadline has passed it commits a
+// tick first. Where it cannot, the read is as of the last record.
+func (db *DB) beginRead() (now int64, err error) {
+	if db.closed.Load() {
+		return 0, fault.ErrClosed
+	}
+	if db.log != nil {
+		if err := db.log.Confirm(); err != nil {
+			return 0, err
+		}
+	}
+	now = db.now()
+	db.mu.RLock()
+	if now > db.state.Now() && now >= db.state.Due() {
+		db.mu.RUnlock()
+		if !db.tick() {
+			now = 0
+		}
+		db.mu.RLock()
+	}
+	return max(now, db.state.Now()), nil
+}
+
+// tick moves the state's time up to the clock's, and reports whether it could.
+func (db *DB) tick() bool { return db.writable() && db.commit(new(Batch)) == nil }
+
+func (db *DB) writable() bool { return db.log == nil || db.log.Writable() == nil }
+
+func (db *DB) commit(b *Batch) error {
+	if db.closed.Load() {
+		return fault.ErrClosed
+	}
+	b.Time = db.now()
+	if db.log != nil {
+		return db.log.Commit(b)
+	}
+	db.Apply(b)
+	return nil
+}
+
+// Apply applies batches that have been logged. It is for the Log to call.
+func (db *DB) Apply(batches ...*Batch) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for i, b := range batches {
+		if i%warmSteps == 0 && len(batches)-i > 1 {
+			db.warmSingles(batches[i:min(i+warmSteps, len(batches))])
+		}
+		db.state.Advance(b.Time)
+		b.Time = db.state.Now()
+		b.run(db.state)
+	}
+}

@@ -1,0 +1,64 @@
+package core
+
+import (
+	"io"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+)
+
+// A Snapshot is the data of one instant, which can be read at leisure while
+// writes go on. Until it is released, they copy each page that they change.
+type Snapshot struct {
+	db     *DB
+	frozen *state.Snapshot
+}
+
+// Snapshot takes a Snapshot of what has been applied, in constant time.
+func (db *DB) Snapshot() *Snapshot {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return &Snapshot{db, db.state.Freeze()}
+}
+
+// Freeze is Read with a Snapshot of the same instant: the values that read
+// finds stay as they are until the Snapshot is released. They can then be
+// walked without the lock, but not searched by name.
+func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error) {
+	if _, err := db.beginRead(); err != nil {
+		return nil, err
+	}
+	db.mu.RUnlock()
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if err := read(db.state.Space(space)); err != nil {
+		return nil, err
+	}
+	return &Snapshot{db, db.state.Freeze()}, nil
+}
+
+// Save streams the data to w.
+func (s *Snapshot) Save(w io.Writer) error { return s.frozen.Save(w) }
+
+// Release ends the use of the Snapshot. Later calls do nothing.
+func (s *Snapshot) Release() {
+	s.db.mu.Lock()
+	defer s.db.mu.Unlock()
+	if s.frozen != nil {
+		s.frozen.Thaw()
+		s.frozen = nil
+	}
+}
+
+// Restore replaces the data with what Snapshot.Save wrote, which it reads to
+// the end of r. After an error the data is unchanged.
+func (db *DB) Restore(r io.Reader) error {
+	loaded, err := state.Load(r)
+	if err != nil {
+		return err
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	loaded.OnSortedSet(db.ready)
+	db.state = loaded
+	return nil
+}

@@ -1,0 +1,75 @@
+package op
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// CreateBoard is LB.CREATE. Parse fills it in.
+type CreateBoard struct {
+	Key        []byte
+	Definition *board.Definition
+	Zone       *period.Zone
+	Adopt      bool
+}
+
+// Parse sets o from a key and the arguments that follow it, and looks the
+// board's zone up.
+func (o *CreateBoard) Parse(key []byte, args [][]byte) (err error) {
+	o.Key = key
+	if o.Definition, o.Adopt, err = board.ParseDefinition(args); err != nil {
+		return err
+	}
+	if o.Zone, err = period.LoadZone(o.Definition.Zone); err != nil {
+		return err
+	}
+	o.Definition.Zone = o.Zone.Name()
+	return nil
+}
+
+// Kind implements Op.
+func (*CreateBoard) Kind() Kind { return KindCreateBoard }
+
+// Code implements Op.
+func (o *CreateBoard) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	board.CodeDefinition(c, &o.Definition)
+	period.CodeZone(c, &o.Zone)
+	c.Bool(&o.Adopt)
+	c.Check(o.Definition != nil && o.Zone != nil && o.Definition.Zone == o.Zone.Name(), "a board has the rules of another zone")
+}
+
+// Apply implements Op.
+func (o *CreateBoard) Apply(space *state.Space) error {
+	key := space.Find(o.Key)
+	if existing, ok := key.Value().(*board.Board); ok {
+		if args := existing.Definition().Arguments(); !slices.Equal(args, o.Definition.Arguments()) {
+			return fault.New(fault.ErrConflict,
+				"board "+fault.Quote(o.Key)+" exists with a different definition: "+strings.Join(args, " "))
+		}
+		return nil
+	}
+	set, err := state.As[*zset.Set](key.Value())
+	switch {
+	case err != nil:
+		return err
+	case set != nil && !o.Adopt:
+		return fault.New(fault.ErrWrongType, "key "+fault.Quote(o.Key)+" holds a sorted set: add ADOPT to turn it into the board")
+	}
+	b := board.New(o.Definition, space.State().LearnZone(o.Zone), space.Now(), space.Pages())
+	if set != nil {
+		if err := b.Adopt(set); err != nil {
+			return err
+		}
+	}
+	key = space.Find(o.Key) // new rules may have ended periods, and freed keys
+	key.Put(b)
+	return nil
+}

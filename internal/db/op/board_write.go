@@ -1,0 +1,173 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// WriteRow is LB.WRITE.
+type WriteRow struct {
+	Key []byte
+	board.Write
+
+	Result board.Change
+}
+
+// Kind implements Op.
+func (*WriteRow) Kind() Kind { return KindWriteRow }
+
+// Code implements Op.
+func (o *WriteRow) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	c.Bytes(&o.Member)
+	wire.List(c, &o.Updates, func(c *wire.Codec, u *board.Update) {
+		wire.Enum(c, &u.Verb, board.Min)
+		c.Bytes(&u.Field)
+		c.Bytes(&u.Value)
+	})
+	wire.Enum(c, &o.If, board.IfExists)
+	c.Bool(&o.WithRow)
+	if c.Bool(&o.HasToken); o.HasToken {
+		c.Bytes(&o.Token)
+	}
+}
+
+// Apply implements Op.
+func (o *WriteRow) Apply(space *state.Space) error {
+	key := space.Find(o.Key)
+	b, err := key.EditBoard()
+	if err != nil {
+		return err
+	}
+	changed, err := b.Write(&o.Write, space.Now(), &o.Result)
+	if changed {
+		key.Changed()
+	}
+	if o.HasToken {
+		key.Schedule(b)
+	}
+	return err
+}
+
+// Destination implements state.Mover.
+func (o *WriteRow) Destination(v state.Value, words []int64) (uint64, bool) {
+	if b, ok := v.(*board.Board); ok {
+		return b.Destination(&o.Write, words)
+	}
+	return 0, false
+}
+
+// A MemberEdit is what EditMembers does.
+type MemberEdit uint8
+
+// LB.DEL, LB.HIDE, LB.SHOW, LB.JOIN and LB.LEAVE.
+const (
+	DeleteRows MemberEdit = iota
+	Hide
+	Show
+	Join
+	Leave
+)
+
+// EditMembers does the same to several members of a board.
+type EditMembers struct {
+	Key     []byte
+	Edit    MemberEdit
+	Team    []byte // of Join
+	Members [][]byte
+
+	Count int // of the members for which it was a change
+}
+
+// Kind implements Op.
+func (*EditMembers) Kind() Kind { return KindEditMembers }
+
+// Code implements Op.
+func (o *EditMembers) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	if wire.Enum(c, &o.Edit, Leave); o.Edit == Join {
+		c.Bytes(&o.Team)
+	}
+	codeNames(c, &o.Members)
+}
+
+// Apply implements Op.
+func (o *EditMembers) Apply(space *state.Space) error {
+	o.Count = 0
+	key := space.Find(o.Key)
+	b, err := key.EditBoard()
+	if err != nil {
+		return err
+	}
+	switch o.Edit {
+	case DeleteRows:
+		o.Count = b.Delete(o.Members)
+	case Hide, Show:
+		o.Count, err = b.SetHidden(o.Members, o.Edit == Hide)
+	case Join:
+		o.Count, err = b.Join(o.Team, o.Members)
+	case Leave:
+		o.Count, err = b.Leave(o.Members)
+	}
+	if o.Count > 0 {
+		key.Changed()
+	}
+	return err
+}
+
+// Erase is LB.ERASE.
+type Erase struct {
+	Member   []byte
+	HasAlias bool
+	Alias    []byte
+
+	Boards int // that knew the member
+}
+
+// Kind implements Op.
+func (*Erase) Kind() Kind { return KindErase }
+
+// Code implements Op.
+func (o *Erase) Code(c *wire.Codec) {
+	c.Bytes(&o.Member)
+	if c.Bool(&o.HasAlias); o.HasAlias {
+		c.Bytes(&o.Alias)
+	}
+}
+
+// Apply implements Op.
+func (o *Erase) Apply(space *state.Space) error {
+	o.Boards = 0
+	var alias []byte
+	if o.HasAlias {
+		if err := board.CheckName("an alias", o.Alias); err != nil {
+			return err
+		}
+		alias = o.Alias
+	}
+	var affected []state.Key
+	knew := 0
+	for _, key := range space.Boards() {
+		b := key.Value().(*board.Board)
+		knows := b.Knows(o.Member)
+		if knows && o.HasAlias && b.Knows(alias) {
+			return fault.New(fault.ErrConflict, "board "+fault.Quote(key.Name())+" already knows the alias "+fault.Quote(alias))
+		}
+		if knows {
+			knew++
+		}
+		if knows || b.Remembers(o.Member) {
+			affected = append(affected, key)
+		}
+	}
+	for _, key := range affected {
+		b := key.Edit().(*board.Board)
+		b.Erase(o.Member, alias)
+		key.Changed()
+		key.Schedule(b)
+	}
+	o.Boards = knew
+	return nil
+}

@@ -1,0 +1,144 @@
+package op
+
+import (
+	"bytes"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+var (
+	errNoKey   = fault.Invalid("no such key")
+	errSameKey = fault.Invalid("source and destination objects are the same")
+)
+
+// Delete deletes keys.
+type Delete struct {
+	Keys [][]byte
+
+	Deleted int
+}
+
+// Kind implements Op.
+func (*Delete) Kind() Kind { return KindDelete }
+
+// Code implements Op.
+func (o *Delete) Code(c *wire.Codec) { codeNames(c, &o.Keys) }
+
+// Apply implements Op.
+func (o *Delete) Apply(space *state.Space) error {
+	o.Deleted = 0
+	for _, name := range o.Keys {
+		if key := space.Find(name); key.Delete() {
+			o.Deleted++
+		}
+	}
+	return nil
+}
+
+// Rename is RENAME and RENAMENX. The value takes its expiry along.
+type Rename struct {
+	From, To []byte
+	OnlyNew  bool
+
+	Applied bool
+}
+
+// Kind implements Op.
+func (*Rename) Kind() Kind { return KindRename }
+
+// Code implements Op.
+func (o *Rename) Code(c *wire.Codec) {
+	c.Bytes(&o.From)
+	c.Bytes(&o.To)
+	c.Bool(&o.OnlyNew)
+}
+
+// Apply implements Op.
+func (o *Rename) Apply(space *state.Space) error {
+	from, to := space.Find(o.From), space.Find(o.To)
+	o.Applied = false
+	if !from.Exists() {
+		return errNoKey
+	}
+	if bytes.Equal(o.From, o.To) || o.OnlyNew && to.Exists() {
+		return nil
+	}
+	value, expiry := from.Edit(), from.Expiry()
+	from.Delete()
+	to = space.Find(o.To) // the deletion may have moved it
+	to.Put(value)
+	to.SetExpiry(expiry)
+	o.Applied = true
+	return nil
+}
+
+// Copy is COPY. The copy has the same expiry.
+type Copy struct {
+	From, To []byte
+	// ToSpace is where the copy goes if Elsewhere, and else it stays in the space.
+	Elsewhere bool
+	ToSpace   int
+	Replace   bool
+
+	Applied bool
+}
+
+// Kind implements Op.
+func (*Copy) Kind() Kind { return KindCopy }
+
+// Code implements Op.
+func (o *Copy) Code(c *wire.Codec) {
+	c.Bytes(&o.From)
+	c.Bytes(&o.To)
+	c.Bool(&o.Elsewhere)
+	state.CodeSpace(c, &o.ToSpace)
+	c.Bool(&o.Replace)
+}
+
+// Apply implements Op.
+func (o *Copy) Apply(space *state.Space) error {
+	o.Applied = false
+	toSpace := space
+	if o.Elsewhere {
+		toSpace = space.State().Space(o.ToSpace)
+	}
+	if toSpace == space && bytes.Equal(o.From, o.To) {
+		return errSameKey
+	}
+	from, to := space.Find(o.From), toSpace.Find(o.To)
+	if !from.Exists() || to.Exists() && !o.Replace {
+		return nil
+	}
+	expiry := from.Expiry()
+	value, err := toSpace.Copy(from.Value())
+	if err != nil {
+		return err
+	}
+	to.Put(value)
+	to.SetExpiry(expiry)
+	o.Applied = true
+	return nil
+}
+
+// Flush is FLUSHDB and, with All, FLUSHALL.
+type Flush struct {
+	All bool
+}
+
+// Kind implements Op.
+func (*Flush) Kind() Kind { return KindFlush }
+
+// Code implements Op.
+func (o *Flush) Code(c *wire.Codec) { c.Bool(&o.All) }
+
+// Apply implements Op.
+func (o *Flush) Apply(space *state.Space) error {
+	for i := range state.Spaces {
+		if o.All || i == space.Index() {
+			space.State().Space(i).Flush()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+// Package op holds the operations: the only code that changes a state, and
+// what the log stores.
+//
+// An operation's arguments are fields that its Code method lists, and borrow
+// the caller's bytes. Its results are other fields, which Apply sets whatever
+// they held, so that an operation can be used again. Apply depends on no clock,
+// random source or map order, changes nothing if it returns an error, and
+// checks its own arguments, since a record may have come from anywhere.
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// An Op is a write.
+type Op interface {
+	Kind() Kind
+	Code(*wire.Codec)
+	Apply(*state.Space) error
+}
+
+// A Kind identifies a type of Op in the log. A number never changes its
+// meaning, and an Op's encoding never changes under the same number.
+type Kind uint8
+
+// Code encodes or decodes an Op of any kind.
+func Code(c *wire.Codec, o *Op) {
+	var kind Kind
+	if !c.Decoding() {
+		kind = (*o).Kind()
+	}
+	wire.Int(c, &kind)
+	if c.Decoding() {
+		*o = New(kind)
+		c.Check(*o != nil, "an operation is of an unknown kind")
+	}
+	if *o != nil {
+		(*o).Code(c)
+	}
+}
+
+// New returns a zero Op of the given kind, or nil if there is no such kind.
+func New(kind Kind) Op {
+	if o := newBoardOp(kind); o != nil {
+		return o
+	}
+	return newRedisOp(kind)
+}
+
+// Hint names the row that o moves, if it is one of the writes that fill a log.
+func Hint(o Op) state.Hint {
+	switch o := o.(type) {
+	case *WriteRow:
+		return state.Hint{Key: o.Key, Member: o.Member, Ranked: true}
+	case *ZAdd:
+		if len(o.Pairs) > 0 {
+			return state.Hint{Key: o.Key, Member: o.Pairs[0].Member, Ranked: true}
+		}
+	}
+	return state.Hint{}
+}
+
+func codeNames(c *wire.Codec, names *[][]byte) { wire.List(c, names, (*wire.Codec).Bytes) }

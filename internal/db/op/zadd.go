@@ -1,0 +1,114 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// ZAdd is ZADD and ZINCRBY, on a sorted set or a board.
+type ZAdd struct {
+	Key   []byte
+	Pairs []zset.Pair
+	Flags zset.Flags
+
+	Result zset.Added
+}
+
+// Kind implements Op.
+func (*ZAdd) Kind() Kind { return KindZAdd }
+
+// Code implements Op.
+func (o *ZAdd) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	wire.List(c, &o.Pairs, func(c *wire.Codec, p *zset.Pair) {
+		c.Bytes(&p.Member)
+		c.Float(&p.Score)
+		c.Bytes(&p.Text)
+	})
+	wire.Int(c, &o.Flags)
+	c.Check(o.Flags&zset.Increment == 0 || len(o.Pairs) == 1, "an increment has several members")
+}
+
+// Apply implements Op.
+func (o *ZAdd) Apply(space *state.Space) error {
+	key := space.Find(o.Key)
+	value := key.Edit()
+	if b, ok := value.(*board.Board); ok {
+		return o.applyToBoard(&key, b)
+	}
+	set, err := state.As[*zset.Set](value)
+	if err != nil {
+		return err
+	}
+	if set == nil {
+		set = zset.New(space.Pages())
+	}
+	o.Result, err = set.Add(o.Pairs, o.Flags)
+	switch {
+	case o.Result.Changed == 0:
+	case key.Exists():
+		key.Changed()
+	default:
+		key.Put(set)
+	}
+	return err
+}
+
+func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
+	scores, err := b.Scores()
+	if err != nil {
+		return err
+	}
+	var changed bool
+	if o.Result, changed, err = scores.Add(o.Pairs, o.Flags); changed {
+		key.Changed()
+	}
+	return err
+}
+
+// Destination implements state.Mover, for the first pair.
+func (o *ZAdd) Destination(v state.Value, words []int64) (uint64, bool) {
+	if len(o.Pairs) == 0 {
+		return 0, false
+	}
+	if b, ok := v.(*board.Board); ok {
+		return b.ScoreDestination(o.Pairs[0], o.Flags, words)
+	}
+	return zset.Destination(o.Pairs[0], o.Flags, words), true
+}
+
+// ZRem is ZREM, on a sorted set or a board.
+type ZRem struct {
+	Key     []byte
+	Members [][]byte
+
+	Removed int
+}
+
+// Kind implements Op.
+func (*ZRem) Kind() Kind { return KindZRem }
+
+// Code implements Op.
+func (o *ZRem) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	codeNames(c, &o.Members)
+}
+
+// Apply implements Op.
+func (o *ZRem) Apply(space *state.Space) (err error) {
+	o.Removed = 0
+	key := space.Find(o.Key)
+	if b, ok := key.Edit().(*board.Board); ok {
+		if _, err := b.Scores(); err != nil {
+			return err
+		}
+		if o.Removed = b.Delete(o.Members); o.Removed > 0 {
+			key.Changed()
+		}
+		return nil
+	}
+	o.Removed, err = removeAll[*zset.Set](&key, o.Members)
+	return err
+}

@@ -1,0 +1,128 @@
+package state
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+)
+
+// A Key is a handle on one key of a Space, which may not exist. Deleting any
+// other key of the Space makes the handle stale.
+type Key struct {
+	space  *Space
+	name   []byte
+	id     dict.ID
+	stored bool // it has a row, id
+	live   bool // and has not expired
+}
+
+// Name returns the key's name.
+func (k *Key) Name() []byte { return k.name }
+
+// Exists reports whether the key holds a value.
+func (k *Key) Exists() bool { return k.live }
+
+// Value returns the key's value for reading, or nil.
+func (k *Key) Value() Value {
+	if !k.live {
+		return nil
+	}
+	return k.space.keys.Value(k.id)
+}
+
+// Edit returns the key's value for writing, or nil. A caller that does change
+// it must call Changed.
+func (k *Key) Edit() Value {
+	if k.live && k.space.state.pages.Shared(paged.Epoch(k.space.keys.Words(k.id)[wordBorn])) {
+		k.store(fork(k.Value()))
+	}
+	return k.Value()
+}
+
+// As returns v as a T, which is the zero T if v is nil. For a value of another
+// type it returns fault.ErrWrongType.
+func As[T Value](v Value) (T, error) {
+	t, ok := v.(T)
+	if !ok && v != nil {
+		return t, fault.ErrWrongType
+	}
+	return t, nil
+}
+
+// Read returns the value of the named key, as As does.
+func Read[T Value](space *Space, name []byte) (T, error) { return As[T](space.value(name)) }
+
+// Sorted returns the sorted set under a key, or the board there as one, for
+// reading. A missing key reads as empty.
+func (sp *Space) Sorted(name []byte) (zset.Reader, error) {
+	value := sp.value(name)
+	if b, ok := value.(*board.Board); ok {
+		return b.Scores()
+	}
+	return As[*zset.Set](value)
+}
+
+// Changed records a change to the key, which exists, for those who watch it.
+func (k *Key) Changed() { k.space.keys.EditWords(k.id)[wordVersion] = k.space.state.version }
+
+func (k *Key) store(v Value) {
+	k.space.keys.SetValue(k.id, v)
+	k.space.keys.EditWords(k.id)[wordBorn] = int64(k.space.state.pages.Now())
+}
+
+// Put makes v the key's value, and is a change. A key that exists keeps its
+// expiry. v is new, or comes from Edit.
+func (k *Key) Put(v Value) {
+	sp := k.space
+	if !k.live {
+		k.Delete()
+		k.id, k.stored, k.live = sp.keys.Add(k.name), true, true
+		sp.keys.EditWords(k.id)[wordExpiry] = Never
+		sp.state.created.note(sp.index, k.name, sp.state.version)
+	}
+	k.unschedule()
+	k.store(v)
+	k.Changed()
+	if b, ok := v.(*board.Board); ok {
+		k.Schedule(b)
+	}
+	if _, sorted := v.(*zset.Set); sorted && sp.state.ready != nil {
+		sp.state.ready(sp.index, k.name)
+	}
+}
+
+// Delete removes the key in constant time, and reports whether it existed.
+func (k *Key) Delete() bool {
+	existed := k.live
+	if k.stored {
+		k.unschedule()
+		k.space.expiries.move(k.name, k.space.keys.Words(k.id)[wordExpiry], Never)
+		k.space.keys.Remove(k.id)
+	}
+	k.stored, k.live = false, false
+	return existed
+}
+
+// Expiry returns when the key expires, in Unix milliseconds, or Never.
+func (k *Key) Expiry() int64 {
+	if !k.live {
+		return Never
+	}
+	return k.space.keys.Words(k.id)[wordExpiry]
+}
+
+// SetExpiry sets when the key, which exists, expires, and is a change. Never
+// removes its expiry, and a time that has come deletes it.
+func (k *Key) SetExpiry(at int64) {
+	sp := k.space
+	if at <= sp.state.now {
+		k.Delete()
+		return
+	}
+	sp.expiries.move(k.name, k.Expiry(), at)
+	sp.keys.EditWords(k.id)[wordExpiry] = at
+	sp.state.due = min(sp.state.due, at)
+	k.Changed()
+}

@@ -1,0 +1,134 @@
+package state
+
+import (
+	"io"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A Snapshot is a State as it was at one instant. It is read without a lock.
+//
+// Saved, it is this, in the encoding of package wire:
+//
+//	time, version
+//	a list of the rules of time zones
+//	the creation buckets in use: a list of (bucket, version)
+//	for each space, a list of (key, expiry, version, type, value)
+//
+// Deadlines and indexes are not stored. Load builds them.
+type Snapshot struct {
+	pages        *paged.Clock
+	now, version int64
+	zones        []*period.Zone
+	created      creations
+	keys         [Spaces]dict.Map[Value]
+}
+
+// Freeze takes a Snapshot, in constant time. Every value that the State holds
+// now stays as it is until Thaw. Both calls count as writes for locking.
+func (s *State) Freeze() *Snapshot {
+	s.pages.Freeze()
+	snap := &Snapshot{pages: s.pages, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
+	for i := range s.spaces {
+		snap.keys[i] = s.spaces[i].keys
+	}
+	return snap
+}
+
+// Thaw ends the use of the Snapshot.
+func (snap *Snapshot) Thaw() {
+	snap.pages.Thaw()
+	*snap = Snapshot{}
+}
+
+// Save streams the Snapshot to w.
+func (snap *Snapshot) Save(w io.Writer) error {
+	e := wire.NewEncoder(w)
+	e.Int(snap.now)
+	e.Int(snap.version)
+	wire.List(e.Codec(), &snap.zones, period.CodeZone)
+	snap.created.save(e)
+	for i := range snap.keys {
+		snap.saveKeys(e, &snap.keys[i])
+	}
+	return e.Flush()
+}
+
+func (snap *Snapshot) saveKeys(e *wire.Encoder, keys *dict.Map[Value]) {
+	n := 0
+	for id := range dict.ID(keys.Len()) {
+		if keys.Words(id)[wordExpiry] > snap.now {
+			n++
+		}
+	}
+	e.Len(n)
+	for id := range dict.ID(keys.Len()) {
+		if words := keys.Words(id); words[wordExpiry] > snap.now && e.Err() == nil {
+			e.Bytes(keys.Name(id))
+			e.Int(words[wordExpiry])
+			e.Int(words[wordVersion])
+			saveValue(e, keys.Value(id))
+		}
+	}
+}
+
+// Load reads what Snapshot.Save wrote, to the end of r.
+func Load(r io.Reader) (*State, error) {
+	s, d := New(), wire.NewDecoder(r)
+	s.now = d.Int()
+	version := d.Int()
+	if s.now < 0 || s.now > period.MaxTime {
+		d.Fail("the time is out of range")
+	}
+	d.Each(func() {
+		var zone *period.Zone
+		if period.CodeZone(d.Codec(), &zone); d.Err() == nil {
+			s.zones[zone.Name()] = zone
+		}
+	})
+	created := newCreations(s.pages)
+	created.load(d)
+	for i := range s.spaces {
+		d.Each(func() { s.spaces[i].loadKey(d) })
+	}
+	s.version, s.created = version, created
+	if err := d.Finish(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (sp *Space) loadKey(d *wire.Decoder) {
+	key := sp.Find(append([]byte(nil), d.Bytes()...))
+	expiry := d.Int()
+	sp.state.version = d.Int()
+	value := sp.state.loadValue(d)
+	if key.Exists() {
+		d.Fail("a key is stored twice")
+	}
+	if d.Err() == nil {
+		key.Put(value)
+		key.SetExpiry(expiry)
+	}
+}
+
+func (c *creations) save(e *wire.Encoder) {
+	var used []uint32
+	for i := range uint32(creationBuckets) {
+		if *c.buckets.At(i) != 0 {
+			used = append(used, i)
+		}
+	}
+	e.Len(len(used))
+	for _, i := range used {
+		e.Int(int64(i))
+		e.Int(*c.buckets.At(i))
+	}
+}
+
+func (c *creations) load(d *wire.Decoder) {
+	d.Each(func() { *c.buckets.Edit(uint32(d.Len()) % creationBuckets) = d.Int() })
+}

@@ -1,0 +1,87 @@
+// Package state is the data of a database: sixteen spaces of keys, and the time.
+//
+// It has no lock, no clock and no I/O. Time is an input, and what a State
+// stores depends on nothing but the calls made to it, so that a replay and a
+// replica come to the same data.
+package state
+
+import (
+	"math"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+)
+
+// Spaces is the number of spaces, which Redis calls databases.
+const Spaces = 16
+
+// Never is later than any deadline.
+const Never = math.MaxInt64
+
+// freeLimit is how many expired keys, and remembered writes, one Advance frees
+// in a space, so that a million that expire together hold nobody up.
+const freeLimit = 128
+
+// A State is all the data of a database.
+type State struct {
+	spaces [Spaces]Space
+	pages  *paged.Clock
+	now    int64
+
+	// version counts writes. Each key holds the count at its last change.
+	version int64
+	created creations
+
+	due    int64 // no expiry or end of a period is earlier
+	chores int64 // no remembered write can be freed earlier
+
+	zones  map[string]*period.Zone
+	closed []*table.Base // waiting to be compacted
+	ready  func(space int, key []byte)
+}
+
+// New returns an empty State, whose time is the Unix epoch.
+func New() *State {
+	s := &State{pages: new(paged.Clock), due: Never, chores: Never, zones: map[string]*period.Zone{}}
+	s.created = newCreations(s.pages)
+	for i := range s.spaces {
+		s.spaces[i] = newSpace(s, i)
+	}
+	return s
+}
+
+// Space returns space i.
+func (s *State) Space(i int) *Space { return &s.spaces[i] }
+
+// Now returns the State's time, in Unix milliseconds.
+func (s *State) Now() int64 { return s.now }
+
+// Due returns a time before which the data does not change by itself.
+func (s *State) Due() int64 { return s.due }
+
+// NextChore returns a time before which Advance has nothing to do.
+func (s *State) NextChore() int64 { return min(s.due, s.chores) }
+
+// Begin starts a write. Its changes are newer than any Watch taken so far.
+func (s *State) Begin() { s.version++ }
+
+// OnSortedSet has ready called whenever a key comes to hold a sorted set.
+func (s *State) OnSortedSet(ready func(space int, key []byte)) { s.ready = ready }
+
+// Advance moves the time forward to now, and acts on the deadlines passed.
+func (s *State) Advance(now int64) {
+	s.now = max(s.now, now)
+	if s.now < s.NextChore() {
+		return
+	}
+	s.due, s.chores = Never, Never
+	for i := range s.spaces {
+		space := &s.spaces[i]
+		space.freeExpired()
+		space.endPeriods()
+		space.forgetWrites()
+		s.due = min(s.due, space.expiries.next(), space.agenda.ends.next())
+		s.chores = min(s.chores, space.agenda.forgets.next())
+	}
+}

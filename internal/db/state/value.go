@@ -1,0 +1,86 @@
+package state
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/hash"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A Value is what a key holds. This file lists the types.
+type Value interface {
+	// Type returns what TYPE calls the value. Snapshots store it too.
+	Type() string
+	// Memory returns about how many bytes the value takes.
+	Memory() int
+	// Save writes the value, which may be frozen.
+	Save(*wire.Encoder)
+}
+
+// A String is a Redis string.
+type String string
+
+// Type implements Value.
+func (String) Type() string { return "string" }
+
+// Memory implements Value.
+func (s String) Memory() int { return 16 + len(s) }
+
+// Save implements Value.
+func (s String) Save(e *wire.Encoder) { e.String(string(s)) }
+
+// fork returns a value to change in place of v, which a snapshot is reading.
+func fork(v Value) Value {
+	switch v := v.(type) {
+	case *zset.Set:
+		return v.Fork()
+	case *hash.Hash:
+		return v.Fork()
+	case *hash.Set:
+		return v.Fork()
+	case *board.Board:
+		return v.Fork()
+	case String:
+		return v
+	}
+	panic(fmt.Sprintf("state: no fork of %T", v))
+}
+
+func saveValue(e *wire.Encoder, v Value) {
+	e.String(v.Type())
+	v.Save(e)
+}
+
+func (s *State) loadValue(d *wire.Decoder) Value {
+	switch string(d.Bytes()) {
+	case "string":
+		return String(d.String())
+	case "hash":
+		return hash.Load(d, s.pages)
+	case "set":
+		return hash.LoadSet(d, s.pages)
+	case "board":
+		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now, s.pages)
+	case "zset":
+		return zset.Load(d, s.pages)
+	}
+	d.Fail("a key's type is unknown")
+	return nil
+}
+
+// Copy returns a new value with the contents of v.
+func (sp *Space) Copy(v Value) (Value, error) {
+	var buf bytes.Buffer
+	e := wire.NewEncoder(&buf)
+	saveValue(e, v)
+	if err := e.Flush(); err != nil {
+		return nil, err
+	}
+	d := wire.NewDecoder(&buf)
+	v = sp.state.loadValue(d)
+	return v, d.Finish()
+}

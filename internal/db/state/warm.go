@@ -1,0 +1,181 @@
+package state
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+)
+
+// A Hint names the row that a command is about to use, so that the rows of a
+// whole batch can be fetched from memory together.
+type Hint struct {
+	Key, Member []byte
+	// Ranked says that the command needs the row's position, or moves it.
+	Ranked bool
+}
+
+// A Mover is a write that can tell where in an index it will put its row.
+type Mover interface {
+	// Destination returns the row's key afterwards, from its words now, which
+	// are nil if there is no row. It is a guess, and has no effect on the data.
+	Destination(v Value, words []int64) (key uint64, ok bool)
+}
+
+// A Warmer brings into the cache what a run of commands will need.
+//
+// On a large ranking a command is a chain of cache misses: the name's slot,
+// then its row, its leaf, and the leaf to which it moves. One command cannot
+// overlap them, but many can. So each link of the chain is loaded for all the
+// commands before the next is for any. See BenchmarkServed.
+type Warmer struct {
+	probes   []probe
+	searches []skiplist.Search // of the probes that are moving
+	tied     []dict.ID
+	space    *Space
+	key      []byte
+	value    Value
+	loaded   uint64 // keeps the compiler from dropping the loads
+}
+
+type probe struct {
+	rows  *dict.Dict
+	list  *skiplist.List // nil unless the command is ranked
+	value Value
+	mover Mover
+	hash  dict.Hash
+	id    dict.ID
+	place skiplist.Place
+	ties  uint8 // how many of Warmer.tied are its
+
+	found, moving bool
+}
+
+// worthWarming is the number of rows below which a ranking stays in the cache.
+const worthWarming = 4096
+
+// Add adds a command. mover may be nil.
+func (w *Warmer) Add(space *Space, hint *Hint, mover Mover) {
+	if space != w.space || string(hint.Key) != string(w.key) {
+		w.space, w.key, w.value = space, hint.Key, space.value(hint.Key)
+	}
+	switch v := w.value.(type) {
+	case *zset.Set:
+		rows, list := v.Parts()
+		w.add(rows, list, hint, mover)
+	case *board.Board:
+		kinds := 1
+		if mover != nil {
+			kinds = len(v.Definition().Periods)
+		}
+		for kind := range kinds {
+			rows, list := v.Parts(kind)
+			w.add(rows, list, hint, mover)
+		}
+	}
+}
+
+func (w *Warmer) add(rows *dict.Dict, list *skiplist.List, hint *Hint, mover Mover) {
+	if rows == nil || list.Len() < worthWarming {
+		return
+	}
+	if !hint.Ranked {
+		list = nil
+	}
+	w.probes = append(w.probes, probe{}) // Filled in place: a copy shows in a profile.
+	p := &w.probes[len(w.probes)-1]
+	p.rows, p.list, p.value, p.mover, p.hash = rows, list, w.value, mover, dict.HashOf(hint.Member)
+}
+
+// Run loads what the commands added since the last call will need.
+func (w *Warmer) Run() {
+	if len(w.probes) > 1 {
+		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations() + w.warmTies()
+	}
+	clear(w.probes)
+	clear(w.searches)
+	w.probes, w.searches, w.space, w.key, w.value = w.probes[:0], w.searches[:0], nil, nil, nil
+}
+
+func warmRows(probes []probe) (loaded uint64) {
+	for i := range probes {
+		loaded += probes[i].rows.TouchSlot(probes[i].hash)
+	}
+	for i := range probes {
+		p := &probes[i]
+		p.id, p.found = p.rows.Guess(p.hash)
+	}
+	for i := range probes {
+		if p := &probes[i]; p.found {
+			loaded += p.rows.TouchRow(p.id)
+		}
+	}
+	return loaded
+}
+
+func warmPlaces(probes []probe) (loaded uint64) {
+	for i := range probes {
+		p := &probes[i]
+		if p.place = skiplist.Nowhere; p.found {
+			if loaded += p.rows.TouchName(p.id); p.list != nil {
+				p.place = skiplist.Place(p.rows.Tag(p.id))
+			}
+		}
+	}
+	for i := range probes {
+		if p := &probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchPlace(p.place)
+		}
+	}
+	for i := range probes {
+		if p := &probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchCounts(p.place)
+		}
+	}
+	return loaded
+}
+
+func (w *Warmer) warmDestinations() uint64 {
+	for i := range w.probes {
+		p := &w.probes[i]
+		if p.list == nil || p.mover == nil {
+			continue
+		}
+		var words []int64
+		if p.found {
+			words = p.rows.Words(p.id)
+		}
+		var key uint64
+		if key, p.moving = p.mover.Destination(p.value, words); p.moving {
+			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: key})
+		}
+	}
+	return skiplist.TouchSearches(w.searches)
+}
+
+// warmTies loads the members that have a sorted set's new score already, since
+// their names decide the order. A board's keys seldom tie.
+func (w *Warmer) warmTies() (loaded uint64) {
+	searches, tied := w.searches, w.tied[:0]
+	for i := range w.probes {
+		p := &w.probes[i]
+		if !p.moving {
+			continue
+		}
+		if _, isSet := p.value.(*zset.Set); isSet {
+			before := len(tied)
+			tied = searches[0].AppendTied(tied)
+			p.ties = uint8(len(tied) - before)
+		}
+		searches = searches[1:]
+	}
+	w.tied = tied
+	for i := 0; len(tied) > 0; i++ {
+		p := &w.probes[i]
+		for _, id := range tied[:p.ties] {
+			loaded += p.rows.TouchRow(id)
+		}
+		tied = tied[p.ties:]
+	}
+	return loaded
+}

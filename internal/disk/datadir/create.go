@@ -1,0 +1,88 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
+)
+
+// Create makes a data directory that holds the state that save writes. It
+// refuses a directory that has data. If save fails, no file is left behind.
+func Create(fsys vfs.FS, dir string, save func(io.Writer) error) (err error) {
+	lock, entries, err := acquire(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, lock.Close()) }()
+	c := newControl(1)
+	for _, e := range entries {
+		// A Create that was killed leaves this file, which the next one replaces.
+		if e.kind != tempFile || e.number != c.snapshot {
+			return fmt.Errorf("%s already holds Tiebreak data (%s): name a new directory", dir, e.name)
+		}
+	}
+	manifest := snapfile.Manifest{Dir: c.id, Number: c.snapshot}
+	if _, err := snapfile.Write(fsys, filepath.Join(dir, snapshotName(c.snapshot)), manifest, save); err != nil {
+		return err
+	}
+	return initialize(fsys, dir, c)
+}
+
+// acquire makes a directory if need be, locks it and lists it.
+func acquire(dir string) (io.Closer, []entry, error) {
+	if dir == "" {
+		return nil, nil, errors.New("the name of the data directory is empty")
+	}
+	if err := vfs.MakeDir(dir); err != nil {
+		return nil, nil, fmt.Errorf("cannot make the data directory: %w", err)
+	}
+	lock, err := vfs.Lock(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, err := list(dir)
+	if err = errors.Join(err, refuseNode(dir)); err != nil {
+		return nil, nil, errors.Join(err, lock.Close())
+	}
+	return lock, entries, nil
+}
+
+func newControl(snapshot uint64) control {
+	return control{
+		id: rand.Uint64(), spare: snapshot, snapshot: snapshot, segment: snapshot,
+		savedAt: unixMilli(time.Now()), synced: Position{Segment: snapshot},
+	}
+}
+
+// initialize writes a directory's first segment, and then its CONTROL.
+func initialize(fsys vfs.FS, dir string, c control) error {
+	segment, err := createSegment(fsys, dir, wal.ID{Dir: c.id, Number: c.segment})
+	if err != nil {
+		return err
+	}
+	if err := segment.Close(); err != nil {
+		return err
+	}
+	return vfs.Publish(fsys, filepath.Join(dir, controlTemp), filepath.Join(dir, controlName), func(file vfs.File) error {
+		_, err := file.WriteAt(c.append(nil), 0)
+		return err
+	})
+}
+
+func createSegment(fsys vfs.FS, dir string, id wal.ID) (*wal.Writer, error) {
+	segment, err := wal.Create(fsys, filepath.Join(dir, segmentName(id.Number)), id)
+	if err != nil {
+		return nil, err
+	}
+	if err := fsys.SyncDir(dir); err != nil {
+		return nil, errors.Join(err, segment.Close())
+	}
+	return segment, nil
+}

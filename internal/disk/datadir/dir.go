@@ -1,0 +1,211 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
+)
+
+// A Dir is a data directory that is locked and open for writing. NewSegment and
+// SaveSnapshot are for one goroutine at a time.
+type Dir struct {
+	fs   vfs.FS
+	path string
+	lock io.Closer
+	file vfs.File // CONTROL
+
+	mu      sync.Mutex
+	control control
+	buf     []byte
+	dirty   bool  // CONTROL was written and not yet synced
+	err     error // once CONTROL has failed, what it holds is unknown
+}
+
+// A Start is where an opened directory left off.
+type Start struct {
+	*Report
+	Usage
+	// Segment takes the next record, and is the caller's to close.
+	Segment *wal.Writer
+	SavedAt time.Time
+}
+
+// Open loads a directory, or a new one, into db, which is new and not started.
+// It cuts off a torn tail and removes leftovers. If the directory is damaged it
+// changes nothing.
+func Open(fsys vfs.FS, path string, db *core.DB) (*Dir, Start, error) {
+	lock, entries, err := acquire(path)
+	if err != nil {
+		return nil, Start{}, err
+	}
+	d := &Dir{fs: fsys, path: path, lock: lock}
+	start, err := d.recover(entries, db)
+	if err != nil {
+		return nil, Start{}, errors.Join(err, d.Close())
+	}
+	return d, start, nil
+}
+
+func (d *Dir) recover(entries []entry, db *core.DB) (Start, error) {
+	if unused(entries) {
+		if err := initialize(d.fs, d.path, newControl(0)); err != nil {
+			return Start{}, fmt.Errorf("cannot write to the data directory: %w", err)
+		}
+	}
+	report := load(d.path, entries, db)
+	if err := report.Err(); err != nil {
+		return Start{}, err
+	}
+	segment, err := d.settle(report)
+	if err != nil {
+		return Start{}, fmt.Errorf("cannot write to the data directory: %w", err)
+	}
+	return Start{report, report.usage, segment, time.UnixMilli(int64(d.control.savedAt))}, nil
+}
+
+// settle makes the files hold just what was loaded, durably: after a kill, that
+// may so far be only in the system's cache, and readers are about to see it.
+func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
+	d.control = report.control
+	if d.file, err = d.fs.Open(filepath.Join(d.path, controlName)); err != nil {
+		return nil, err
+	}
+	if err := d.fs.SyncDir(d.path); err != nil {
+		return nil, err
+	}
+	synced := d.control.synced
+	for _, s := range report.live {
+		if last != nil {
+			if err := last.Close(); err != nil {
+				return nil, err
+			}
+		}
+		id := wal.ID{Dir: d.control.id, Number: s.number}
+		if last, err = wal.Reopen(d.fs, filepath.Join(d.path, s.file.Name), id, s.unsynced, s.End); err != nil {
+			return nil, err
+		}
+		if s.records > 0 {
+			synced = Position{s.number, s.Next - 1}
+		}
+	}
+	if err := d.commit(func(c *control) { c.snapshot, c.synced = report.base, synced }); err != nil {
+		return nil, errors.Join(err, last.Close())
+	}
+	return last, nil
+}
+
+// update overwrites CONTROL, without syncing it.
+func (d *Dir) update(change func(*control)) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.err == nil {
+		change(&d.control)
+		d.buf, d.dirty = d.control.append(d.buf[:0]), true
+		_, d.err = d.file.WriteAt(d.buf, 0)
+	}
+	return d.err
+}
+
+// commit changes CONTROL durably, and then removes the files that it does not name.
+func (d *Dir) commit(change func(*control)) error {
+	if err := d.update(change); err != nil {
+		return err
+	}
+	if err := d.sync(); err != nil {
+		return err
+	}
+	entries, err := list(d.path)
+	if err != nil {
+		return err
+	}
+	c, removed := d.current(), false
+	for _, e := range entries {
+		if !c.names(e) {
+			err, removed = errors.Join(err, d.fs.Remove(filepath.Join(d.path, e.name))), true
+		}
+	}
+	if removed { // or a power cut could bring an erased name back
+		err = errors.Join(err, d.fs.SyncDir(d.path))
+	}
+	return err
+}
+
+func (d *Dir) current() control {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.control
+}
+
+func (d *Dir) sync() error {
+	err := d.file.Sync()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.err == nil {
+		d.err = err
+	}
+	return d.err
+}
+
+// MarkSynced notes that the log is durable up to a record. The note costs no
+// fsync: it outlives the process at once, and a power cut after Flush.
+func (d *Dir) MarkSynced(p Position) error { return d.update(func(c *control) { c.synced = p }) }
+
+// Flush makes the last MarkSynced durable. It also returns any earlier failure
+// to write CONTROL.
+func (d *Dir) Flush() error {
+	d.mu.Lock()
+	dirty, err := d.dirty, d.err
+	d.dirty = false
+	d.mu.Unlock()
+	if !dirty || err != nil {
+		return err
+	}
+	return d.sync()
+}
+
+// NewSegment adds a segment with no records to the log.
+func (d *Dir) NewSegment() (*wal.Writer, error) {
+	c := d.current()
+	segment, err := createSegment(d.fs, d.path, wal.ID{Dir: c.id, Number: c.segment + 1})
+	if err != nil {
+		return nil, err
+	}
+	if err = d.update(func(c *control) { c.segment++ }); err == nil {
+		err = d.sync()
+	}
+	if err != nil {
+		return nil, errors.Join(err, segment.Close())
+	}
+	return segment, nil
+}
+
+// SaveSnapshot stores what save writes as the newest snapshot, and returns its
+// size. That must be the state after the record seq, which is marked as synced
+// and is the last before the newest segment. The spare until now, and its log,
+// are removed.
+func (d *Dir) SaveSnapshot(seq uint64, at time.Time, save func(io.Writer) error) (int64, error) {
+	c := d.current()
+	manifest := snapfile.Manifest{Dir: c.id, Number: c.segment, Seq: seq}
+	size, err := snapfile.Write(d.fs, filepath.Join(d.path, snapshotName(c.segment)), manifest, save)
+	if err != nil {
+		return 0, err
+	}
+	return size, d.commit(func(c *control) { c.spare, c.snapshot, c.savedAt = c.snapshot, c.segment, unixMilli(at) })
+}
+
+// Close releases the directory, without Flush.
+func (d *Dir) Close() error {
+	var err error
+	if d.file != nil {
+		err = d.file.Close()
+	}
+	return errors.Join(err, d.lock.Close())
+}

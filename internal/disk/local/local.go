@@ -1,0 +1,227 @@
+// Package local is the core.Log of a DB that is kept in a data directory. It
+// commits batches in groups that share one write and one fsync, and takes
+// snapshots while they go on.
+package local
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/storage"
+)
+
+// Options configure a Log. All must be set; see Defaults.
+type Options struct {
+	FS     vfs.FS
+	Logger *slog.Logger
+	// SyncAlways syncs each group before it is applied, and not just each Tick.
+	SyncAlways bool
+	// Tick is how often the log and CONTROL are synced if they need it.
+	Tick time.Duration
+	// SaveAfter is how many bytes of records, beyond a quarter of the newest
+	// snapshot's size, start the next snapshot.
+	SaveAfter int64
+	// SaveEvery is the age of the newest snapshot at which the next is started,
+	// if any record is on disk. Two of these bound the life of an erased name.
+	SaveEvery time.Duration
+	// RetryAfter is the pause after a failed snapshot before one starts by itself.
+	RetryAfter time.Duration
+	// Allowance is how many bytes of records, beyond the newest snapshot's size,
+	// make writes wait for a snapshot that is under way. With three snapshots on
+	// disk at that time, it bounds the directory at four times one plus this.
+	Allowance int64
+}
+
+// Defaults returns the options that the documentation promises.
+func Defaults() Options {
+	return Options{
+		FS: vfs.OS{}, Logger: slog.Default(), SyncAlways: true, Tick: time.Second,
+		SaveAfter: 64 << 20, SaveEvery: time.Hour, RetryAfter: 10 * time.Second, Allowance: 512 << 20,
+	}
+}
+
+// A Log keeps a DB on disk. Its locks are taken in the order of their fields.
+type Log struct {
+	options Options
+	path    string
+	db      *core.DB
+	dir     *datadir.Dir
+
+	// syncing keeps the segment open during an fsync outside of writing.
+	syncing sync.Mutex
+
+	writing sync.Mutex
+	segment *wal.Writer
+	written datadir.Position
+
+	// applying is taken before writing is released, so that groups are applied in
+	// the log's order, one while the next is written.
+	applying sync.Mutex
+
+	mu        sync.Mutex
+	open      *group // takes new batches; nil if none waits
+	usage     datadir.Usage
+	unsaved   uint64   // records after the newest snapshot
+	saving    *saveRun // nil if no snapshot is under way
+	savedAt   time.Time
+	saveErr   error
+	saveErrAt time.Time
+
+	synced   atomic.Uint64 // sequence number
+	syncs    atomic.Uint64
+	syncTime atomic.Int64
+	failure  atomic.Pointer[error]
+	closed   atomic.Bool
+
+	stop   chan struct{}
+	ticker sync.WaitGroup
+}
+
+var (
+	_ core.Log        = (*Log)(nil)
+	_ storage.Storage = (*Log)(nil)
+)
+
+// Open loads a directory into db, which is new, and starts db on it.
+func Open(path string, db *core.DB, options Options) (*Log, error) {
+	dir, start, err := datadir.Open(options.FS, path, db)
+	if err != nil {
+		return nil, err
+	}
+	l := &Log{
+		options: options, path: path, db: db, dir: dir, segment: start.Segment,
+		written: datadir.Position{Segment: start.Segment.Number(), Seq: start.Seq},
+		usage:   start.Usage, unsaved: start.Replayed, savedAt: start.SavedAt, stop: make(chan struct{}),
+	}
+	l.synced.Store(start.Seq)
+	for _, file := range start.Files {
+		name := filepath.Join(path, file.Name)
+		if file.Torn > 0 {
+			options.Logger.Warn("cut a torn tail off the log", "file", name, "bytes", file.Torn, "last_record", start.Seq)
+		}
+		if file.Err != nil {
+			options.Logger.Warn("the newest snapshot is damaged; the one before it and the log gave the same data",
+				"file", name, "cause", file.Err)
+		}
+	}
+	db.Start(l)
+	if start.FellBack() {
+		l.startSave()
+	}
+	l.ticker.Go(l.tick)
+	return l, nil
+}
+
+func (l *Log) tick() {
+	ticker := time.NewTicker(l.options.Tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-l.stop:
+			return
+		case <-ticker.C:
+			if l.Flush() == nil {
+				l.saveIfDue()
+			}
+		}
+	}
+}
+
+// Flush makes every write so far durable, and with it the knowledge that it is.
+func (l *Log) Flush() error {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+	l.writing.Lock()
+	segment, written := l.segment, l.written
+	l.writing.Unlock()
+	if err := l.sync(segment, written); err != nil {
+		return err
+	}
+	return l.fail(l.dir.Flush())
+}
+
+// sync makes the log durable up to a record of segment, if it is not yet.
+func (l *Log) sync(segment *wal.Writer, to datadir.Position) error {
+	// A second fsync may report success for pages that the first one dropped.
+	if err := l.failed(); err != nil || l.synced.Load() >= to.Seq {
+		return err
+	}
+	start := time.Now()
+	if err := segment.Sync(); err != nil {
+		return l.fail(err)
+	}
+	l.syncs.Add(1)
+	l.syncTime.Add(int64(time.Since(start)))
+	l.synced.Store(to.Seq)
+	return l.fail(l.dir.MarkSynced(to))
+}
+
+// fail makes the DB read-only if cause is an error, and returns what writes get.
+func (l *Log) fail(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	err := fault.New(fault.ErrReadOnly, fmt.Sprintf(
+		"writes are refused because the log cannot be stored (%v): mend the disk, then restart", cause))
+	if l.failure.CompareAndSwap(nil, &err) {
+		l.options.Logger.Error("the log cannot be stored; only reads are served until a restart", "cause", cause)
+	}
+	return l.failed()
+}
+
+func (l *Log) failed() error {
+	if err := l.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Writable implements core.Log.
+func (l *Log) Writable() error {
+	if l.closed.Load() {
+		return fault.ErrClosed
+	}
+	return l.failed()
+}
+
+// Confirm implements core.Log. The state is never behind a log that is its own.
+func (l *Log) Confirm() error { return nil }
+
+// Status implements storage.Storage.
+func (l *Log) Status() storage.Status {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return storage.Status{
+		Dir: l.path, SyncAlways: l.options.SyncAlways, WriteErr: l.failed(),
+		Saving: l.saving != nil, LastSave: l.savedAt, SaveErr: l.saveErr, Unsaved: l.unsaved,
+		SnapshotBytes: l.usage.Snapshot, LogBytes: l.usage.SpareLog + l.usage.LiveLog,
+		Syncs: l.syncs.Load(), SyncTime: time.Duration(l.syncTime.Load()),
+	}
+}
+
+// Close implements core.Log. It writes a snapshot, unless the newest has it all.
+func (l *Log) Close() error {
+	if l.closed.Swap(true) {
+		return nil
+	}
+	close(l.stop)
+	l.ticker.Wait()
+	l.awaitSave()
+	err := l.Flush() // also waits for the last group that was let in
+	if err == nil && l.Status().Unsaved > 0 {
+		if err = l.save(); err != nil {
+			err = fmt.Errorf("%w; no write is lost, since the log has them all", err)
+		}
+	}
+	return errors.Join(err, l.segment.Close(), l.dir.Close())
+}

@@ -1,0 +1,219 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+)
+
+const erased = "zebedee-quux"
+
+// holder returns an error that names a file of the node with the erased name in it.
+func (n *testNode) holder() error {
+	image, err := crashfs.ReadImage(n.path)
+	for name, content := range image {
+		if bytes.Contains(content, []byte(erased)) {
+			return fmt.Errorf("%s of %s holds %s", name, n.name, erased)
+		}
+	}
+	return err
+}
+
+func TestErasedNameLeavesEachDiskAfterTwoSnapshots(t *testing.T) {
+	g := newGroup(t, "a", "b", "c")
+	a, b, c := g.nodes[0], g.nodes[1], g.nodes[2]
+	c.options.SaveEvery, c.options.Tick = 300*time.Millisecond, 50*time.Millisecond
+	g.start()
+	leader := a.dial()
+	leader.do("LB.CREATE arena BY score DESC", "LB.WRITE arena "+erased+" SET score 1", "SAVE", "LB.ERASE "+erased)
+	g.settle()
+	wantError(t, a.holder(), erased)
+	wantError(t, b.holder(), erased)
+
+	leader.do("SAVE", "SET later 1", "SAVE")
+	must(t, a.holder())
+	g.settle()
+	b.stop() // its first snapshot
+	b.start()
+	b.dial().do("SAVE")
+	must(t, b.holder())
+	g.eventually(func() error { return c.holder() })
+	g.agree()
+}
+
+func TestLongLogStartsASnapshot(t *testing.T) {
+	g := newGroup(t, "a")
+	a := g.nodes[0]
+	a.options.SaveAfter, a.options.Tick = 10_000, 10*time.Millisecond
+	g.start()
+	client := a.dial()
+	client.do("SET k 1")
+	if status := a.Status(); status.Unsaved == 0 || a.dir.SnapshotIndex() != foundingIndex {
+		t.Errorf("after one write: %+v", status)
+	}
+	must(t, client.Do("SET", "k", string(make([]byte, 3*fullEntry))).Err())
+	client.await("INFO persistence", "rdb_changes_since_last_save:0", "rdb_bgsave_in_progress:0", "rdb_last_bgsave_status:ok")
+	client.do("SET k 2", "BGSAVE")
+	client.await("INFO persistence", "rdb_changes_since_last_save:0")
+}
+
+func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
+	g := newGroup(t, "a", "b", "c")
+	a, b := g.nodes[0], g.nodes[1]
+	disk, err := crashfs.New(b.path)
+	must(t, err)
+	b.options.FS = disk
+	g.start()
+	leader, follower := a.dial(), b.dial()
+	leader.do("SET k 1")
+	g.settle()
+
+	disk.Before(func(crashfs.Call) error { return errors.New("no space left") })
+	leader.do("SET k 2")
+	leader.await("LB.CLUSTER STATUS", `"name","b","role","follower","state","down"`)
+	follower.expect("SET k 3", "READONLY", "has left its group", "no space left")
+	follower.expect("INFO persistence", "aof_last_write_status:err")
+	follower.expect("GET k", `="1"`)
+
+	b.crash()
+	disk.Before(nil)
+	b.start()
+	g.agree()
+}
+
+func TestLeaderWhoseDiskHangsMakesWayAndComesBack(t *testing.T) {
+	g := newGroup(t, "a", "b", "c").electing()
+	disks := map[*testNode]*crashfs.FS{}
+	for _, n := range g.nodes {
+		disk, err := crashfs.New(n.path)
+		must(t, err)
+		disks[n], n.options.FS, n.options.Patience = disk, disk, 2*time.Second
+	}
+	g.start()
+	stuck := g.leader()
+	hang, release := context.WithCancel(t.Context())
+	defer release()
+	disks[stuck].Before(func(crashfs.Call) error {
+		<-hang.Done()
+		return nil
+	})
+	if stuck.Commit(new(core.Batch)) == nil {
+		t.Error("a write did not wait for the disk")
+	}
+	g.eventually(func() error { return g.leader().Commit(new(core.Batch)) })
+	if stuck.Group().Self.Leader {
+		t.Error("the node still tells clients that it leads")
+	}
+	release()
+	g.agree()
+}
+
+func TestNodeThatCannotStoreATermLeaves(t *testing.T) {
+	g := newGroup(t, "a", "b", "c")
+	b, c := g.nodes[1], g.nodes[2]
+	disk, err := crashfs.New(b.path)
+	must(t, err)
+	b.options.FS = disk
+	g.start()
+	disk.Before(func(call crashfs.Call) error {
+		if call.Kind == crashfs.Create {
+			return errors.New("no space left")
+		}
+		return nil
+	})
+	c.elect()
+	b.dial().await("SET k 1", "has left its group", "no space left")
+}
+
+func TestLeaderWhoseSnapshotIsDamagedLeaves(t *testing.T) {
+	_, a, b, _ := formed(t)
+	snapshots, err := filepath.Glob(filepath.Join(a.path, "*.db"))
+	must(t, err)
+	must(t, os.Truncate(snapshots[0], 100))
+	b.wipe()
+	b.start()
+	b.group.eventually(func() error {
+		if !errors.Is(a.dir.Err(), fault.ErrDamaged) || a.leading() != nil {
+			return errors.New("a still leads")
+		}
+		return nil
+	})
+}
+
+func TestNodeStopsAtAnEntryThatItCannotRead(t *testing.T) {
+	g := newGroup(t, "a")
+	g.start()
+	a := g.nodes[0]
+	applied := a.applied.Load()
+	must(t, a.raft.Load().Apply([]byte{entryVersion + 1}, 0).Error())
+	if a.db.Write(0, &op.SetClock{Time: time.Now().Add(time.Hour).UnixMilli()}) == nil {
+		t.Error("a later write was taken")
+	}
+	wantError(t, a.Status().WriteErr, "a later release may have written")
+	wantError(t, a.Save(), "has left its group")
+	if a.applied.Load() != applied {
+		t.Error("the node has gone on past the entry")
+	}
+}
+
+var storeAs = flag.String("store", "", "write the sample of this name into testdata")
+
+// Each sample is the directory of a node, as a crash left it. None may ever change.
+func TestStoredDirectoriesOpen(t *testing.T) {
+	if *storeAs != "" {
+		t.Run("store", storeSample)
+		return
+	}
+	samples, err := filepath.Glob("testdata/v*")
+	if len(samples) == 0 {
+		t.Fatal("there is no sample", err)
+	}
+	for _, sample := range samples {
+		t.Run(filepath.Base(sample), func(t *testing.T) {
+			g := newGroup(t, "a")
+			a := g.nodes[0]
+			a.clock = sampleClock
+			must(t, os.CopyFS(a.path, os.DirFS(sample)))
+			inspected := core.New(core.Options{})
+			_, err := Load(a.path, inspected)
+			must(t, err)
+
+			a.options.Name, g.peers["other"] = "other", "127.0.0.1:2"
+			wantError(t, a.open(""), "is the directory of the node 'a', and not of 'other'")
+			a.options.Name = "a"
+			g.start()
+			if !bytes.Equal(saved(t, a.db), saved(t, inspected)) {
+				t.Error("Load and Open come to different data")
+			}
+			client := a.dial()
+			client.expect("LB.WRITE arena abe ADD score 5 ID once", "=2")
+			client.expect("LB.TOP arena 5", `=[[1,"zoe","5"],[2,"abe","5"],[3,"mia","1"]]`)
+			client.expect("TTL session", "=60")
+			client.expect("INFO replication", `term:2\r`)
+		})
+	}
+}
+
+func sampleClock() time.Time { return time.Date(2026, 1, 30, 12, 0, 0, 0, time.UTC) }
+
+func storeSample(t *testing.T) {
+	g := newGroup(t, "a")
+	a := g.nodes[0]
+	a.clock = sampleClock
+	g.start()
+	a.dial().do("LB.CREATE arena BY score DESC", "LB.WRITE arena zoe ADD score 5", "SAVE",
+		"LB.WRITE arena abe ADD score 5 ID once", "MULTI", "LB.WRITE arena mia ADD score 1", "SET session x EX 60", "EXEC")
+	a.crash()
+	must(t, os.CopyFS(filepath.Join("testdata", *storeAs), os.DirFS(a.path)))
+}

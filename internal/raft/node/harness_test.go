@@ -1,0 +1,305 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
+	"github.com/tiebreakdb/tiebreak/server"
+)
+
+// A testGroup is nodes and their servers in this process, on a network that can be cut.
+type testGroup struct {
+	*testing.T
+	nodes []*testNode
+	peers map[string]string
+
+	mu       sync.Mutex
+	actual   map[string]string // what each node's address stands for at present
+	isolated string            // an address
+	severed  []net.Conn
+}
+
+type testNode struct {
+	*Node
+	group   *testGroup
+	name    string
+	path    string
+	options Options
+	serving server.Options
+	clock   func() time.Time
+	server  *server.Server
+	client  atomic.Value // its address
+}
+
+// newGroup returns nodes that have not started. They call no election by
+// themselves, so that a busy machine cannot change the leader under a test.
+func newGroup(t *testing.T, names ...string) *testGroup {
+	t.Parallel()
+	g := &testGroup{T: t, peers: map[string]string{}, actual: map[string]string{}}
+	for _, name := range names {
+		g.add(name)
+	}
+	return g
+}
+
+// formed returns three running nodes, of which a leads.
+func formed(t *testing.T) (g *testGroup, a, b, c *testNode) {
+	g = newGroup(t, "a", "b", "c")
+	g.start()
+	return g, g.nodes[0], g.nodes[1], g.nodes[2]
+}
+
+func (g *testGroup) add(name string) *testNode {
+	n := &testNode{group: g, name: name, path: g.TempDir(), options: Defaults()}
+	n.client.Store("")
+	address := fmt.Sprint("127.0.0.1:", len(g.nodes)+1)
+	g.peers[name] = address
+	o := &n.options
+	o.Name, o.Secret, o.Timeout, o.Patience = name, "sixteen or more characters", time.Hour, time.Minute
+	o.Logger = slog.New(slog.NewTextHandler(g.Output(), nil)).With("at", name)
+	o.Listen = g.listen
+	o.Dial = func(ctx context.Context, _, to string) (net.Conn, error) { return g.dial(ctx, address, to) }
+	g.nodes = append(g.nodes, n)
+	g.Cleanup(n.crash)
+	return n
+}
+
+// electing gives the nodes their usual timeouts.
+func (g *testGroup) electing() *testGroup {
+	for _, n := range g.nodes {
+		n.options.Timeout = Defaults().Timeout
+	}
+	return g
+}
+
+// start starts all nodes, and waits until they follow the one that has the log.
+func (g *testGroup) start() {
+	g.Helper()
+	for _, n := range g.nodes {
+		n.start()
+	}
+	g.eventually(func() error {
+		for _, n := range g.nodes {
+			if n.raft.Load() == nil {
+				return fmt.Errorf("%s has not entered the group", n.name)
+			}
+		}
+		return nil
+	})
+	if first := g.nodes[slices.IndexFunc(g.nodes, func(n *testNode) bool { return !n.dir.Empty() })]; first.options.Timeout == time.Hour {
+		first.elect()
+	}
+	g.settle()
+}
+
+func (n *testNode) open(advertise string) (err error) {
+	o := n.options
+	o.Advertise, o.Peers = advertise, map[string]string{}
+	for name, address := range n.group.peers {
+		o.Peers[name] = address
+	}
+	n.Node, err = Open(n.path, core.New(core.Options{Clock: n.clock}), o)
+	return err
+}
+
+func (n *testNode) start() {
+	n.group.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(n.group, err)
+	must(n.group, n.open(listener.Addr().String()))
+	n.server = server.New((*engine.DB)(n.db), n.serving)
+	go func(s *server.Server) { _ = s.Serve(listener) }(n.server) // A client reports its failure.
+	n.client.Store(listener.Addr().String())
+}
+
+// stop stops the node as a signal does.
+func (n *testNode) stop() {
+	n.group.Helper()
+	must(n.group, errors.Join(n.server.Close(), n.db.Close()))
+	n.Node = nil
+}
+
+// crash stops the node with no handover and no snapshot.
+func (n *testNode) crash() {
+	if n.Node != nil {
+		n.broken.Store(new(errors.New("the test has crashed it")))
+		n.leave()
+		n.client.Store("")
+		_ = errors.Join(n.server.Close(), n.db.Close()) // The crash is no news.
+		n.Node = nil
+	}
+}
+
+func (n *testNode) wipe() {
+	n.crash()
+	n.path = n.group.TempDir()
+}
+
+// campaign has the node call an election, which the others hold at once.
+func (n *testNode) campaign() {
+	self := n.self.server()
+	request := &raft.TimeoutNowRequest{RPCHeader: raft.RPCHeader{ProtocolVersion: raft.ProtocolVersionMax}}
+	_ = n.transport.TimeoutNow(self.ID, self.Address, request, new(raft.TimeoutNowResponse)) // Callers look at the outcome.
+}
+
+func (n *testNode) elect() {
+	n.group.Helper()
+	var called time.Time
+	n.group.eventually(func() error {
+		if n.report().Leading {
+			return nil
+		}
+		if r := n.raft.Load(); r != nil && r.State() != raft.Leader && time.Since(called) > 2*time.Second {
+			// Raft hears this only as a follower.
+			if r.State() == raft.Candidate {
+				n.crash()
+				n.start()
+			}
+			n.campaign()
+			called = time.Now()
+		}
+		return fmt.Errorf("%s does not lead", n.name)
+	})
+}
+
+func (g *testGroup) running() []*testNode {
+	return slices.DeleteFunc(slices.Clone(g.nodes), func(n *testNode) bool { return n.Node == nil })
+}
+
+func (g *testGroup) leader() (leader *testNode) {
+	g.Helper()
+	g.eventually(func() error {
+		for _, leader = range g.running() {
+			if leader.report().Leading {
+				return nil
+			}
+		}
+		return errors.New("no node leads")
+	})
+	return leader
+}
+
+// settle waits until the running nodes vote, have the leader's log, and know each other.
+func (g *testGroup) settle() {
+	g.Helper()
+	g.eventually(func() error {
+		leader := g.leader()
+		for _, n := range g.running() {
+			view := n.Group()
+			if view.Loading || !view.Self.Voter || view.Self.Applied != leader.applied.Load() {
+				return fmt.Errorf("%s is behind: %+v", n.name, view)
+			}
+			for _, other := range g.running() {
+				if last, up := n.contacts.heardFrom(other.self); other != n && (!up || last.Loading || last.Client != other.addr()) {
+					return fmt.Errorf("%s has no news of %s", n.name, other.name)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// agree waits until the running nodes would all save the same bytes.
+func (g *testGroup) agree() {
+	g.Helper()
+	g.settle()
+	g.eventually(func() error {
+		nodes := g.running()
+		for _, n := range nodes[1:] {
+			if !bytes.Equal(saved(g, n.db), saved(g, nodes[0].db)) {
+				return fmt.Errorf("%s and %s hold different data", n.name, nodes[0].name)
+			}
+		}
+		return nil
+	})
+}
+
+func saved(tb testing.TB, db *core.DB) []byte {
+	var b bytes.Buffer
+	snapshot := db.Snapshot()
+	defer snapshot.Release()
+	must(tb, snapshot.Save(&b))
+	return b.Bytes()
+}
+
+func (g *testGroup) eventually(check func() error) {
+	g.Helper()
+	clustertest.Eventually(g, check)
+}
+
+func (n *testNode) addr() string { return n.client.Load().(string) }
+
+// A talk is a client that checks its replies.
+type talk struct {
+	*servertest.Client
+	tb testing.TB
+}
+
+func (n *testNode) dial() talk { return talk{servertest.Dial(n.group, n.addr()), n.group} }
+
+func (c talk) ask(command string) string { return c.Do(strings.Fields(command)...).JSON() }
+
+// expect sends a command, whose reply must contain each of wants.
+func (c talk) expect(command string, wants ...string) {
+	c.tb.Helper()
+	if err := c.check(command, wants...); err != nil {
+		c.tb.Fatal(err)
+	}
+}
+
+// await is expect for a reply that may take time to come true.
+func (c talk) await(command string, wants ...string) {
+	c.tb.Helper()
+	clustertest.Eventually(c.tb, func() error { return c.check(command, wants...) })
+}
+
+// check takes a want that starts with = for the whole reply.
+func (c talk) check(command string, wants ...string) error {
+	got := c.ask(command)
+	for _, want := range wants {
+		if whole, exact := strings.CutPrefix(want, "="); exact && got != whole || !exact && !strings.Contains(got, want) {
+			return fmt.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+	return nil
+}
+
+// do sends commands that must succeed.
+func (c talk) do(commands ...string) {
+	c.tb.Helper()
+	for _, command := range commands {
+		if err := c.Do(strings.Fields(command)...).Err(); err != nil {
+			c.tb.Fatalf("%s: %v", command, err)
+		}
+	}
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func wantError(tb testing.TB, err error, text string) {
+	tb.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		tb.Errorf("got the error %v, want one with %q", err, text)
+	}
+}

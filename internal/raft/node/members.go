@@ -1,0 +1,215 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/replica"
+)
+
+// votingLag is the most that a member may lag when it is given its vote.
+const votingLag = time.Second
+
+var (
+	errLeaderless = fault.New(replica.ErrUnavailable, "the group has no leader at present, and needs a majority of its nodes to elect one")
+	errOutsider   = fault.Invalid("this node is not a member of a group: ask one that is")
+)
+
+// Group implements replica.Node.
+func (n *Node) Group() replica.Group {
+	own := n.report()
+	g := replica.Group{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
+	g.Self.Leader = n.leading() != nil
+	r := n.raft.Load()
+	if r == nil {
+		return g
+	}
+	g.Term = r.CurrentTerm()
+	if g.Self.Leader {
+		g.Silence = 0
+	} else {
+		_, g.Behind = n.freshness.lag(own.Applied)
+		g.Silence = min(g.Silence, time.Since(r.LastContact()))
+	}
+	leader, _ := n.leader()
+	for _, s := range n.members() {
+		if s.ID == n.self.id() {
+			g.Self.Voter = s.Suffrage == raft.Voter
+			g.Members = append(g.Members, g.Self)
+			continue
+		}
+		member := identify(s)
+		m := member.member(n.contacts.heardFrom(member))
+		m.Voter, m.Leader = s.Suffrage == raft.Voter, member.disk == leader.disk && !g.Self.Leader
+		g.Members = append(g.Members, m)
+	}
+	slices.SortStableFunc(g.Members, func(a, b replica.Member) int { return cmp.Compare(a.Name, b.Name) })
+	return g
+}
+
+func (i identity) member(last report, up bool) replica.Member {
+	return replica.Member{Name: i.name, Address: i.address, Client: last.Client, Up: up, Loading: last.Loading, Applied: last.Applied, Lag: last.Lag}
+}
+
+// tendMembers is the leader's chore, until ctx ends. It acts only on reports that
+// are newer than its last change.
+func (n *Node) tendMembers(ctx context.Context, r *raft.Raft) {
+	for since := time.Now(); pause(ctx, surveyInterval); {
+		if !n.changing.TryLock() {
+			continue
+		}
+		if future := n.nextChange(r, since); future != nil {
+			if err := n.awaitChange(ctx, future); err != nil && ctx.Err() == nil {
+				n.log().Warn("could not change the group's members", "cause", err)
+			}
+			since = time.Now()
+		}
+		n.changing.Unlock()
+	}
+}
+
+// awaitChange gives up in time, since other changes wait for this one.
+func (n *Node) awaitChange(ctx context.Context, future raft.Future) error {
+	ctx, cancel := context.WithTimeout(ctx, n.options.Patience)
+	defer cancel()
+	return await(ctx, future)
+}
+
+// nextChange starts one step, if any is due, of those that take a node from an
+// empty directory to a vote: it joins without one, its former self is removed,
+// it catches up.
+func (n *Node) nextChange(r *raft.Raft, since time.Time) raft.Future {
+	members := n.members()
+	for _, s := range members {
+		member := identify(s)
+		c := n.contacts.at(member.address)
+		if c.down || c.Name != member.name || !c.askedAt.After(since) {
+			continue
+		}
+		present := identity{member.name, c.Disk, member.address}.server()
+		switch {
+		case present.ID == s.ID:
+			if s.Suffrage != raft.Voter && !c.Loading && c.Lag < votingLag {
+				n.log().Info("a node has caught up, and gets its vote", "node", member.name)
+				return r.AddVoter(s.ID, s.Address, 0, n.options.Patience)
+			}
+		case slices.ContainsFunc(members, func(other raft.Server) bool { return other.ID == present.ID }):
+			return r.RemoveServer(s.ID, 0, n.options.Patience)
+		case c.Empty && !c.Seeded:
+			n.log().Info("a node has come back empty, and rejoins without a vote", "node", member.name)
+			return r.AddNonvoter(present.ID, present.Address, 0, n.options.Patience)
+		}
+	}
+	return nil
+}
+
+// A change is an operator's request to add a node or to remove one.
+type change struct {
+	Remove  bool
+	Name    string
+	Address string
+}
+
+// Add implements replica.Node.
+func (n *Node) Add(name, address string) error {
+	return n.request(change{Name: name, Address: address})
+}
+
+// Remove implements replica.Node.
+func (n *Node) Remove(name string) error { return n.request(change{Remove: true, Name: name}) }
+
+// request has the leader make a change.
+func (n *Node) request(c change) error {
+	leader, known := n.leader()
+	if !known && !slices.ContainsFunc(n.members(), func(s raft.Server) bool { return s.ID == n.self.id() }) {
+		return errOutsider
+	}
+	if !known || leader.disk == n.self.disk {
+		return n.carryOut(c)
+	}
+	r, err := n.askOnce(leader.address, question{Change: &c}, 3*n.options.Patience)
+	if err != nil {
+		return fmt.Errorf("the leader, %s, did not answer, and may or may not have made the change: %w", leader.name, err)
+	}
+	if r.Refusal != "" {
+		return errors.New(r.Refusal)
+	}
+	return nil
+}
+
+func (n *Node) carryOut(c change) error {
+	n.changing.Lock()
+	defer n.changing.Unlock()
+	g := n.leading()
+	if g == nil {
+		return errLeaderless
+	}
+	start := n.add
+	if c.Remove {
+		start = n.remove
+	}
+	future, err := start(n.raft.Load(), c)
+	if err != nil {
+		return err
+	}
+	// Not the reign's context: a leader that removes itself ends that by succeeding.
+	if err := n.awaitChange(n.ctx, future); err != nil {
+		return fmt.Errorf("the change may or may not have been made: %w", err)
+	}
+	return nil
+}
+
+func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
+	if err := n.options.checkPeer(c.Name, c.Address); err != nil {
+		return nil, err
+	}
+	if len(n.options.Peers) == 1 && c.Name != n.self.name {
+		return nil, invalid("the list of %s names no other node, so on an empty directory it would found a second group: "+
+			"restart it with %s in --cluster first", n.self.name, c.Name)
+	}
+	found, err := n.askOnce(c.Address, question{}, askTimeout)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("no node answers at %s (%w): start it first, with the group's secret", c.Address, describe(err))
+	case found.Name != c.Name:
+		return nil, invalid("the node at %s is called %s, and not %s", c.Address, found.Name, c.Name)
+	}
+	node := identity{c.Name, found.Disk, c.Address}.server()
+	members := n.members()
+	if !slices.ContainsFunc(members, func(s raft.Server) bool { return s.ID == node.ID }) {
+		for _, s := range members {
+			if member := identify(s); member.name == c.Name || member.address == c.Address {
+				return nil, invalid("the group already has a node %s at %s: remove it first", member.name, member.address)
+			}
+		}
+		if !found.Empty || found.Seeded {
+			return nil, invalid("the node %s has data of its own: start it on an empty directory, with the group's nodes in its list", c.Name)
+		}
+	}
+	n.log().Info("adding a node", "node", c.Name, "address", c.Address)
+	return r.AddNonvoter(node.ID, node.Address, 0, n.options.Patience), nil // a member keeps its vote
+}
+
+func (n *Node) remove(r *raft.Raft, c change) (raft.Future, error) {
+	members := n.members()
+	i := slices.IndexFunc(members, func(s raft.Server) bool { return identify(s).name == c.Name })
+	if i < 0 {
+		return nil, invalid("the group has no node %s", fault.Quote(c.Name))
+	}
+	isUp := func(s raft.Server) bool {
+		_, up := n.contacts.heardFrom(identify(s))
+		return up || s.ID == n.self.id()
+	}
+	if !isMajority(slices.Delete(slices.Clone(members), i, i+1), isUp) {
+		return nil, invalid("without %s, no majority of the group would be running", c.Name)
+	}
+	n.log().Info("removing a node", "node", c.Name)
+	return r.RemoveServer(members[i].ID, 0, n.options.Patience), nil
+}

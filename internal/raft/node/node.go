@@ -1,0 +1,218 @@
+// Package node is the core.Log of a DB that is one node of a group. Consensus
+// is hashicorp/raft's. This package groups batches into its entries, confirms
+// the leader for reads, and looks after who is a member.
+//
+// To Raft a node is its name and the id of its directory. One that comes back
+// with an empty directory is therefore a stranger, which neither votes nor counts
+// towards a majority until the leader has put it in its former self's place.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/raft/peer"
+	"github.com/tiebreakdb/tiebreak/internal/raft/store"
+	"github.com/tiebreakdb/tiebreak/internal/replica"
+	"github.com/tiebreakdb/tiebreak/internal/storage"
+)
+
+// A Node keeps a DB in step with the others of its group.
+type Node struct {
+	options Options
+	self    identity
+	db      *core.DB
+	dir     *store.Dir
+	port    *peer.Port
+	started time.Time
+
+	seeded    bool                      // the directory held a single server's data
+	raft      atomic.Pointer[raft.Raft] // nil until the node has founded a group or found one
+	transport *transport
+	reign     atomic.Pointer[reign] // nil on a follower
+	forsaken  atomic.Uint64         // a term in which this node has given up the lead; see makeWay
+	applied   atomic.Uint64         // the index of the last entry in the DB
+	broken    atomic.Pointer[error] // why the DB can follow the log no further
+
+	contacts  contacts
+	freshness freshness
+	saver     saver
+	changing  sync.Mutex // one change of members at a time
+
+	mu      sync.Mutex
+	hangUps []*func() // see OnDeposed
+
+	ctx     context.Context // ends when the node leaves
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+}
+
+var (
+	_ core.Log        = (*Node)(nil)
+	_ storage.Storage = (*Node)(nil)
+	_ replica.Node    = (*Node)(nil)
+)
+
+// Open loads a directory into db, which is new, and starts db on it. It does not
+// wait for the other nodes.
+func Open(path string, db *core.DB, options Options) (*Node, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	address := options.Peers[options.Name]
+	listener, err := options.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for other nodes at this one's address: %w", err)
+	}
+	n := &Node{options: options, db: db, started: time.Now()}
+	if err := n.openDir(path); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	if n.port, err = peer.Open(listener, options.Dial, options.Secret); err != nil {
+		return nil, errors.Join(err, listener.Close(), n.dir.Close())
+	}
+	n.self = identity{options.Name, fmt.Sprintf("%016x", n.dir.ID()), address}
+	n.ctx, n.cancel = context.WithCancel(context.Background())
+	n.contacts.byAddress = map[string]*contact{}
+	n.answerPeers()
+	if err := n.enter(); err != nil {
+		return nil, errors.Join(err, n.stop())
+	}
+	db.Start(n)
+	return n, nil
+}
+
+// startRaft is called once, when the DB holds the directory's snapshot.
+func (n *Node) startRaft() error {
+	leads := make(chan bool)
+	config := raft.DefaultConfig()
+	config.LocalID = n.self.id()
+	config.Logger = newRaftLogger(n.options.Logger)
+	config.HeartbeatTimeout = n.options.Timeout
+	config.ElectionTimeout = n.options.Timeout
+	config.LeaderLeaseTimeout = n.options.Timeout
+	config.CommitTimeout = 20 * time.Millisecond // how late a follower learns of the last commit
+	config.NotifyCh = leads
+	config.ShutdownOnRemove = false
+	config.NoSnapshotRestoreOnStart = true
+	// The saver decides when to take a snapshot, and the directory what to drop then.
+	config.SnapshotThreshold, config.TrailingLogs = math.MaxUint64, math.MaxUint64
+
+	n.applied.Store(n.dir.SnapshotIndex())
+	n.transport = newTransport(n, config.Logger)
+	r, err := raft.NewRaft(config, machine{n}, n.dir, terms{n.dir, n}, n.dir, n.transport)
+	if err != nil {
+		return errors.Join(err, n.transport.Close())
+	}
+	n.raft.Store(r)
+	n.running.Go(func() { n.followElections(r, leads) })
+	n.running.Go(func() { n.every(surveyInterval, n.survey) })
+	n.running.Go(func() { n.every(surveyInterval, n.leaveIfFailed) })
+	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
+	return nil
+}
+
+// terms is where Raft keeps its term. Raft panics if it cannot, so the node falls
+// silent instead: a term that nobody hears of need not be stored.
+type terms struct {
+	raft.StableStore
+	node *Node
+}
+
+func (t terms) SetUint64(key []byte, term uint64) error {
+	if t.StableStore.SetUint64(key, term) != nil {
+		t.node.leaveIfFailed()
+	}
+	return nil
+}
+
+// every repeats a chore until the node leaves.
+func (n *Node) every(interval time.Duration, chore func()) {
+	for pause(n.ctx, interval) {
+		chore()
+	}
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// await returns a future's error. Raft leaves some unanswered when it stops.
+func await(ctx context.Context, future raft.Future) error {
+	done := make(chan error, 1)
+	go func() { done <- future.Error() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// failure returns why the node can take no further part in the group, or nil.
+func (n *Node) failure() error {
+	cause := n.dir.Err()
+	if broken := n.broken.Load(); broken != nil {
+		cause = *broken
+	}
+	if cause == nil {
+		return nil
+	}
+	return fault.New(fault.ErrReadOnly, fmt.Sprintf("this node has left its group until it is restarted: %v", cause))
+}
+
+func (n *Node) leaveIfFailed() {
+	if err := n.failure(); err != nil && n.ctx.Err() == nil {
+		n.log().Error("only reads are served, of data that grows old", "cause", err)
+		n.leave()
+	}
+}
+
+// leave ends all traffic with the group at once. Raft stops a moment later.
+func (n *Node) leave() {
+	n.port.Close()
+	n.cancel()
+}
+
+func (n *Node) log() *slog.Logger { return n.options.Logger }
+
+// Close implements core.Log. A leader first hands over, so that the group need
+// not wait to notice. Then the node writes a snapshot, unless the newest has it all.
+func (n *Node) Close() error {
+	var err error
+	if r := n.raft.Load(); r != nil && n.failure() == nil {
+		if r.State() == raft.Leader {
+			n.handOver(r)
+		}
+		if n.applied.Load() > n.dir.SnapshotIndex() {
+			if err := n.Save(); err != nil {
+				n.log().Warn("stopping without a snapshot; the log has every write", "cause", err)
+			}
+		}
+		err = n.failure()
+	}
+	return errors.Join(err, n.stop())
+}
+
+func (n *Node) stop() error {
+	n.leave()
+	n.saver.close()
+	n.running.Wait()
+	return n.dir.Close()
+}

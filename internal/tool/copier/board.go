@@ -1,0 +1,103 @@
+package copier
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+)
+
+type entry struct {
+	member string
+	score  float64
+}
+
+// intoBoard writes a sorted set into the board that has its key, with the
+// outcome of LB.CREATE … ADOPT: all of it fits or none is written, and tied
+// members keep the order in which Redis listed them. For that the whole set is
+// held in memory, since a walk by rank would miss members while others move.
+func (c *copier) intoBoard(ctx context.Context, k *key) error {
+	definition, err := remote.Definition(ctx, c.to, k.name)
+	if err != nil {
+		return writing(err)
+	}
+	first := definition.Terms[0]
+	if first.Divisor >= 0 {
+		c.report.fail(k, "the first term of its board is a ratio", "")
+		return nil
+	}
+	entries, err := c.readEntries(ctx, k)
+	if err != nil || !c.usable(k) {
+		return err
+	}
+	if err := fit(entries, definition.Fields[first.Field]); err != nil {
+		c.report.fail(k, "it does not fit its board", err.Error())
+		return nil
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.member, b.member))
+	})
+	if first.Desc != (definition.Ties == table.TiesLast) {
+		slices.Reverse(entries)
+	}
+	pipe := c.to.Pipeline()
+	for piece := range slices.Chunk(entries, elementsAtOnce) {
+		k.elements = k.elements[:0]
+		for _, e := range piece {
+			k.elements = append(k.elements, e.member, string(number.AppendFloat(nil, e.score)))
+		}
+		k.queuePiece(ctx, pipe, k.name)
+		if err := c.commit(ctx, pipe); err != nil {
+			return fmt.Errorf("the board %s may hold a part of its sorted set: %w", fault.Quote(k.name), err)
+		}
+	}
+	k.queueExpiry(ctx, pipe)
+	return c.commit(ctx, pipe, k)
+}
+
+// readEntries reads the rest of a sorted set whose first piece has been read.
+func (c *copier) readEntries(ctx context.Context, k *key) ([]entry, error) {
+	scores := map[string]float64{} // a scan may list a member twice
+	for {
+		for pair := range slices.Chunk(k.elements, 2) {
+			score, err := strconv.ParseFloat(pair[1], 64)
+			if err != nil {
+				return nil, reading(err)
+			}
+			scores[pair[0]] = score
+		}
+		if k.cursor == 0 {
+			break
+		}
+		if err := c.readPieces(ctx, k); err != nil {
+			return nil, err
+		}
+	}
+	entries := make([]entry, 0, len(scores))
+	for member, score := range scores {
+		entries = append(entries, entry{member, score})
+	}
+	return entries, nil
+}
+
+func fit(entries []entry, field board.Field) error {
+	var score []byte
+	for _, e := range entries {
+		if e.member == "" || len(e.member) > board.MaxName {
+			return fmt.Errorf("the member %s is not 1 to %d bytes long", fault.Quote(e.member), board.MaxName)
+		}
+		score = number.AppendFloat(score[:0], e.score)
+		if _, fit := field.Type.Parse(score); fit != number.Fits {
+			return fmt.Errorf("the field %s is %s and cannot hold %s, the score of %s",
+				fault.Quote(field.Name), field.Type, score, fault.Quote(e.member))
+		}
+	}
+	return nil
+}

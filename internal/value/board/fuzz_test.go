@@ -1,0 +1,57 @@
+package board
+
+import (
+	"bytes"
+	"math/big"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+)
+
+// A definition is stored as its arguments, so they must read back the same.
+func FuzzParseDefinition(f *testing.F) {
+	f.Add("BY a/b DESC FIELD a DECIMAL 9 FIELD é TEXT TIES LAST RANKS SHARED 1 CAP 3 REMEMBER 1 ADOPT")
+	f.Add("FIELD by FLOAT BY a DESC CARRY BY by ASC PERIOD season 2026-01-05 42 PERIOD all ZONE Asia/Tokyo RETAIN 0")
+	f.Add("by a asc by b desc teams 2 ranks dense 2 period week cap 1e999999999")
+	f.Fuzz(func(t *testing.T, line string) {
+		d, _, err := ParseDefinition(bytes.Split([]byte(line), []byte(" ")))
+		if err != nil {
+			return
+		}
+		spelled := strings.Join(d.Arguments(), " ")
+		if again, _, err := ParseDefinition(bytes.Split([]byte(spelled), []byte(" "))); err != nil || !reflect.DeepEqual(again, d) {
+			t.Fatalf("%+v is spelled %s, which reads as %+v (%v)", d, spelled, again, err)
+		}
+	})
+}
+
+// An exact field takes just the numbers that it can hold without rounding.
+func FuzzExactField(f *testing.F) {
+	for _, text := range []string{"+007", ".5", "5.", "1.0E10", "-9223372036854775808", "92233720368547758.07", "1e999999999", "0e-999999999"} {
+		f.Add(text, uint8(0))
+		f.Add(text, uint8(2))
+	}
+	numeral := regexp.MustCompile(`^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?(\d+))?$`)
+	f.Fuzz(func(t *testing.T, text string, digits uint8) {
+		field := Field{"f", number.Type(digits % (number.MaxDigits + 1))}
+		word, err := field.Parse([]byte(text))
+		match := numeral.FindStringSubmatch(text)
+		if match != nil && len(match[1]) > 3 {
+			return // it has come back, and big.Rat would not
+		}
+		want, fits := new(big.Rat), match != nil
+		if fits {
+			want.SetString(text)
+			for range field.Type {
+				want.Mul(want, big.NewRat(10, 1))
+			}
+			fits = want.IsInt() && want.Num().BitLen() < 64
+		}
+		if fits != (err == nil) || fits && word != want.Num().Int64() {
+			t.Fatalf("%s reads %q as %d (%v), want %v", field.Type, text, word, err, want)
+		}
+	})
+}

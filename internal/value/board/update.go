@@ -1,0 +1,138 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+)
+
+// A Verb is what an Update does to its field.
+type Verb uint8
+
+// The verbs.
+const (
+	Set Verb = iota
+	Add
+	Max
+	Min
+)
+
+func (v Verb) String() string { return [...]string{"SET", "ADD", "MAX", "MIN"}[v] }
+
+// An Update is one operation of a write, as it was given. What its value means
+// depends on the field's type, which is known only when the write is applied.
+type Update struct {
+	Verb         Verb
+	Field, Value []byte
+}
+
+// An edit is an Update that has been checked against the board.
+type edit struct {
+	field int
+	word  int64
+	text  []byte
+	verb  Verb
+	kind  number.Type
+}
+
+// resolve checks updates, and returns them as edits in the board's scratch.
+func (b *Board) resolve(updates []Update) ([]edit, error) {
+	if len(updates) == 0 {
+		return nil, fault.Invalid("a write needs at least one SET, ADD, MAX or MIN")
+	}
+	edits := b.scratch.edits[:0]
+	var named uint64
+	for i := range updates {
+		u := &updates[i]
+		field := fieldIndex(b.def.Fields, u.Field)
+		if field < 0 {
+			return nil, b.errNoField(u.Field)
+		}
+		if named&(1<<field) != 0 {
+			return nil, fault.Invalid("field " + fault.Quote(u.Field) + " is named twice in one write")
+		}
+		named |= 1 << field
+		edits = edits[:i+1] // There is room for every field.
+		if err := b.fillEdit(&edits[i], u.Verb, field, u.Value); err != nil {
+			return nil, err
+		}
+	}
+	return edits, nil
+}
+
+func (b *Board) errNoField(name []byte) error {
+	var names []string
+	for _, f := range b.def.Fields {
+		names = append(names, f.Name)
+	}
+	return fault.Invalid("no field " + fault.Quote(name) + " in this board, which has " + strings.Join(names, ", "))
+}
+
+// fillEdit fills e in place, since returning it shows in a profile.
+func (b *Board) fillEdit(e *edit, verb Verb, field int, value []byte) (err error) {
+	f := &b.def.Fields[field]
+	e.field, e.verb, e.kind, e.text = field, verb, f.Type, nil
+	switch {
+	case f.Type == number.Text && verb != Set:
+		return fault.Invalid(fmt.Sprintf("field '%s' is TEXT and takes only SET, not %s", f.Name, verb))
+	case f.Type == number.Text:
+		e.text = value
+	case verb == Add && b.def.Cap > 0:
+		return fault.Invalid(fmt.Sprintf(
+			"ADD to field '%s' is refused on a board with CAP, where a deleted row would lose its total: use SET or MAX", f.Name))
+	}
+	e.word, err = f.Parse(value)
+	return err
+}
+
+// Parse returns the word for a value of f, or an error that names the field,
+// the value and the mend.
+func (f *Field) Parse(value []byte) (int64, error) {
+	if f.Type == number.Text {
+		if len(value) > MaxText {
+			return 0, fault.Invalid(fmt.Sprintf("field '%s' is TEXT and holds at most %d bytes, not %d", f.Name, MaxText, len(value)))
+		}
+		return 0, nil
+	}
+	word, fit := f.Type.Parse(value)
+	if fit != number.Fits {
+		return 0, f.errMisfit(value, fit)
+	}
+	return word, nil
+}
+
+func (f *Field) errMisfit(value []byte, fit number.Fit) error {
+	cannot, quoted := fmt.Sprintf("field '%s' is %s and cannot hold ", f.Name, f.Type), fault.Quote(value)
+	switch fit {
+	case number.NotANumber:
+		return fault.Invalid(cannot + quoted + ", which is not a finite number")
+	case number.TooLarge:
+		return fault.New(fault.ErrRange, cannot+strings.Trim(quoted, "'")+", which is out of range")
+	}
+	mend := f.Type + 1
+	for ; mend != number.Float; mend++ {
+		if _, fit := mend.Parse(value); fit == number.Fits {
+			break
+		}
+	}
+	return fault.New(fault.ErrRange, fmt.Sprintf("%s%s: declare FIELD %s %s", cannot, strings.Trim(quoted, "'"), f.Name, mend))
+}
+
+// apply applies e to a row's words, and reports whether the result is in range.
+func (e *edit) apply(words []int64) (ok bool) {
+	word := &words[e.field]
+	switch {
+	case e.verb == Set || *word == number.Unset:
+		*word = e.word
+	case e.verb == Max:
+		*word = max(*word, e.word)
+	case e.verb == Min:
+		*word = min(*word, e.word)
+	default:
+		*word, ok = e.kind.Add(*word, e.word)
+		return ok
+	}
+	return true
+}

@@ -1,0 +1,211 @@
+// Package combine computes the union, intersection and difference of sorted
+// sets and sets, with Redis's arithmetic to the last bit.
+package combine
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// An Operator says which members the result has.
+type Operator uint8
+
+// The operators. A difference is the first input less all the others.
+const (
+	Union Operator = iota
+	Intersection
+	Difference
+)
+
+// An Aggregate says how a member's weighted scores become one.
+type Aggregate uint8
+
+// The aggregates. Count sums the weights alone.
+const (
+	Sum Aggregate = iota
+	Min
+	Max
+	Count
+)
+
+// A Formula is a combination of the values of some keys. A missing key is
+// empty, and each member of a set has the score 1.
+type Formula struct {
+	Operator  Operator
+	Keys      [][]byte  // at least one
+	Weights   []float64 // none, or one for each key
+	Aggregate Aggregate
+}
+
+// Code encodes or decodes f.
+func (f *Formula) Code(c *wire.Codec) {
+	wire.Enum(c, &f.Operator, Difference)
+	wire.List(c, &f.Keys, (*wire.Codec).Bytes)
+	wire.List(c, &f.Weights, (*wire.Codec).Float)
+	wire.Enum(c, &f.Aggregate, Count)
+	c.Check(len(f.Keys) > 0 && (len(f.Weights) == 0 || len(f.Weights) == len(f.Keys)), "a combination lacks keys or weights")
+}
+
+// Check returns fault.ErrWrongType if a key holds what cannot be combined.
+func (f *Formula) Check(space *state.Space) error {
+	_, err := f.inputs(space)
+	return err
+}
+
+// Entries returns the result in a sorted set's order. It borrows the members
+// from the inputs.
+func (f *Formula) Entries(space *state.Space) ([]zset.Entry, error) {
+	members, err := f.members(space)
+	if err != nil {
+		return nil, err
+	}
+	var entries []zset.Entry
+	for member, score := range members {
+		entries = append(entries, zset.Entry{Member: member, Score: number.FloatValue(score)})
+	}
+	slices.SortFunc(entries, func(a, b zset.Entry) int {
+		if order := cmp.Compare(a.Score.Float(), b.Score.Float()); order != 0 {
+			return order
+		}
+		return bytes.Compare(a.Member, b.Member)
+	})
+	return entries, nil
+}
+
+// Len counts the members of the result, and stops at limit unless that is 0.
+func (f *Formula) Len(space *state.Space, limit int64) (n int64, err error) {
+	members, err := f.members(space)
+	if err != nil {
+		return 0, err
+	}
+	for range members {
+		if n++; n == limit {
+			break
+		}
+	}
+	return n, nil
+}
+
+type scored = iter.Seq2[[]byte, float64]
+
+// members returns the members of the result, in no particular order.
+func (f *Formula) members(space *state.Space) (scored, error) {
+	inputs, err := f.inputs(space)
+	if err != nil {
+		return nil, err
+	}
+	if f.Operator == Difference {
+		return difference(inputs[0], inputs[1:]), nil
+	}
+	// Smallest first is cheapest for an intersection. A union keeps to it too,
+	// because Redis does, and the order of a sum decides how it rounds.
+	slices.SortStableFunc(inputs, func(a, b input) int { return a.len() - b.len() })
+	if f.Operator == Intersection {
+		return f.Aggregate.intersection(inputs), nil
+	}
+	return f.Aggregate.union(inputs), nil
+}
+
+func (a Aggregate) union(inputs []input) scored {
+	return func(yield func([]byte, float64) bool) {
+		type total struct {
+			member []byte
+			score  float64
+		}
+		var totals []total
+		places := make(map[string]int, inputs[len(inputs)-1].len())
+		for _, in := range inputs {
+			for member, score := range in.all {
+				score = zeroIfNaN(a.weigh(score, in.weight))
+				if i, seen := places[string(member)]; seen {
+					totals[i].score = a.merge(totals[i].score, score)
+				} else {
+					places[string(member)] = len(totals)
+					totals = append(totals, total{member, score})
+				}
+			}
+		}
+		for _, t := range totals {
+			if !yield(t.member, t.score) {
+				return
+			}
+		}
+	}
+}
+
+func (a Aggregate) intersection(inputs []input) scored {
+	return func(yield func([]byte, float64) bool) {
+	members:
+		for member, score := range inputs[0].all {
+			total := zeroIfNaN(a.weigh(score, inputs[0].weight))
+			for _, in := range inputs[1:] {
+				score, ok := in.score(member)
+				if !ok {
+					continue members
+				}
+				total = a.merge(total, a.weigh(score, in.weight))
+			}
+			if !yield(member, total) {
+				return
+			}
+		}
+	}
+}
+
+// difference lists the inputs that are smaller than the first and searches
+// the others, so that each costs no more than the smaller of the two.
+func difference(first input, others []input) scored {
+	return func(yield func([]byte, float64) bool) {
+		excluded := map[string]bool{}
+		var larger []input
+		for _, in := range others {
+			if in.len() >= first.len() {
+				larger = append(larger, in)
+				continue
+			}
+			for member := range in.all {
+				excluded[string(member)] = true
+			}
+		}
+		for member, score := range first.all {
+			has := func(in input) bool { _, ok := in.score(member); return ok }
+			if !excluded[string(member)] && !slices.ContainsFunc(larger, has) && !yield(member, score) {
+				return
+			}
+		}
+	}
+}
+
+func (a Aggregate) weigh(score, weight float64) float64 {
+	if a == Count {
+		return weight
+	}
+	return float64(score * weight) // rounds here: a fused multiply-add would differ between processors
+}
+
+// merge compares rather than calling min and max, which would let a NaN in.
+func (a Aggregate) merge(total, score float64) float64 {
+	switch {
+	case a == Sum || a == Count:
+		return zeroIfNaN(total + score)
+	case a == Min && score < total, a == Max && score > total:
+		return score
+	}
+	return total
+}
+
+// zeroIfNaN is Redis's answer to inf × 0 and to inf − inf.
+func zeroIfNaN(f float64) float64 {
+	if math.IsNaN(f) {
+		return 0
+	}
+	return f
+}

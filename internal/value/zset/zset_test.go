@@ -1,0 +1,102 @@
+package zset
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+type model map[string]float64
+
+func (m model) sorted() []string {
+	return slices.SortedFunc(maps.Keys(m), func(a, b string) int { return cmp.Or(cmp.Compare(m[a], m[b]), cmp.Compare(a, b)) })
+}
+
+// checkOrder reads s by position only, as a snapshot does.
+func (m model) checkOrder(t *testing.T, s *Set) {
+	t.Helper()
+	same := func(e Entry, member string) bool { return string(e.Member) == member && e.Score.Float() == m[member] }
+	if !slices.EqualFunc(slices.Collect(Entries(s, 0, s.Len())), m.sorted(), same) {
+		t.Fatalf("the set of %d differs from the model of %d", s.Len(), len(m))
+	}
+}
+
+func (m model) check(t *testing.T, s *Set) {
+	t.Helper()
+	m.checkOrder(t, s)
+	sorted := m.sorted()
+	for want, member := range sorted {
+		score, _ := s.Score([]byte(member))
+		if got, ok := s.Position([]byte(member)); !ok || got != want || score.Float() != m[member] {
+			t.Fatalf("%q is at %d with %v, want %d with %v", member, got, score.Float(), want, m[member])
+		}
+		from, to := s.Between(number.Bound{Float: m[member]}, number.Bound{Float: m[member]})
+		if want < from || want >= to || m[sorted[from]] != m[sorted[to-1]] {
+			t.Fatalf("the score of position %d runs from %d to %d", want, from, to)
+		}
+	}
+}
+
+func reload(t *testing.T, s *Set, clock *paged.Clock) *Set {
+	t.Helper()
+	var stored bytes.Buffer
+	e := wire.NewEncoder(&stored)
+	if s.Save(e); e.Flush() != nil {
+		t.Fatal(e.Err())
+	}
+	d := wire.NewDecoder(&stored)
+	if s = Load(d, clock); d.Finish() != nil {
+		t.Fatal(d.Err())
+	}
+	return s
+}
+
+func TestAgainstASortedMap(t *testing.T) {
+	scores := []float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1, 2, 1 << 53, math.Inf(1)}
+	for _, names := range []int{10, packedMembers + 20, 2000} {
+		var clock paged.Clock
+		s, m, r := New(&clock), model{}, rand.New(rand.NewPCG(1, uint64(names)))
+		for round := range 12 {
+			clock.Freeze()
+			frozen, then := s, maps.Clone(m)
+			s = s.Fork()
+			for range names {
+				member, score := strconv.Itoa(r.IntN(names)), scores[r.IntN(len(scores))]
+				if round == 8 {
+					member += strings.Repeat("-", 300) // too long to be packed
+				}
+				old, had := m[member]
+				if r.IntN(4) == 0 {
+					if delete(m, member); s.Remove([]byte(member)) != had {
+						t.Fatalf("Remove(%q) != %v", member, had)
+					}
+				} else if added, changed := s.Put([]byte(member), score); added == had || changed != (!had || old != score) {
+					t.Fatalf("Put(%q, %v) over %v = %v, %v", member, score, old, added, changed)
+				} else {
+					m[member] = score
+				}
+			}
+			from, to := len(m)/2, len(m)*3/5
+			for _, member := range m.sorted()[from:to] {
+				delete(m, member)
+			}
+			s.RemoveRange(from, to)
+			then.checkOrder(t, frozen)
+			clock.Thaw()
+			if m.check(t, s); round%3 == 2 {
+				s = reload(t, s, &clock)
+				m.check(t, s)
+			}
+		}
+	}
+}
