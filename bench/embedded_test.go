@@ -28,8 +28,11 @@ func (e engineBoard) write(writes []peerRow) {
 		var err error
 		if e.batch == nil {
 			_, err = e.board.Write(w.member, clauses...)
-		} else if e.batch.Write(e.board, w.member, clauses...); (len(writes)-1-i)%pipeline == 0 {
-			_, err = e.batch.Commit()
+		} else {
+			e.batch.Write(e.board, w.member, clauses...)
+			if (len(writes)-1-i)%pipeline == 0 {
+				_, err = e.batch.Commit()
+			}
 		}
 		must(e.b, err)
 	}

@@ -37,7 +37,8 @@ func TestProgramEmbedsAGroup(t *testing.T) {
 	clustertest.Eventually(t, func() (err error) {
 		for _, db := range dbs {
 			var board *engine.Board
-			if board, err = db.CreateBoard("arena", engine.Definition{By: []engine.Term{engine.Desc("score")}}); err == nil {
+			board, err = db.CreateBoard("arena", engine.Definition{By: []engine.Term{engine.Desc("score")}})
+			if err == nil {
 				_, err = board.Write("ann", engine.Set("score", 1))
 				break
 			}

@@ -193,7 +193,8 @@ func definitionOf(d *board.Definition) Definition {
 		if t.Desc {
 			term = Desc(term.name)
 		}
-		if def.By = append(def.By, term); i+1 == d.Carry {
+		def.By = append(def.By, term)
+		if i+1 == d.Carry {
 			def.By = append(def.By, Carry())
 		}
 	}

@@ -24,7 +24,8 @@ func newRow(r *board.Row) Row {
 	row.Values = make([]Value, len(row.fields))
 	for i := range row.Values {
 		v := &row.Values[i]
-		if v.number, v.set = r.Value(i); v.number.Type == number.Text {
+		v.number, v.set = r.Value(i)
+		if v.number.Type == number.Text {
 			v.text = r.Text(i)
 		}
 	}

@@ -100,7 +100,8 @@ func (s SortedSet) Count() (n int, err error) {
 func (s SortedSet) Score(member string) (score float64, found bool, err error) {
 	err = s.read(func(set zset.Reader) error {
 		var v number.Value
-		if v, found = set.Score(borrow(member)); found {
+		v, found = set.Score(borrow(member))
+		if found {
 			score = v.Float()
 		}
 		return nil
@@ -111,7 +112,8 @@ func (s SortedSet) Score(member string) (score float64, found bool, err error) {
 // Position returns how many members precede the given one, if it is there.
 func (s SortedSet) Position(member string) (position int, found bool, err error) {
 	err = s.read(func(set zset.Reader) error {
-		if position, found = set.Position(borrow(member)); found && s.reverse {
+		position, found = set.Position(borrow(member))
+		if found && s.reverse {
 			position = set.Len() - 1 - position
 		}
 		return nil
@@ -143,7 +145,8 @@ func (s SortedSet) query(q zset.Query, offset, count int) (zset.Query, error) {
 }
 
 func (s SortedSet) entries(q zset.Query, offset, count int) (entries []Entry, err error) {
-	if q, err = s.query(q, offset, count); err != nil {
+	q, err = s.query(q, offset, count)
+	if err != nil {
 		return nil, err
 	}
 	err = s.read(func(set zset.Reader) error {

@@ -182,7 +182,8 @@ func (v View) Page(cursor string, count int) (rows []Row, next string, err error
 		if err != nil {
 			return err
 		}
-		if rows = collect(view, from, to); after != board.NoCursor {
+		rows = collect(view, from, to)
+		if after != board.NoCursor {
 			next = after
 		}
 		return nil

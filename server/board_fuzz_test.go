@@ -125,7 +125,8 @@ CLOCK 9999-12-30T23:59:59.999+00:00`) {
 		if err != nil && after != before {
 			t.Fatalf("refused with %v, but changed\n%s\ninto\n%s", err, before, after)
 		}
-		if x.restore(t, x.save(t)); describeBoards(c) != after {
+		x.restore(t, x.save(t))
+		if describeBoards(c) != after {
 			t.Fatalf("a snapshot changed\n%s\ninto\n%s", after, describeBoards(c))
 		}
 		if err == nil && words[0] == "LB.CREATE" {

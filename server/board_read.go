@@ -99,7 +99,8 @@ func (v *boardRead) parse(args [][]byte, known []clause) error {
 		case clauseWithPrevious:
 			v.query.WithPrevious = true
 		case clauseOffset:
-			if v.offset, err = parseWholeNumber("OFFSET", 0, operands[0]); err != nil {
+			v.offset, err = parseWholeNumber("OFFSET", 0, operands[0])
+			if err != nil {
 				return err
 			}
 		}
@@ -129,7 +130,8 @@ func (v *boardRead) open(space *state.Space, key []byte, clauses [][]byte, known
 
 // openCounted is open for a command whose clauses follow a count, at args[at].
 func (v *boardRead) openCounted(space *state.Space, args [][]byte, at int, known []clause) (count int, err error) {
-	if count, err = parseRowCount(args[at]); err != nil {
+	count, err = parseRowCount(args[at])
+	if err != nil {
 		return 0, err
 	}
 	return count, v.open(space, args[1], args[at+1:], known)
@@ -194,7 +196,8 @@ func lbAmong(c *conn, space *state.Space, args [][]byte) error {
 	positions := c.view.Among(rest[:n])
 	c.out.Array(len(positions))
 	for _, position := range positions {
-		if c.replyRow(c.view.At(position), &c.view.query); c.tooLong() {
+		c.replyRow(c.view.At(position), &c.view.query)
+		if c.tooLong() {
 			break
 		}
 	}
@@ -264,7 +267,8 @@ func lbPeriods(c *conn, space *state.Space, args [][]byte) error {
 		c.out.BulkString(p.Label)
 		c.replyBound(b.Zone(), p.Start, p.HasStart)
 		c.replyBound(b.Zone(), p.End, p.HasEnd)
-		if c.out.Int(p.Rows); c.tooLong() {
+		c.out.Int(p.Rows)
+		if c.tooLong() {
 			break
 		}
 	}

@@ -10,7 +10,8 @@ import (
 func (c *conn) replyRows(from, to int) {
 	c.out.Array(to - from)
 	for row := range c.view.Walk(from, to) {
-		if c.replyRow(row, &c.view.query); c.tooLong() {
+		c.replyRow(row, &c.view.query)
+		if c.tooLong() {
 			return
 		}
 	}

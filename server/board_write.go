@@ -84,7 +84,8 @@ func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 		case err != nil:
 			return err
 		case i == clauseIf:
-			if o.If, err = parseCondition(operands[0]); err != nil {
+			o.If, err = parseCondition(operands[0])
+			if err != nil {
 				return err
 			}
 		case i == clauseID:

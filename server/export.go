@@ -29,7 +29,8 @@ func lbExport(c *conn, args [][]byte) error {
 	}
 	c.out.Array(c.view.Len())
 	for row := range c.view.Walk(0, c.view.Len()) {
-		if c.replyRow(row, &c.view.query); len(c.out.Buffer) < exportPiece {
+		c.replyRow(row, &c.view.query)
+		if len(c.out.Buffer) < exportPiece {
 			continue
 		}
 		if err := c.drain(); err != nil {

@@ -59,7 +59,8 @@ func (g *greeting) parse(args [][]byte) (err error) {
 	if len(args) == 0 {
 		return nil
 	}
-	if g.version, err = parseInt(args[0]); err != nil {
+	g.version, err = parseInt(args[0])
+	if err != nil {
 		return replyError("ERR Protocol version is not an integer or out of range")
 	}
 	if g.version != 2 && g.version != 3 {
@@ -70,7 +71,8 @@ func (g *greeting) parse(args [][]byte) (err error) {
 		case is(args[0], "auth") && len(args) >= 3:
 			g.credentials, args = args[1:3], args[3:]
 		case is(args[0], "setname") && len(args) >= 2:
-			if g.name, err = parseLabel(args[1], "Client names"); err != nil {
+			g.name, err = parseLabel(args[1], "Client names")
+			if err != nil {
 				return err
 			}
 			args = args[2:]

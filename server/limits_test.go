@@ -210,7 +210,8 @@ func TestMemoryLimit(t *testing.T) {
 		SET queued 1 -> "QUEUED"`)
 	value, stored := strings.Repeat("x", 16<<10), 0
 	for c.Do("SET", strconv.Itoa(stored), value).Err() == nil {
-		if stored++; stored > 2000 {
+		stored++
+		if stored > 2000 {
 			t.Fatal("twice the limit was stored")
 		}
 	}

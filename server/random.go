@@ -111,7 +111,8 @@ func hrandfield(c *conn, space *state.Space, args [][]byte) error {
 			c.out.Array(2)
 		}
 		entry := h.At(i)
-		if c.out.Bulk(entry.Name); layout != namesOnly {
+		c.out.Bulk(entry.Name)
+		if layout != namesOnly {
 			c.out.Bulk(entry.Value)
 		}
 	})

@@ -140,7 +140,8 @@ func (s *scanCall) table(t *hash.Table) (next uint64) {
 		if !s.matches(entry.Name) {
 			return
 		}
-		if s.found = append(s.found, entry.Name); !s.noValues {
+		s.found = append(s.found, entry.Name)
+		if !s.noValues {
 			s.found = append(s.found, entry.Value)
 		}
 	})

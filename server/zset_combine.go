@@ -49,7 +49,8 @@ func parseCombination(operator combine.Operator, result combinationResult, args 
 	}
 	call.Operator, call.Keys = operator, rest[:keys]
 	for rest = rest[keys:]; len(rest) > 0; {
-		if rest, err = call.takeOption(rest[0], rest[1:]); err != nil {
+		rest, err = call.takeOption(rest[0], rest[1:])
+		if err != nil {
 			return call, lateError{err, call.Check}
 		}
 	}
@@ -64,7 +65,8 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 		call.Weights = make([]float64, len(call.Keys))
 		for i := range call.Weights {
 			var ok bool
-			if call.Weights[i], ok = number.ParseFloat(args[i]); !ok {
+			call.Weights[i], ok = number.ParseFloat(args[i])
+			if !ok {
 				return nil, errWeight
 			}
 		}

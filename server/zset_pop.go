@@ -80,7 +80,8 @@ func parseZMPop(o *op.ZPop, args [][]byte) error {
 		return errSyntax
 	}
 	if rest = rest[keys+1:]; len(rest) >= 2 && is(rest[0], "count") {
-		if o.Count, err = parseAtLeast(rest[1], 1, errNothingToPop); err != nil {
+		o.Count, err = parseAtLeast(rest[1], 1, errNothingToPop)
+		if err != nil {
 			return err
 		}
 		rest = rest[2:]

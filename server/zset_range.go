@@ -33,7 +33,8 @@ func (f rangeForm) parse(q *zset.Query, args [][]byte) (withScores bool, err err
 		case !f.store && is(arg, "withscores"):
 			withScores = true
 		case len(rest) > 2 && is(arg, "limit"):
-			if q.Offset, q.Count, err = parseTwoInts(rest[1], rest[2]); err != nil {
+			q.Offset, q.Count, err = parseTwoInts(rest[1], rest[2])
+			if err != nil {
 				return false, err
 			}
 			rest = rest[2:]
@@ -60,7 +61,8 @@ func (f rangeForm) parse(q *zset.Query, args [][]byte) (withScores bool, err err
 }
 
 func parseTwoInts(first, second []byte) (a, b int64, err error) {
-	if a, err = parseInt(first); err == nil {
+	a, err = parseInt(first)
+	if err == nil {
 		b, err = parseInt(second)
 	}
 	return a, b, err

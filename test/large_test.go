@@ -37,7 +37,8 @@ func TestLargeBoard(t *testing.T) {
 		for i := range len(runners) {
 			r, gain := &runners[random.IntN(len(runners))], 1+random.IntN(3)
 			writes++
-			if r.score, r.reached = r.score+gain, writes; i%2 == 0 {
+			r.score, r.reached = r.score+gain, writes
+			if i%2 == 0 {
 				lines = append(lines, fmt.Sprint("ZINCRBY b ", gain, " ", r.name))
 			} else {
 				lines = append(lines, fmt.Sprint("LB.WRITE b ", r.name, " ADD score ", gain))

@@ -119,11 +119,13 @@ func (h *history) db() *core.DB { return (*core.DB)(h.server.db) }
 // walk reads a page, and at times takes away the row that its cursor marks.
 func (h *history) walk(s *sketch) {
 	page := h.send(h.page(s))
-	if s.cursor = "0"; page.Type != casetest.ArrayType || page.Items[0].Text == "0" {
+	s.cursor = "0"
+	if page.Type != casetest.ArrayType || page.Items[0].Text == "0" {
 		return
 	}
 	s.cursor, s.cursorTime = page.Items[0].Text, h.now
-	if rows := page.Items[1].Items; h.chance(25) {
+	rows := page.Items[1].Items
+	if h.chance(25) {
 		h.send(h.erase(h.member()), h.erase(rows[len(rows)-1].Items[1].Text))
 		if h.chance(15) {
 			h.restart()
@@ -142,7 +144,8 @@ func (h *history) freeze() {
 	h.server.must(snapshot.Save(&early))
 	h.thaw = func() {
 		defer snapshot.Release()
-		if h.server.must(snapshot.Save(&late)); !bytes.Equal(early.Bytes(), late.Bytes()) {
+		h.server.must(snapshot.Save(&late))
+		if !bytes.Equal(early.Bytes(), late.Bytes()) {
 			h.t.Fatal("a snapshot has changed while it was held")
 		}
 	}

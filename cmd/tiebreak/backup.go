@@ -97,7 +97,8 @@ func (s *backupSource) ask(subcommand string) ([]byte, error) {
 
 func (s *backupSource) Read(p []byte) (n int, err error) {
 	if len(s.unread) == 0 && !s.ended {
-		if s.piece, err = s.ask("READ"); err != nil {
+		s.piece, err = s.ask("READ")
+		if err != nil {
 			return 0, err
 		}
 		s.unread, s.ended = s.piece, s.piece == nil

@@ -39,7 +39,8 @@ func (c *importCommand) Run() error {
 	}
 	file := os.Stdin
 	if c.File != "-" {
-		if file, err = os.Open(c.File); err != nil {
+		file, err = os.Open(c.File)
+		if err != nil {
 			return err
 		}
 		defer file.Close() //nolint:errcheck // it is only read

@@ -26,17 +26,21 @@ type ports struct {
 
 func (c *serveCommand) openPorts() (p *ports, err error) {
 	p = &ports{access: access{insecure: c.Insecure}}
-	if p.password, err = readSecret(c.PasswordFile); err != nil {
+	p.password, err = readSecret(c.PasswordFile)
+	if err != nil {
 		return nil, err
 	}
-	if p.tls, err = loadTLS(c.TLSCert, c.TLSKey); err != nil {
+	p.tls, err = loadTLS(c.TLSCert, c.TLSKey)
+	if err != nil {
 		return nil, err
 	}
-	if p.resp, err = p.listen("--listen", c.Listen); err != nil {
+	p.resp, err = p.listen("--listen", c.Listen)
+	if err != nil {
 		return nil, err
 	}
 	if c.HTTP != "" {
-		if p.http, err = p.listen("--http", c.HTTP); err != nil {
+		p.http, err = p.listen("--http", c.HTTP)
+		if err != nil {
 			p.close()
 			return nil, err
 		}

@@ -27,7 +27,8 @@ func (c *restoreCommand) Run() error {
 	in := os.Stdin
 	if c.File != "-" {
 		var err error
-		if in, err = os.Open(c.File); err != nil {
+		in, err = os.Open(c.File)
+		if err != nil {
 			return err
 		}
 		defer func() { _ = in.Close() }() // only read

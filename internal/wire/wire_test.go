@@ -57,7 +57,8 @@ func TestStreamsInAnyPieces(t *testing.T) {
 	for _, pieces := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader} {
 		var got sample
 		d := NewDecoder(pieces(bytes.NewReader(stream.Bytes())))
-		if got.code(d.Codec()); d.Finish() != nil || !reflect.DeepEqual(got, want) {
+		got.code(d.Codec())
+		if d.Finish() != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("the sample does not read back: %v", d.Err())
 		}
 	}
@@ -83,7 +84,8 @@ func TestBadInputIsDamage(t *testing.T) {
 
 func TestReadErrorIsNotDamage(t *testing.T) {
 	d := NewDecoder(iotest.ErrReader(io.ErrClosedPipe))
-	if new(sample).code(d.Codec()); !errors.Is(d.Finish(), io.ErrClosedPipe) {
+	new(sample).code(d.Codec())
+	if !errors.Is(d.Finish(), io.ErrClosedPipe) {
 		t.Errorf("got %v", d.Err())
 	}
 }

@@ -198,7 +198,8 @@ func closer(template []string, open int) int {
 		case "[", "{":
 			depth++
 		case "]", "}":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

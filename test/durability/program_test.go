@@ -48,7 +48,8 @@ func (p program) run(t *testing.T, status int, stdin string, args ...string) (st
 	var out, errs bytes.Buffer
 	cmd := exec.CommandContext(ctx, string(p), args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &out, &errs
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != status || strings.Contains(errs.String(), "goroutine ") {
+	err := cmd.Run()
+	if cmd.ProcessState.ExitCode() != status || strings.Contains(errs.String(), "goroutine ") {
 		t.Fatalf("%v: want status %d, got %v\n%.2000s%s", args, status, err, &out, &errs)
 	}
 	return out.String(), errs.String()

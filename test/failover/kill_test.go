@@ -64,7 +64,8 @@ func (p program) killedLeaders(t *testing.T) {
 		killed := time.Now()
 		awaitWrites(writers + 1) // more than can have been under way
 		pause := time.Since(killed)
-		if t.Logf("writes resumed %v after %s was killed", pause.Round(time.Millisecond), leader.name); pause > 5*time.Second {
+		t.Logf("writes resumed %v after %s was killed", pause.Round(time.Millisecond), leader.name)
+		if pause > 5*time.Second {
 			t.Error("that is more than 5 seconds")
 		}
 		leader.Restart()

@@ -23,7 +23,8 @@ func Match[P, T ~string | ~[]byte](pattern P, text T) bool {
 	for t := 0; t < len(text); {
 		if p < len(pattern) {
 			if pattern[p] == '*' {
-				if p++; p == len(pattern) {
+				p++
+				if p == len(pattern) {
 					return true
 				}
 				afterStar, swallowed = p, t

@@ -104,7 +104,8 @@ func TestReplayReachesTheSameState(t *testing.T) {
 	for i, key := range []string{"a", "b"} {
 		l.now.Store(int64(1000 - i)) // the clock steps back
 		b := core.Batch{Steps: []core.Step{{}, {Op: increment(key)}, {Space: 3, Op: increment(key)}}, Watches: []state.Watch{watch}}
-		if must(t, l.db.Do(&b)); b.Aborted != (key == "b") || b.Time != 1000 {
+		must(t, l.db.Do(&b))
+		if b.Aborted != (key == "b") || b.Time != 1000 {
 			t.Errorf("the write to %s has time %d, aborted: %v", key, b.Time, b.Aborted)
 		}
 	}

@@ -24,10 +24,12 @@ type CreateBoard struct {
 // board's zone up.
 func (o *CreateBoard) Parse(key []byte, args [][]byte) (err error) {
 	o.Key = key
-	if o.Definition, o.Adopt, err = board.ParseDefinition(args); err != nil {
+	o.Definition, o.Adopt, err = board.ParseDefinition(args)
+	if err != nil {
 		return err
 	}
-	if o.Zone, err = period.LoadZone(o.Definition.Zone); err != nil {
+	o.Zone, err = period.LoadZone(o.Definition.Zone)
+	if err != nil {
 		return err
 	}
 	o.Definition.Zone = o.Zone.Name()

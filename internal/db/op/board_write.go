@@ -29,7 +29,8 @@ func (o *WriteRow) Code(c *wire.Codec) {
 	})
 	wire.Enum(c, &o.If, board.IfExists)
 	c.Bool(&o.WithRow)
-	if c.Bool(&o.HasToken); o.HasToken {
+	c.Bool(&o.HasToken)
+	if o.HasToken {
 		c.Bytes(&o.Token)
 	}
 }
@@ -87,7 +88,8 @@ func (*EditMembers) Kind() Kind { return KindEditMembers }
 // Code implements Op.
 func (o *EditMembers) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
-	if wire.Enum(c, &o.Edit, Leave); o.Edit == Join {
+	wire.Enum(c, &o.Edit, Leave)
+	if o.Edit == Join {
 		c.Bytes(&o.Team)
 	}
 	codeNames(c, &o.Members)
@@ -132,7 +134,8 @@ func (*Erase) Kind() Kind { return KindErase }
 // Code implements Op.
 func (o *Erase) Code(c *wire.Codec) {
 	c.Bytes(&o.Member)
-	if c.Bool(&o.HasAlias); o.HasAlias {
+	c.Bool(&o.HasAlias)
+	if o.HasAlias {
 		c.Bytes(&o.Alias)
 	}
 }

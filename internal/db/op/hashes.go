@@ -119,11 +119,13 @@ func (o *HIncr) Apply(space *state.Space) error {
 	}
 	var old int64
 	if text, ok := h.Get(o.Field); ok {
-		if old, ok = number.ParseInt(text); !ok {
+		old, ok = number.ParseInt(text)
+		if !ok {
 			return errHashNotInteger
 		}
 	}
-	if o.Sum, err = addInts(old, o.By); err != nil {
+	o.Sum, err = addInts(old, o.By)
+	if err != nil {
 		return err
 	}
 	var digits [20]byte
@@ -159,7 +161,8 @@ func (o *HIncrFloat) Apply(space *state.Space) error {
 	}
 	var old float64
 	if text, ok := h.Get(o.Field); ok {
-		if old, ok = number.ParseFloat(text); !ok {
+		old, ok = number.ParseFloat(text)
+		if !ok {
 			return errHashNotFloat
 		}
 	}

@@ -52,8 +52,10 @@ func (o *Set) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *Set) Apply(space *state.Space) (err error) {
 	key := space.Find(o.Key)
-	if o.Old = ""; o.Get {
-		if o.Old, err = state.As[state.String](key.Value()); err != nil {
+	o.Old = ""
+	if o.Get {
+		o.Old, err = state.As[state.String](key.Value())
+		if err != nil {
 			return err
 		}
 	}
@@ -143,7 +145,8 @@ func (o *Incr) Apply(space *state.Space) error {
 	if !ok && key.Exists() {
 		return errNotInteger
 	}
-	if o.Sum, err = addInts(old, o.By); err != nil {
+	o.Sum, err = addInts(old, o.By)
+	if err != nil {
 		return err
 	}
 	key.Put(state.String(strconv.FormatInt(o.Sum, 10)))

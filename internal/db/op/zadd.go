@@ -62,7 +62,8 @@ func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
 		return err
 	}
 	var changed bool
-	if o.Result, changed, err = scores.Add(o.Pairs, o.Flags); changed {
+	o.Result, changed, err = scores.Add(o.Pairs, o.Flags)
+	if changed {
 		key.Changed()
 	}
 	return err

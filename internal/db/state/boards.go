@@ -37,7 +37,8 @@ func (a *agenda) set(key []byte, b *board.Board) {
 	}
 	a.ends.move(key, old.end, next.end)
 	a.forgets.move(key, old.forget, next.forget)
-	if *old = next; b == nil {
+	*old = next
+	if b == nil {
 		delete(a.times, string(key))
 		a.keys.move(key, 0, Never)
 	}

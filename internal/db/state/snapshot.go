@@ -85,7 +85,8 @@ func Load(r io.Reader) (*State, error) {
 	}
 	d.Each(func() {
 		var zone *period.Zone
-		if period.CodeZone(d.Codec(), &zone); d.Err() == nil {
+		period.CodeZone(d.Codec(), &zone)
+		if d.Err() == nil {
 			s.zones[zone.Name()] = zone
 		}
 	})

@@ -116,8 +116,10 @@ func warmRows(probes []probe) (loaded uint64) {
 func warmPlaces(probes []probe) (loaded uint64) {
 	for i := range probes {
 		p := &probes[i]
-		if p.place = skiplist.Nowhere; p.found {
-			if loaded += p.rows.TouchName(p.id); p.list != nil {
+		p.place = skiplist.Nowhere
+		if p.found {
+			loaded += p.rows.TouchName(p.id)
+			if p.list != nil {
 				p.place = skiplist.Place(p.rows.Tag(p.id))
 			}
 		}
@@ -146,7 +148,8 @@ func (w *Warmer) warmDestinations() uint64 {
 			words = p.rows.Words(p.id)
 		}
 		var key uint64
-		if key, p.moving = p.mover.Destination(p.value, words); p.moving {
+		key, p.moving = p.mover.Destination(p.value, words)
+		if p.moving {
 			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: key})
 		}
 	}

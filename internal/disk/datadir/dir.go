@@ -75,7 +75,8 @@ func (d *Dir) recover(entries []entry, db *core.DB) (Start, error) {
 // may so far be only in the system's cache, and readers are about to see it.
 func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
 	d.control = report.control
-	if d.file, err = d.fs.Open(filepath.Join(d.path, controlName)); err != nil {
+	d.file, err = d.fs.Open(filepath.Join(d.path, controlName))
+	if err != nil {
 		return nil, err
 	}
 	if err := d.fs.SyncDir(d.path); err != nil {
@@ -89,7 +90,8 @@ func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
 			}
 		}
 		id := wal.ID{Dir: d.control.id, Number: s.number}
-		if last, err = wal.Reopen(d.fs, filepath.Join(d.path, s.file.Name), id, s.unsynced, s.End); err != nil {
+		last, err = wal.Reopen(d.fs, filepath.Join(d.path, s.file.Name), id, s.unsynced, s.End)
+		if err != nil {
 			return nil, err
 		}
 		if s.records > 0 {

@@ -79,7 +79,8 @@ func load(dir string, entries []entry, db *core.DB) *Report {
 func (r *Report) loadControl(entries []entry) {
 	file := r.add(controlName)
 	var err error
-	if r.control, err = readControl(r.Dir); err != nil {
+	r.control, err = readControl(r.Dir)
+	if err != nil {
 		file.fail(err)
 		r.control, r.guessed = guessControl(r.Dir, entries), true
 		return
@@ -137,7 +138,8 @@ func (r *Report) loadSnapshot(number uint64, db *core.DB) (next uint64) {
 	if number > 0 {
 		file := r.add(snapshotName(number))
 		var err error
-		if seq, err = r.readSnapshot(number, db); err != nil {
+		seq, err = r.readSnapshot(number, db)
+		if err != nil {
 			file.fail(err)
 			return 0
 		}

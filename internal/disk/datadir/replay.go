@@ -135,7 +135,8 @@ func (r *run) replay(record wal.Record) error {
 	if err != nil {
 		return err
 	}
-	if r.pending = append(r.pending, batch); fills {
+	r.pending = append(r.pending, batch)
+	if fills {
 		r.applyPending()
 	}
 	return nil

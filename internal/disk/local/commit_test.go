@@ -100,7 +100,8 @@ func TestFailureAtEveryCall(t *testing.T) {
 		n := start(t)
 		at, calls := "", 0
 		n.fs.Before(func(call crashfs.Call) error {
-			if calls++; calls != victim {
+			calls++
+			if calls != victim {
 				return nil
 			}
 			at = fmt.Sprintf("a failed %s of %s (call %d)", call.Kind, call.Name, calls)

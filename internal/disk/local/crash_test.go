@@ -111,7 +111,8 @@ func crashThroughWorkload(t *testing.T, changes ...func(*Options)) (all []crash)
 			if err := solo.write(n.db, acknowledged); err != nil {
 				t.Error(err)
 			}
-			if acknowledged++; n.options.SyncAlways {
+			acknowledged++
+			if n.options.SyncAlways {
 				synced = acknowledged
 			}
 		}

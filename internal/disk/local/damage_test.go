@@ -22,7 +22,8 @@ const (
 
 func with(image crashfs.Image, name string, content []byte) crashfs.Image {
 	image = maps.Clone(image)
-	if image[name] = content; content == nil {
+	image[name] = content
+	if content == nil {
 		delete(image, name)
 	}
 	return image
@@ -113,7 +114,8 @@ func TestDamageToEachFile(t *testing.T) {
 			dir := place(t, nil)
 			for name, content := range c.image {
 				for how, damaged := range damages(t, name, content) {
-					if image := with(c.image, name, damaged); name == c.newest {
+					image := with(c.image, name, damaged)
+					if name == c.newest {
 						fallsBack(t, image, name, 9)
 					} else {
 						refused(t, dir, image, name, how)

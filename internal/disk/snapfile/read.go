@@ -53,7 +53,8 @@ func verifySeal(path string) (size int64, err error) {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if size, err = file.Seek(0, io.SeekEnd); err != nil {
+	size, err = file.Seek(0, io.SeekEnd)
+	if err != nil {
 		return 0, err
 	}
 	closing := make([]byte, min(size, int64(closingFormat.Size())))

@@ -73,7 +73,8 @@ func TestEveryFlipAndCutIsDamage(t *testing.T) {
 				t.Fatalf("byte %d of %d: got %v", i, len(bad), err)
 			}
 		}
-		if i++; i < len(good)-closingFormat.Size() {
+		i++
+		if i < len(good)-closingFormat.Size() {
 			i = min(i+1023, len(good)-closingFormat.Size())
 		}
 	}

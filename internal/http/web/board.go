@@ -123,7 +123,8 @@ func pageLinks(at address, from, to, total int) []link {
 		return link{label, target.boardLink()}
 	}
 	resized := at
-	if resized.rows = maxRows; at.rows == maxRows {
+	resized.rows = maxRows
+	if at.rows == maxRows {
 		resized.rows = defaultRows
 	}
 	return []link{

@@ -33,7 +33,8 @@ func readList(db *core.DB, at address) (*listPage, error) {
 	return p, db.Read(at.db, func(space *state.Space) error {
 		p.Databases = databaseLinks(space)
 		for key := range space.BoardsFrom(at.key) {
-			if name := key.Name(); len(p.Boards) == maxBoards {
+			name := key.Name()
+			if len(p.Boards) == maxBoards {
 				p.Next = address{db: at.db, key: string(name[:min(len(name), maxLinkedKey)])}.listLink()
 				break
 			}

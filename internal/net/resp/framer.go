@@ -83,7 +83,8 @@ func (f *Framer) Next(input []byte, args [][]byte) (_ [][]byte, size int, err er
 		start += at
 		end := start + n
 		if n < 0 || end+2 > len(permitted) || string(permitted[end:end+2]) != "\r\n" {
-			if start, end, err = f.argument(input, at); end == 0 {
+			start, end, err = f.argument(input, at)
+			if end == 0 {
 				f.checked, f.missing = at, count
 				return args[:before], 0, err
 			}

@@ -88,7 +88,8 @@ func (w *Writer) Scored(member []byte, v number.Value) {
 		return
 	}
 	b := w.spare(len(member) + 2*bulkRoom)
-	if at := putBulk(b, member); w.RESP3 {
+	at := putBulk(b, member)
+	if w.RESP3 {
 		w.keep(at + putLine(b[at:], ',', uint32(n)))
 	} else {
 		w.keep(at + putNumber(b[at:], uint32(n)))

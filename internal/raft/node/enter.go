@@ -28,7 +28,8 @@ func (n *Node) openDir(path string) (err error) {
 		}
 		n.seeded = true
 	}
-	if n.dir, err = store.Open(n.options.FS, path, n.options.Name); err != nil {
+	n.dir, err = store.Open(n.options.FS, path, n.options.Name)
+	if err != nil {
 		return err
 	}
 	// A seed stays a single server's directory until the group is founded.

@@ -45,7 +45,8 @@ func TestFollowerAcceptsAgainEntriesThatItsSnapshotsHaveDropped(t *testing.T) {
 func TestRequestCommitsNothingBeyondItself(t *testing.T) {
 	for _, base := range []uint64{5, 11, 20} {
 		request := &raft.AppendEntriesRequest{PrevLogEntry: 10, Entries: []*raft.Log{{Index: 11}, {Index: 12}}, LeaderCommitIndex: 30}
-		if fit(request, base, 1); request.LeaderCommitIndex != 12 {
+		fit(request, base, 1)
+		if request.LeaderCommitIndex != 12 {
 			t.Errorf("on a log that starts after %d, entries up to 12 commit up to %d", base, request.LeaderCommitIndex)
 		}
 	}

@@ -242,7 +242,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		must(t, o.check())
 		change(&o)
 		err := o.check()
-		if wantError(t, err, want); !errors.Is(err, fault.ErrInvalid) {
+		wantError(t, err, want)
+		if !errors.Is(err, fault.ErrInvalid) {
 			t.Errorf("%v is of another kind", err)
 		}
 	}

@@ -78,7 +78,8 @@ func Open(path string, db *core.DB, options Options) (*Node, error) {
 	if err := n.openDir(path); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	if n.port, err = peer.Open(listener, options.Dial, options.Secret); err != nil {
+	n.port, err = peer.Open(listener, options.Dial, options.Secret)
+	if err != nil {
 		return nil, errors.Join(err, listener.Close(), n.dir.Close())
 	}
 	n.self = identity{options.Name, fmt.Sprintf("%016x", n.dir.ID()), address}

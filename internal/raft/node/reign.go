@@ -40,7 +40,8 @@ func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
 		case <-check.C:
 			n.makeWay()
 		case leading := <-leads:
-			if n.resign(); leading {
+			n.resign()
+			if leading {
 				n.lead(r)
 			}
 		case <-n.ctx.Done():
@@ -71,7 +72,8 @@ func (n *Node) lead(r *raft.Raft) {
 		n.running.Go(func() { n.tendMembers(g.ctx, r) })
 		// As a follower, the node will count its lag from its last confirmation.
 		for pause(g.ctx, surveyInterval) {
-			if asked := time.Now(); g.wait(g.reads.ask(), n.options.Patience) {
+			asked := time.Now()
+			if g.wait(g.reads.ask(), n.options.Patience) {
 				n.freshness.reach(asked)
 			}
 		}

@@ -32,7 +32,8 @@ func (s *saver) close() {
 func (s *saver) note(saving bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.saving = saving; !saving {
+	s.saving = saving
+	if !saving {
 		s.err, s.errAt = err, time.Now()
 	}
 }

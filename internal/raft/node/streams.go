@@ -53,7 +53,8 @@ func (c *paced) Write(p []byte) (written int, err error) {
 			return written, err
 		}
 		n, err := c.Conn.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 		c.sent += int64(n)

@@ -83,7 +83,8 @@ func (n *Node) watch(address string, c *contact) {
 			l, err = n.call(address)
 		}
 		if err == nil {
-			if r, err = l.ask(question{}, askTimeout); err != nil {
+			r, err = l.ask(question{}, askTimeout)
+			if err != nil {
 				l.close()
 				l = nil
 			}
@@ -103,7 +104,8 @@ func (n *Node) watch(address string, c *contact) {
 func (n *Node) note(address string, c *contact, r report, askedAt time.Time, err error) {
 	n.contacts.mu.Lock()
 	wasDown := c.down
-	if c.down = err != nil; err == nil {
+	c.down = err != nil
+	if err == nil {
 		c.report, c.askedAt = r, askedAt
 	}
 	n.contacts.mu.Unlock()
@@ -140,7 +142,8 @@ func (f *freshness) chase(leader uint64, at time.Time, applied uint64) (first bo
 	if f.goal > 0 && applied >= f.goal {
 		f.asOf, f.goal = f.goalAt, 0
 	}
-	if f.newest = leader; applied >= leader {
+	f.newest = leader
+	if applied >= leader {
 		f.asOf, f.goal = at, 0
 	} else if f.goal == 0 {
 		f.goal, f.goalAt = leader, at

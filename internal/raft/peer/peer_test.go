@@ -78,7 +78,8 @@ func TestTrafficIsEncryptedAndEndsWithThePort(t *testing.T) {
 		if echoes(port.Dial(address, "another", time.Minute)) {
 			t.Error("a connection to no service was served")
 		}
-		if other.Close(); echoes(conn, nil) {
+		other.Close()
+		if echoes(conn, nil) {
 			t.Error("a connection has outlived its port")
 		}
 	}

@@ -65,7 +65,8 @@ func (d *Dir) checkUnused() error {
 // load reads NODE and the log. It returns the offset in the last segment from
 // which records may not be synced.
 func (d *Dir) load() (unsynced int64, err error) {
-	if d.control, err = readControl(d.path); err != nil {
+	d.control, err = readControl(d.path)
+	if err != nil {
 		return 0, d.damaged(controlName, err)
 	}
 	d.numbered = d.control.snapshot.number
@@ -79,7 +80,8 @@ func (d *Dir) load() (unsynced int64, err error) {
 		if i+1 < len(firsts) {
 			must = firsts[i+1] - 1
 		}
-		if unsynced, err = d.loadSegment(first, must); err != nil {
+		unsynced, err = d.loadSegment(first, must)
+		if err != nil {
 			return 0, d.damaged(segmentName(first), err)
 		}
 	}

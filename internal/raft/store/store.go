@@ -118,10 +118,12 @@ func (d *Dir) recover(name string) error {
 // settle makes the files hold just what was loaded, durably.
 func (d *Dir) settle(unsynced int64) (err error) {
 	last := d.segments[len(d.segments)-1]
-	if d.active, err = wal.Reopen(d.fs, d.file(segmentName(last.first)), d.segmentID(last.first), unsynced, last.end); err != nil {
+	d.active, err = wal.Reopen(d.fs, d.file(segmentName(last.first)), d.segmentID(last.first), unsynced, last.end)
+	if err != nil {
 		return err
 	}
-	if d.mark, err = d.fs.Open(d.file(syncedName)); err != nil {
+	d.mark, err = d.fs.Open(d.file(syncedName))
+	if err != nil {
 		return err
 	}
 	return errors.Join(d.markSynced(), d.sweep())
@@ -129,7 +131,8 @@ func (d *Dir) settle(unsynced int64) (err error) {
 
 // initialize makes the files that the first NODE will name.
 func (d *Dir) initialize() (err error) {
-	if d.mark, err = d.fs.Create(d.file(syncedName)); err != nil {
+	d.mark, err = d.fs.Create(d.file(syncedName))
+	if err != nil {
 		return err
 	}
 	if err := errors.Join(d.markSynced(), d.mark.Sync()); err != nil {

@@ -223,7 +223,8 @@ func TestDamageIsNeverOpenedAsLessData(t *testing.T) {
 	for name, content := range whole {
 		check := func(how string, damaged []byte) {
 			image := maps.Clone(whole)
-			if image[name] = damaged; damaged == nil {
+			image[name] = damaged
+			if damaged == nil {
 				delete(image, name)
 			}
 			if _, err := reopen(t, scratch, image); !errors.Is(err, fault.ErrDamaged) || !strings.Contains(err.Error(), name) {

@@ -106,7 +106,8 @@ func (d *Dict) Add(name []byte) ID {
 
 func (d *Dict) push(name []byte) ID {
 	id := d.rows.Push()
-	if h := d.editHead(id); len(name) <= inlineName {
+	h := d.editHead(id)
+	if len(name) <= inlineName {
 		h.size = uint8(copy(h.name[:], name))
 	} else {
 		h.size, *h.ref() = longName, d.names.add(name)

@@ -27,7 +27,8 @@ func (m *Map[V]) Add(name []byte) ID {
 
 // Ensure is Dict.Ensure. An added row's value is zero.
 func (m *Map[V]) Ensure(name []byte) (id ID, added bool) {
-	if id, added = m.Dict.Ensure(name); added {
+	id, added = m.Dict.Ensure(name)
+	if added {
 		m.values.Push()
 	}
 	return id, added

@@ -71,7 +71,8 @@ func scan(text []byte) (n numeral, ok bool) {
 	if len(text) > 0 && text[0]|0x20 == 'e' {
 		negative, rest := cutSign(text[1:])
 		var digits []byte
-		if digits, text = cutDigits(rest); len(digits) == 0 {
+		digits, text = cutDigits(rest)
+		if len(digits) == 0 {
 			return n, false
 		}
 		for _, c := range digits {

@@ -50,7 +50,8 @@ func ParseFloat(text []byte) (float64, bool) {
 // is more lenient here than with a score: nothing at all is 0, spaces may lead,
 // and a number out of range is rounded. The Bound borrows text.
 func ParseBound(text []byte) (b Bound, ok bool) {
-	if text, b.Exclusive = bytes.CutPrefix(text, []byte{'('}); len(text) == 0 {
+	text, b.Exclusive = bytes.CutPrefix(text, []byte{'('})
+	if len(text) == 0 {
 		return b, true
 	}
 	b.Text = bytes.TrimLeft(text, cSpaces)

@@ -39,7 +39,8 @@ func (c *Clock) Freeze() {
 
 // Thaw ends a snapshot. After the last one, nothing is copied any more.
 func (c *Clock) Thaw() {
-	if c.readers--; c.readers == 0 {
+	c.readers--
+	if c.readers == 0 {
 		c.frozen = 0
 	}
 }

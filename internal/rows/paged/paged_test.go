@@ -49,7 +49,8 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 			clock.Thaw()
 		case len(model) == 0 || growing == (n < 50) && n < 75:
 			i := a.Push()
-			if model = append(model, 0); slices.Max(a.Item(i)) != 0 {
+			model = append(model, 0)
+			if slices.Max(a.Item(i)) != 0 {
 				t.Fatalf("step %d: a new item is not zero", step)
 			}
 			set(i, step+1)

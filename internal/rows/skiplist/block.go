@@ -144,7 +144,8 @@ func (l *List) unlink(up uplink) {
 	dead := buf[:0]
 	for again := true; again; {
 		l.removeLink(up)
-		if up, again = l.mergeBlock(up.block); again {
+		up, again = l.mergeBlock(up.block)
+		if again {
 			dead = append(dead, l.blocks.At(up.block).child[up.index])
 		}
 	}
@@ -188,7 +189,8 @@ func (l *List) mergeBlock(id uint32) (up uplink, emptied bool) {
 	}
 	parent := l.blocks.At(up.block)
 	size := func(i uint8) int { return int(l.blocks.At(parent.child[i]).n) }
-	if up.index, emptied = parent.mergeable(up.index, blockMerge, size); emptied {
+	up.index, emptied = parent.mergeable(up.index, blockMerge, size)
+	if emptied {
 		l.moveLinks(parent.child[up.index], 0, parent.child[up.index-1])
 	}
 	return up, emptied

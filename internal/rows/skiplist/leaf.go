@@ -31,7 +31,8 @@ func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
 		leaf = b.child[b.below(key)%blockSize]
 	}
 	l.loaded = from + l.TouchPlace(place(leaf, 0)) + l.bodies.At(leaf).touchKeys()
-	if l.Delete(o, p); l.surrounds(leaf, key) {
+	l.Delete(o, p)
+	if l.surrounds(leaf, key) {
 		return l.insertInto(o, leaf, key, row)
 	}
 	return l.Insert(o, key, row)
@@ -207,7 +208,8 @@ func (l *List) mergeLeaf(o Owner, leaf uint32) {
 	if h.n > 0 {
 		b := l.blocks.At(up.block)
 		var ok bool
-		if up.index, ok = b.mergeable(up.index, leafMerge, func(i uint8) int { return int(b.counts[i]) }); !ok {
+		up.index, ok = b.mergeable(up.index, leafMerge, func(i uint8) int { return int(b.counts[i]) })
+		if !ok {
 			return
 		}
 		leaf = b.child[up.index]

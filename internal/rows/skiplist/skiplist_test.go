@@ -69,7 +69,8 @@ func (f *fixture) delete(row Row) {
 	f.oracle.Remove(e)
 	f.list.Mark(e.place, false)
 	f.list.Delete(f, e.place)
-	if f.rows[row], f.rows = f.rows[last], f.rows[:last]; int(row) < last {
+	f.rows[row], f.rows = f.rows[last], f.rows[:last]
+	if int(row) < last {
 		f.list.Renumber(f.rows[row].place, row)
 	}
 }
@@ -173,20 +174,23 @@ func TestLoadedListOfThreeLevelsShrinksToOne(t *testing.T) {
 		e.place = loader.Append(key, row, e.marked)
 	}
 	loader.Finish()
-	if f.check(); f.list.height != 3 {
+	f.check()
+	if f.list.height != 3 {
 		t.Fatalf("height %d, want 3", f.list.height)
 	}
 	full := f.list.Memory()
 	for len(f.rows) > 12000 {
 		f.delete(Row(f.random.IntN(len(f.rows))))
 	}
-	if f.check(); f.list.Memory() > full/4 {
+	f.check()
+	if f.list.Memory() > full/4 {
 		t.Errorf("a tenth of the rows take %d bytes of %d", f.list.Memory(), full)
 	}
 	for len(f.rows) > 5 {
 		f.delete(Row(f.random.IntN(len(f.rows))))
 	}
-	if f.check(); f.list.height != 0 {
+	f.check()
+	if f.list.height != 0 {
 		t.Errorf("five rows have height %d", f.list.height)
 	}
 }
@@ -217,7 +221,8 @@ func TestFrozenCopyKeepsItsOrder(t *testing.T) {
 	for range 9000 {
 		f.insert(f.random.Uint64())
 	}
-	if f.check(); !slices.Equal(order(&frozen), want) {
+	f.check()
+	if !slices.Equal(order(&frozen), want) {
 		t.Error("the frozen copy has changed")
 	}
 }

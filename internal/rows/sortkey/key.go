@@ -84,7 +84,8 @@ func (k Key) ratio(numerator, divisor int64) Key {
 
 // ThenDistinct appends an ascending Distinct term.
 func (k Key) ThenDistinct(word int64) Key {
-	if k = k.whole(word); word != number.Unset {
+	k = k.whole(word)
+	if word != number.Unset {
 		k.used = 64 // no later term can matter
 	}
 	return k

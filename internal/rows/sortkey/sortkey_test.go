@@ -66,7 +66,8 @@ func TestOrderIsExactAndKeysAgreeWithIt(t *testing.T) {
 		}
 		a, b := make([]int64, words), make([]int64, words)
 		for i := range a {
-			if a[i], b[i] = randomWord(r), randomWord(r); r.IntN(2) == 0 {
+			a[i], b[i] = randomWord(r), randomWord(r)
+			if r.IntN(2) == 0 {
 				b[i] = a[i]
 			}
 		}

@@ -34,7 +34,8 @@ func (p *packer) add(name []byte, words []int64, texts []string) {
 		p.columns[i] = append(p.columns[i], word)
 	}
 	p.texts = append(p.texts, texts...)
-	if p.n++; p.n%chunkRows == 0 {
+	p.n++
+	if p.n%chunkRows == 0 {
 		p.flush()
 	}
 }

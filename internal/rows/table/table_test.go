@@ -109,7 +109,8 @@ func (f *fixture) check(rows Rows) {
 	f.Helper()
 	for _, x := range []Index{All, ByTeam} {
 		want, got := f.sorted(x), make([]Row, rows.Len(x))
-		if rows.Fill(x, got, 0); len(got) != len(want) {
+		rows.Fill(x, got, 0)
+		if len(got) != len(want) {
 			f.Fatalf("index %d has %d rows, want %d", x, len(got), len(want))
 		}
 		groups, start := 0, 0
@@ -137,11 +138,13 @@ func (f *fixture) check(rows Rows) {
 func (f *fixture) roundTrip(save func(*wire.Encoder), load func(*wire.Decoder)) {
 	var stored bytes.Buffer
 	e := wire.NewEncoder(&stored)
-	if save(e); e.Flush() != nil {
+	save(e)
+	if e.Flush() != nil {
 		f.Fatal(e.Err())
 	}
 	d := wire.NewDecoder(&stored)
-	if load(d); d.Finish() != nil {
+	load(d)
+	if d.Finish() != nil {
 		f.Fatal(d.Err())
 	}
 }
@@ -187,7 +190,8 @@ func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
 		erase(0)
 		open := closed.Memory()
 		closed.Base().Compact(func() bool { return false })
-		if f.check(closed.Rows()); closed.Memory() >= open {
+		f.check(closed.Rows())
+		if closed.Memory() >= open {
 			f.Errorf("packed rows take %d bytes, open ones %d", closed.Memory(), open)
 		}
 		erase(1)
@@ -208,7 +212,8 @@ func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
 		}
 		for name, m := range f.model {
 			m.words = slices.Clone(m.words)
-			if m.words[0], m.words[f.Previous] = 0, positions[name]; m.hidden {
+			m.words[0], m.words[f.Previous] = 0, positions[name]
+			if m.hidden {
 				m.words[f.Previous] = number.Unset
 			}
 			f.model[name] = m

@@ -138,7 +138,8 @@ func (s *step) parse(line, reply string) (err error) {
 	if !ok {
 		return errors.New(`a command must start with "> "`)
 	}
-	if s.command, err = split(command); err != nil {
+	s.command, err = split(command)
+	if err != nil {
 		return err
 	}
 	s.want, err = parseReply(reply)

@@ -147,7 +147,8 @@ func (h *History) visit(ctx context.Context, address string, random *rand.Rand, 
 	s, err := h.ConnectToLeader(ctx, address)
 	for refused := false; err == nil || refused; _, refused = errors.AsType[remote.Refusal](err) {
 		time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
-		if key := Keys[random.IntN(len(Keys))]; random.IntN(writeOneIn) == 0 {
+		key := Keys[random.IntN(len(Keys))]
+		if random.IntN(writeOneIn) == 0 {
 			err = s.Swap(key)
 		} else {
 			err = s.StartRead(key)()

@@ -206,7 +206,8 @@ func (b *board) zrange(args *words, byScore, reversed bool) reply {
 	var items []reply
 	withScores := args.take("WITHSCORES")
 	for _, r := range rows {
-		if items = append(items, casetest.String(r.name)); withScores {
+		items = append(items, casetest.String(r.name))
+		if withScores {
 			items = append(items, b.printScore(r))
 		}
 	}

@@ -79,7 +79,8 @@ func (b *board) apply(requests ...*request) (outcomes []outcome) {
 	for _, r := range requests {
 		b.writes++
 		for i := range drafts {
-			if o := b.applyTo(&drafts[i], r); i == 0 {
+			o := b.applyTo(&drafts[i], r)
+			if i == 0 {
 				outcomes = append(outcomes, o)
 			}
 		}

@@ -130,7 +130,8 @@ func (c *Client) read() (Reply, error) {
 	}
 	raw, items := []byte(line), make([]Reply, n)
 	for i := range items {
-		if items[i], err = c.read(); err != nil {
+		items[i], err = c.read()
+		if err != nil {
 			return Reply{}, err
 		}
 		raw = append(raw, items[i].Raw...)

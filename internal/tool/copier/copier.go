@@ -40,11 +40,13 @@ const (
 // draws a bar on messages if that is a terminal.
 func Copy(ctx context.Context, from, to *remote.Server, match string, out, messages io.Writer) (err error) {
 	c := copier{match: match}
-	if c.from, err = from.Client(ctx); err != nil {
+	c.from, err = from.Client(ctx)
+	if err != nil {
 		return fmt.Errorf("the source: %w", err)
 	}
 	defer c.from.Close() //nolint:errcheck // it has only read
-	if c.to, err = to.Client(ctx); err != nil {
+	c.to, err = to.Client(ctx)
+	if err != nil {
 		return fmt.Errorf("the destination: %w", err)
 	}
 	defer c.to.Close() //nolint:errcheck // every write has had its reply

@@ -44,7 +44,8 @@ func (c *copier) readPieces(ctx context.Context, keys ...*key) error {
 		} else if err != nil {
 			return reading(err)
 		}
-		if k.ttl, err = ttls[i].Int64(); err != nil {
+		k.ttl, err = ttls[i].Int64()
+		if err != nil {
 			return reading(err)
 		}
 		switch piece := pieces[i].(type) {

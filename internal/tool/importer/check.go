@@ -94,7 +94,8 @@ func (s *survey) see(rec *record) {
 		}
 	}
 	if rec.isBlank() {
-		if s.blank++; s.blank == 1 {
+		s.blank++
+		if s.blank == 1 {
 			s.firstBlank = rec.row.Line
 		}
 	}
@@ -150,7 +151,8 @@ func mayBeTotals(rec *record) bool {
 var totalsLabels = []string{"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "итого", "合计", "总计", "合計", "합계"}
 
 func (s *survey) report(f *sheet.Fault) {
-	if s.faultCount++; s.faultCount <= mostListed {
+	s.faultCount++
+	if s.faultCount <= mostListed {
 		s.faults = append(s.faults, f.Error())
 	}
 }

@@ -87,7 +87,8 @@ func (im *Import) open(file *os.File) error {
 		im.contents = io.NewSectionReader(file, start, info.Size()-start)
 		return err
 	}
-	if im.spool, err = os.CreateTemp("", "tiebreak-import-"); err != nil {
+	im.spool, err = os.CreateTemp("", "tiebreak-import-")
+	if err != nil {
 		return err
 	}
 	_ = os.Remove(im.spool.Name()) // so that not even a kill leaves it; on Windows, Close does this

@@ -51,7 +51,8 @@ func (f *fixture) check(im *importer.Import, contents string) error {
 		f.t.Fatal(err)
 	}
 	f.t.Cleanup(func() { _ = file.Close() })
-	if im.Server, err = remote.Parse(f.addr, ""); err != nil {
+	im.Server, err = remote.Parse(f.addr, "")
+	if err != nil {
 		f.t.Fatal(err)
 	}
 	im.Key, im.Member, im.Messages = cmp.Or(im.Key, "b"), cmp.Or(im.Member, "member"), &f.notes

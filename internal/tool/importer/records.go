@@ -62,7 +62,8 @@ func newRecords(im *Import, file io.Reader) (*records, error) {
 	}
 	r := &records{im: im, reader: reader, notation: newNotation(im.Decimal, reader.Separator)}
 	if header := &reader.Header; header.Names != nil {
-		if r.layout, r.doubt = im.layOut(header); r.doubt != nil {
+		r.layout, r.doubt = im.layOut(header)
+		if r.doubt != nil {
 			return nil, r.doubt
 		}
 		if im.Team != "" && r.layout.team == absent {
@@ -144,7 +145,8 @@ func (r *records) number(cell sheet.Cell, t number.Type) (text string, word int6
 		return "", 0, nil
 	}
 	if cell.Kind == sheet.Text {
-		if text, err = r.notation.plain(text, t); err != nil {
+		text, err = r.notation.plain(text, t)
+		if err != nil {
 			return "", 0, err
 		}
 	}

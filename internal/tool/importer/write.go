@@ -81,7 +81,8 @@ func (im *Import) send(ctx context.Context, records *records, conn *remote.Conn,
 				return fmt.Errorf("the file has changed since it was checked: %w", rec.faults[0])
 			}
 			r := receipt{line: rec.row.Line}
-			if commands, r.replies = im.appendCommands(commands, rec); r.replies > 0 {
+			commands, r.replies = im.appendCommands(commands, rec)
+			if r.replies > 0 {
 				batch = append(batch, r)
 			}
 		}

@@ -63,7 +63,8 @@ func TestALostConnectionSaysWhichLinesAreInDoubt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if im.Server, err = remote.Parse(breakAfter(t, f.addr, int64(len("+OK\r\n:1\r\n:2\r\n:3\r\n:4"))), ""); err != nil {
+	im.Server, err = remote.Parse(breakAfter(t, f.addr, int64(len("+OK\r\n:1\r\n:2\r\n:3\r\n:4"))), "")
+	if err != nil {
 		t.Fatal(err)
 	}
 	rows, err := im.Write(t.Context())

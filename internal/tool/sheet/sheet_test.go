@@ -175,7 +175,8 @@ func FuzzAnyFileGivesRowsThatFitTheirNames(f *testing.F) {
 		r, err := NewReader(strings.NewReader(file), Options{IsHeader: hasMember})
 		for last := 0; r != nil && !errors.Is(err, io.EOF); {
 			var row *Row
-			if row, err = r.Read(); err == nil {
+			row, err = r.Read()
+			if err == nil {
 				if len(row.Cells) != len(row.Names) || row.Line <= last {
 					t.Fatalf("after line %d: %+v", last, row)
 				}

@@ -53,7 +53,8 @@ func shorten(text string) string {
 	}
 	graphemes := uniseg.NewGraphemes(text)
 	for width := 0; graphemes.Next(); {
-		if width += graphemes.Width(); width >= maxWidth {
+		width += graphemes.Width()
+		if width >= maxWidth {
 			break
 		}
 	}

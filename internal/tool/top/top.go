@@ -87,7 +87,8 @@ func (q *Query) heading(definition *board.Definition) *table {
 func texts(values []any) []string {
 	cells := make([]string, len(values))
 	for i, value := range values {
-		if cells[i] = "-"; value != nil {
+		cells[i] = "-"
+		if value != nil {
 			cells[i] = fmt.Sprint(value)
 		}
 	}

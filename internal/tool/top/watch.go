@@ -40,7 +40,8 @@ func (q *Query) Watch(ctx context.Context, out io.Writer) error {
 		select {
 		case <-ctx.Done():
 		case <-tick:
-			if lines, err = q.lines(ctx); err != nil {
+			lines, err = q.lines(ctx)
+			if err != nil {
 				lines = []string{display.Text(err.Error())}
 			}
 		}

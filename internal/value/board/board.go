@@ -52,7 +52,8 @@ type schema struct {
 func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *schema {
 	s := &schema{source: source, ranks: d.Ranks, rankTerms: min(int(d.RankTerms), len(terms))}
 	for i, field := range source {
-		if s.fields = append(s.fields, d.Fields[field]); d.Fields[field].Type == number.Text {
+		s.fields = append(s.fields, d.Fields[field])
+		if d.Fields[field].Type == number.Text {
 			shape.Texts = append(shape.Texts, i)
 		}
 	}
@@ -66,7 +67,8 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 		}
 		shape.Terms = append(shape.Terms, term)
 	}
-	if shape.Fields, shape.Ties = len(source), d.Ties; d.Ranks == RanksDense {
+	shape.Fields, shape.Ties = len(source), d.Ties
+	if d.Ranks == RanksDense {
 		shape.Dense = s.rankTerms
 	}
 	s.Layout = table.NewLayout(shape)

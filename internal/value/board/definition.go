@@ -143,7 +143,8 @@ func (d *Definition) termsAndFields() []string {
 		if t.Desc {
 			direction = "DESC"
 		}
-		if terms = append(terms, "BY", d.TermName(t), direction); i+1 == d.Carry {
+		terms = append(terms, "BY", d.TermName(t), direction)
+		if i+1 == d.Carry {
 			terms = append(terms, "CARRY")
 		}
 	}

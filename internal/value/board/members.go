@@ -46,7 +46,8 @@ func (b *Board) setMark(member []byte, m mark) {
 		return
 	}
 	words := b.marks.EditWords(b.marks.Add(member))
-	if words[wordTeam] = m.team; m.hidden {
+	words[wordTeam] = m.team
+	if m.hidden {
 		words[wordHidden] = 1
 		b.hidden++
 	}
@@ -159,13 +160,17 @@ func (b *Board) Erase(member, alias []byte) {
 	b.setMark(member, noMark)
 	if alias == nil {
 		b.editRows(member, (*table.Table).Delete)
-	} else if b.editRows(member, func(t *table.Table, r table.Row) { t.Rename(r, alias) }); m != noMark {
-		b.setMark(alias, m)
+	} else {
+		b.editRows(member, func(t *table.Table, r table.Row) { t.Rename(r, alias) })
+		if m != noMark {
+			b.setMark(alias, m)
+		}
 	}
 	for i := range b.series {
 		s := &b.series[i]
 		for j := range s.closed {
-			if c := &s.closed[j]; s.sharesRows(j) {
+			c := &s.closed[j]
+			if s.sharesRows(j) {
 				c.members = s.closed[j-1].members
 			} else {
 				c.members = c.members.Erase(b.clock, member, alias)

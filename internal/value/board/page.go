@@ -50,7 +50,8 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 	if err != nil {
 		return 0, 0, "", err
 	}
-	if from, to = v.Top(count, from); to == v.Len() {
+	from, to = v.Top(count, from)
+	if to == v.Len() {
 		return from, to, NoCursor, nil
 	}
 	last := v.At(to - 1)

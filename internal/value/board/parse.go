@@ -163,7 +163,8 @@ func (p *parser) parseField() {
 	if kind == 1 {
 		p.clause += " DECIMAL"
 		digits := p.count(1)
-		if kind = number.Type(digits); digits > number.MaxDigits {
+		kind = number.Type(digits)
+		if digits > number.MaxDigits {
 			p.fail(fmt.Sprintf("%s has 1 to %d digits after the point, not %d", p.clause, number.MaxDigits, digits))
 		}
 	}

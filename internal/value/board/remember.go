@@ -67,7 +67,8 @@ func (b *Board) codeChange(c *wire.Codec, change *Change) {
 	c.Bool(&change.Changed)
 	wire.Int(c, &change.Before)
 	wire.Int(c, &change.Rank)
-	if c.Bool(&change.HasRow); change.HasRow {
+	c.Bool(&change.HasRow)
+	if change.HasRow {
 		row := &change.Row
 		wire.List(c, &row.words, wire.Int[int64])
 		wire.List(c, &row.texts, (*wire.Codec).String)

@@ -52,7 +52,8 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 	for i, c := range s.closed {
 		e.Int(c.first)
 		e.Int(c.last)
-		if e.Bool(s.sharesRows(i)); !s.sharesRows(i) {
+		e.Bool(s.sharesRows(i))
+		if !s.sharesRows(i) {
 			b.members.SaveClosed(e, c.members, c.rows())
 		}
 		if b.teams != nil {
@@ -65,7 +66,8 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 // named zone, or nil.
 func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, clock *paged.Clock) *Board {
 	var def *Definition
-	if CodeDefinition(d.Codec(), &def); d.Err() != nil {
+	CodeDefinition(d.Codec(), &def)
+	if d.Err() != nil {
 		return nil
 	}
 	zone := zones(def.Zone)

@@ -141,7 +141,8 @@ func (v *View) locate(member []byte) (r table.Row, position int, ok bool) {
 	if !ok || v.index == table.ByTeam && v.rows.Words(r, v.scratch[:])[v.schema.Team] != v.team {
 		return 0, 0, false
 	}
-	if position, ok = v.rows.Position(v.index, r); ok {
+	position, ok = v.rows.Position(v.index, r)
+	if ok {
 		return r, position, true
 	}
 	// A closed period does not have the rows that were hidden when it ended.
@@ -160,7 +161,8 @@ func (v *View) Find(member []byte) *Row {
 	if !ok {
 		return nil
 	}
-	if v.load(r); position >= 0 {
+	v.load(r)
+	if position >= 0 {
 		v.row.Rank = v.rankAt(position, v.row.words)
 	}
 	return &v.row
@@ -169,7 +171,8 @@ func (v *View) Find(member []byte) *Row {
 // load makes v.row a row, with no rank yet.
 func (v *View) load(r table.Row) {
 	row := &v.row
-	if row.Rank = 0; v.table != nil {
+	row.Rank = 0
+	if v.table != nil {
 		row.Member, row.words = v.table.Row(r)
 	} else {
 		row.Member, row.words = v.rows.Name(r), v.rows.Words(r, v.scratch[:])
@@ -181,7 +184,8 @@ func (v *View) load(r table.Row) {
 		row.Team = v.board.teamName(row.words[v.schema.Team])
 	}
 	if v.withPrevious {
-		if row.Previous = 0; v.previous.Find(row.Member) != nil {
+		row.Previous = 0
+		if v.previous.Find(row.Member) != nil {
 			row.Previous = v.previous.row.Rank
 		}
 	}
@@ -210,12 +214,14 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 			v.table.TouchRows(chunk)
 		}
 		for _, r := range chunk {
-			if v.load(r); v.schema.ranks == RanksDistinct {
+			v.load(r)
+			if v.schema.ranks == RanksDistinct {
 				rank = position + 1
 			} else {
 				rank = v.nextRank(rank, position)
 			}
-			if v.row.Rank = rank; !yield(&v.row) {
+			v.row.Rank = rank
+			if !yield(&v.row) {
 				return
 			}
 			position++

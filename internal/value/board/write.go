@@ -150,7 +150,8 @@ func (b *Board) plan(member []byte, m mark, edits []edit, when Condition) error 
 // find starts a plan from the named row, whose words it returns, or else from
 // a row of blanks.
 func (p *rowPlan) find(t *table.Table, name []byte, blank int64) (old []int64) {
-	if p.row, p.exists = t.Find(name); p.exists {
+	p.row, p.exists = t.Find(name)
+	if p.exists {
 		old = t.Words(p.row, nil)
 		copy(p.words, old)
 		return old
@@ -170,7 +171,8 @@ func (b *Board) planTeam(s *series, p *rowPlan, team int64, old, words []int64) 
 			before = old[field]
 		}
 		var ok bool
-		if p.words[i], ok = shiftTotal(p.words[i], before, words[field]); !ok {
+		p.words[i], ok = shiftTotal(p.words[i], before, words[field])
+		if !ok {
 			return b.errSum(s, field, " for team "+fault.Quote(b.teamName(team)))
 		}
 	}

@@ -64,8 +64,10 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 		}
 		existed := first.member.exists
 		differs, some := b.carryOut(p.Member, m, edits)
-		if changed = changed || some; differs {
-			if did.Changed++; !existed {
+		changed = changed || some
+		if differs {
+			did.Changed++
+			if !existed {
 				did.New++
 			}
 		}
@@ -82,7 +84,8 @@ func (s *Scores) rehearse(pairs []zset.Pair, verb Verb, when Condition) error {
 	edits := make([]edit, len(pairs))
 	for i, p := range pairs {
 		var err error
-		if edits[i], err = s.editOf(verb, p); err != nil {
+		edits[i], err = s.editOf(verb, p)
+		if err != nil {
 			return err
 		}
 	}

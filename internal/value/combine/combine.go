@@ -87,7 +87,8 @@ func (f *Formula) Len(space *state.Space, limit int64) (n int64, err error) {
 		return 0, err
 	}
 	for range members {
-		if n++; n == limit {
+		n++
+		if n == limit {
 			break
 		}
 	}

@@ -27,7 +27,8 @@ func (f *Formula) inputs(space *state.Space) ([]input, error) {
 		default:
 			return nil, fault.ErrWrongType
 		}
-		if in.weight = 1; len(f.Weights) > 0 {
+		in.weight = 1
+		if len(f.Weights) > 0 {
 			in.weight = f.Weights[i]
 		}
 	}

@@ -51,7 +51,8 @@ func (s *Set) Add(pairs []Pair, flags Flags) (Added, error) {
 		if flags != 0 {
 			score, ok = s.judge(p, flags)
 		}
-		if did.Applied = ok; !ok {
+		did.Applied = ok
+		if !ok {
 			continue
 		}
 		if math.IsNaN(score) {

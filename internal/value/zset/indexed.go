@@ -57,7 +57,8 @@ func (x *indexed) put(member []byte, score float64) (added, changed bool) {
 	if !added && x.score(id).Float() == score {
 		return false, false
 	}
-	if x.rows.EditWords(id)[0] = number.FloatValue(score).Word; added {
+	x.rows.EditWords(id)[0] = number.FloatValue(score).Word
+	if added {
 		x.list.Insert(x, keyOf(score), id)
 	} else {
 		x.list.Move(x, x.place(id), keyOf(score), id)

@@ -128,7 +128,8 @@ func (q *Query) Code(c *wire.Codec) {
 			wire.Int(c, &b.Infinite)
 		}
 	}
-	if c.Bool(&q.Limited); q.Limited {
+	c.Bool(&q.Limited)
+	if q.Limited {
 		wire.Int(c, &q.Offset)
 		wire.Int(c, &q.Count)
 	}

@@ -51,11 +51,13 @@ func reload(t *testing.T, s *Set, clock *paged.Clock) *Set {
 	t.Helper()
 	var stored bytes.Buffer
 	e := wire.NewEncoder(&stored)
-	if s.Save(e); e.Flush() != nil {
+	s.Save(e)
+	if e.Flush() != nil {
 		t.Fatal(e.Err())
 	}
 	d := wire.NewDecoder(&stored)
-	if s = Load(d, clock); d.Finish() != nil {
+	s = Load(d, clock)
+	if d.Finish() != nil {
 		t.Fatal(d.Err())
 	}
 	return s
@@ -77,7 +79,8 @@ func TestAgainstASortedMap(t *testing.T) {
 				}
 				old, had := m[member]
 				if r.IntN(4) == 0 {
-					if delete(m, member); s.Remove([]byte(member)) != had {
+					delete(m, member)
+					if s.Remove([]byte(member)) != had {
 						t.Fatalf("Remove(%q) != %v", member, had)
 					}
 				} else if added, changed := s.Put([]byte(member), score); added == had || changed != (!had || old != score) {
@@ -93,7 +96,8 @@ func TestAgainstASortedMap(t *testing.T) {
 			s.RemoveRange(from, to)
 			then.checkOrder(t, frozen)
 			clock.Thaw()
-			if m.check(t, s); round%3 == 2 {
+			m.check(t, s)
+			if round%3 == 2 {
 				s = reload(t, s, &clock)
 				m.check(t, s)
 			}

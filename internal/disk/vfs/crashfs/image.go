@@ -19,7 +19,8 @@ func ReadImage(dir string) (Image, error) {
 		if entry.Name() == "LOCK" { // on Windows; it goes with the process
 			continue
 		}
-		if image[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name())); err != nil {
+		image[entry.Name()], err = os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
 			return nil, err
 		}
 	}
