@@ -19,17 +19,16 @@ import (
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/raft/node"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
 // The kinds of error that a node adds to those of package engine.
 var (
 	// ErrUnavailable refuses a call that did nothing, and can be made again: the
 	// node has yet to catch up, or leads and cannot reach a majority.
-	ErrUnavailable = replica.ErrUnavailable
+	ErrUnavailable = core.ErrUnavailable
 	// ErrUncertain fails a write that the leader had sent out when it lost its
 	// majority. The write may still take effect, so repeat it only with an ID.
-	ErrUncertain = replica.ErrUncertain
+	ErrUncertain = core.ErrUncertain
 )
 
 // A Config describes one node.

@@ -6,7 +6,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // Save writes a snapshot of db, and returns when it is on disk. Reads and writes
@@ -52,8 +51,8 @@ func Stat(db *engine.DB) (Status, error) {
 	}, nil
 }
 
-func storageOf(db *engine.DB) (storage.Storage, error) {
-	s, ok := (*core.DB)(db).Log().(storage.Storage)
+func storageOf(db *engine.DB) (core.DiskLog, error) {
+	s, ok := (*core.DB)(db).Log().(core.DiskLog)
 	if !ok {
 		return nil, fault.Invalid("the database is not kept on disk: open it with persist.Open")
 	}

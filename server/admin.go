@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 var adminCommands = []command{
@@ -71,11 +71,11 @@ func backgroundSave(c *conn, args [][]byte) error {
 
 // storageStatus returns the status of the DB's files. Without any, the last save
 // is the start, as in Redis.
-func (s *Server) storageStatus() storage.Status {
+func (s *Server) storageStatus() core.DiskStatus {
 	if files, ok := s.storage(); ok {
 		return files.Status()
 	}
-	return storage.Status{LastSave: s.started}
+	return core.DiskStatus{LastSave: s.started}
 }
 
 func lastSave(c *conn, _ [][]byte) error {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
 // A replyError is sent as it is: it starts with its own code.
@@ -70,11 +70,11 @@ func errorText(err error) string {
 		return "WRONGTYPE " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
-	case errors.Is(err, replica.ErrLoading):
+	case errors.Is(err, core.ErrLoading):
 		return "LOADING " + err.Error()
-	case errors.Is(err, replica.ErrUnavailable):
+	case errors.Is(err, core.ErrUnavailable):
 		return "TRYAGAIN " + err.Error()
-	case errors.Is(err, replica.ErrUncertain):
+	case errors.Is(err, core.ErrUncertain):
 		return "UNCERTAIN " + err.Error()
 	}
 	return "ERR " + err.Error()

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/replica"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 )
 
 var replicationCommands = []command{
@@ -26,28 +26,28 @@ var replicationCommands = []command{
 var errNoGroup = errors.New("this server is not a node of a group: it was started without --node and --cluster")
 
 // node returns the replicated log behind the DB, if it has one.
-func (s *Server) node() (replica.Node, bool) {
-	node, ok := s.db.Log().(replica.Node)
+func (s *Server) node() (core.ClusterLog, bool) {
+	node, ok := s.db.Log().(core.ClusterLog)
 	return node, ok
 }
 
 // group returns what the node knows of its group. A single server leads a group
 // with no members.
-func (s *Server) group() replica.Group {
+func (s *Server) group() core.Cluster {
 	if node, ok := s.node(); ok {
-		return node.Group()
+		return node.Cluster()
 	}
-	return replica.Group{Self: replica.Member{Leader: true}}
+	return core.Cluster{Self: core.Member{Leader: true}}
 }
 
 // inGroup declares a command that a single server refuses.
-func inGroup(run func(c *conn, g *replica.Group, args [][]byte) error) func(*conn, [][]byte) error {
+func inGroup(run func(c *conn, g *core.Cluster, args [][]byte) error) func(*conn, [][]byte) error {
 	return func(c *conn, args [][]byte) error {
 		node, ok := c.server.node()
 		if !ok {
 			return errNoGroup
 		}
-		return run(c, new(node.Group()), args)
+		return run(c, new(node.Cluster()), args)
 	}
 }
 
@@ -80,7 +80,7 @@ func hostPort(address string) (host string, port int) {
 }
 
 // linked reports whether a follower has caught up with a leader that it still hears.
-func linked(g *replica.Group) bool {
+func linked(g *core.Cluster) bool {
 	_, known := g.Leader()
 	return known && !g.Loading
 }
@@ -118,8 +118,8 @@ func role(c *conn, _ [][]byte) error {
 	return nil
 }
 
-func followersUp(g *replica.Group) []replica.Member {
-	return slices.DeleteFunc(g.Followers(), func(m replica.Member) bool { return !m.Up })
+func followersUp(g *core.Cluster) []core.Member {
+	return slices.DeleteFunc(g.Followers(), func(m core.Member) bool { return !m.Up })
 }
 
 // infoReplication counts offsets in entries of the log, where Redis counts bytes.
@@ -160,7 +160,7 @@ func infoReplication(c *conn, r *report) {
 	}
 }
 
-func clusterStatus(c *conn, g *replica.Group, _ [][]byte) error {
+func clusterStatus(c *conn, g *core.Cluster, _ [][]byte) error {
 	c.out.Array(len(g.Members))
 	for _, m := range g.Members {
 		c.textFields(
@@ -185,14 +185,14 @@ func (c *conn) textFields(pairs ...string) {
 }
 
 func clusterAdd(c *conn, args [][]byte) error {
-	return c.changeGroup(func(node replica.Node) error { return node.Add(string(args[2]), string(args[3])) })
+	return c.changeGroup(func(node core.ClusterLog) error { return node.Add(string(args[2]), string(args[3])) })
 }
 
 func clusterRemove(c *conn, args [][]byte) error {
-	return c.changeGroup(func(node replica.Node) error { return node.Remove(string(args[2])) })
+	return c.changeGroup(func(node core.ClusterLog) error { return node.Remove(string(args[2])) })
 }
 
-func (c *conn) changeGroup(change func(replica.Node) error) error {
+func (c *conn) changeGroup(change func(core.ClusterLog) error) error {
 	node, ok := c.server.node()
 	if !ok {
 		return errNoGroup

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tiebreakdb/tiebreak/internal/replica"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 )
 
 // Every node answers as a Redis Sentinel that watches its own group would, which
@@ -26,7 +26,7 @@ const masterName = "tiebreak"
 
 const errNoSuchMaster = replyError("ERR No such master with that name")
 
-func sentinelAddress(c *conn, g *replica.Group, args [][]byte) error {
+func sentinelAddress(c *conn, g *core.Cluster, args [][]byte) error {
 	leader, known := g.Leader()
 	if !known || string(args[2]) != masterName {
 		c.out.NullArray()
@@ -37,7 +37,7 @@ func sentinelAddress(c *conn, g *replica.Group, args [][]byte) error {
 	return nil
 }
 
-func sentinelMaster(c *conn, g *replica.Group, args [][]byte) error {
+func sentinelMaster(c *conn, g *core.Cluster, args [][]byte) error {
 	leader, known := g.Leader()
 	if !known || string(args[2]) != masterName {
 		return errNoSuchMaster
@@ -46,7 +46,7 @@ func sentinelMaster(c *conn, g *replica.Group, args [][]byte) error {
 	return nil
 }
 
-func sentinelMasters(c *conn, g *replica.Group, _ [][]byte) error {
+func sentinelMasters(c *conn, g *core.Cluster, _ [][]byte) error {
 	if leader, known := g.Leader(); known {
 		c.out.Array(1)
 		c.describeLeader(g, leader)
@@ -56,8 +56,8 @@ func sentinelMasters(c *conn, g *replica.Group, _ [][]byte) error {
 	return nil
 }
 
-func (c *conn) describeLeader(g *replica.Group, leader replica.Member) {
-	voters := slices.DeleteFunc(slices.Clone(g.Members), func(m replica.Member) bool { return !m.Voter })
+func (c *conn) describeLeader(g *core.Cluster, leader core.Member) {
+	voters := slices.DeleteFunc(slices.Clone(g.Members), func(m core.Member) bool { return !m.Voter })
 	c.describeNode(masterName, leader, "master",
 		"role-reported", "master",
 		"config-epoch", fmt.Sprint(g.Term),
@@ -66,7 +66,7 @@ func (c *conn) describeLeader(g *replica.Group, leader replica.Member) {
 		"quorum", fmt.Sprint(len(voters)/2+1))
 }
 
-func sentinelReplicas(c *conn, g *replica.Group, args [][]byte) error {
+func sentinelReplicas(c *conn, g *core.Cluster, args [][]byte) error {
 	if string(args[2]) != masterName {
 		return errNoSuchMaster
 	}
@@ -86,7 +86,7 @@ func sentinelReplicas(c *conn, g *replica.Group, args [][]byte) error {
 	return nil
 }
 
-func sentinelSentinels(c *conn, g *replica.Group, args [][]byte) error {
+func sentinelSentinels(c *conn, g *core.Cluster, args [][]byte) error {
 	if string(args[2]) != masterName {
 		return errNoSuchMaster
 	}
@@ -98,11 +98,11 @@ func sentinelSentinels(c *conn, g *replica.Group, args [][]byte) error {
 	return nil
 }
 
-func otherNodes(g *replica.Group) []replica.Member {
-	return slices.DeleteFunc(slices.Clone(g.Members), func(m replica.Member) bool { return m.Name == g.Self.Name || m.Client == "" })
+func otherNodes(g *core.Cluster) []core.Member {
+	return slices.DeleteFunc(slices.Clone(g.Members), func(m core.Member) bool { return m.Name == g.Self.Name || m.Client == "" })
 }
 
-func (c *conn) describeNode(name string, m replica.Member, flags string, more ...string) {
+func (c *conn) describeNode(name string, m core.Member, flags string, more ...string) {
 	host, port := hostPort(m.Client)
 	c.textFields(append([]string{"name", name, "ip", host, "port", strconv.Itoa(port), "flags", flags}, more...)...)
 }

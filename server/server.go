@@ -24,7 +24,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // Options configure a Server. The zero value serves anyone who can connect.
@@ -234,8 +233,8 @@ func (s *Server) stop() error {
 }
 
 // storage returns the files behind the DB, if it has any.
-func (s *Server) storage() (storage.Storage, bool) {
-	files, ok := s.db.Log().(storage.Storage)
+func (s *Server) storage() (core.DiskLog, bool) {
+	files, ok := s.db.Log().(core.DiskLog)
 	return files, ok
 }
 

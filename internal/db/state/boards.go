@@ -11,27 +11,27 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// An agenda is the boards of a space, and when each next needs attention.
-type agenda struct {
-	times   map[string]*appointments
+// A schedule is the boards of a space, and when each next needs attention.
+type schedule struct {
+	times   map[string]*dueTimes
 	keys    deadlines // all at time 0, which leaves them in their own order
 	ends    deadlines // of periods
 	forgets deadlines // of remembered writes
 }
 
-type appointments struct{ end, forget int64 }
+type dueTimes struct{ end, forget int64 }
 
-// set enters a board's deadlines. A nil board takes the key off the agenda.
-func (a *agenda) set(key []byte, b *board.Board) {
-	old, next := a.times[string(key)], appointments{Never, Never}
+// set enters a board's deadlines. A nil board takes the key off the schedule.
+func (a *schedule) set(key []byte, b *board.Board) {
+	old, next := a.times[string(key)], dueTimes{Never, Never}
 	if b != nil {
-		next = appointments{b.NextEnd(), b.NextForget()}
+		next = dueTimes{b.NextEnd(), b.NextForget()}
 	}
 	if old == nil {
 		if a.times == nil {
-			a.times = map[string]*appointments{}
+			a.times = map[string]*dueTimes{}
 		}
-		old = &appointments{Never, Never}
+		old = &dueTimes{Never, Never}
 		a.times[string(key)] = old
 		a.keys.move(key, Never, 0)
 	}
@@ -48,15 +48,15 @@ func (a *agenda) set(key []byte, b *board.Board) {
 // forgets a write.
 func (k *Key) Schedule(b *board.Board) {
 	sp := k.space
-	sp.agenda.set(k.name, b)
-	sp.state.due = min(sp.state.due, sp.agenda.ends.next())
-	sp.state.chores = min(sp.state.chores, sp.agenda.forgets.next())
+	sp.schedule.set(k.name, b)
+	sp.state.due = min(sp.state.due, sp.schedule.ends.next())
+	sp.state.chores = min(sp.state.chores, sp.schedule.forgets.next())
 }
 
 // unschedule must precede the loss of a stored key's value.
 func (k *Key) unschedule() {
 	if _, isBoard := k.space.keys.Value(k.id).(*board.Board); isBoard {
-		k.space.agenda.set(k.name, nil)
+		k.space.schedule.set(k.name, nil)
 	}
 }
 
@@ -81,7 +81,7 @@ func (sp *Space) Boards() []Key { return slices.Collect(sp.BoardsFrom("")) }
 // BoardsFrom yields those that do not sort before start. They must not be deleted meanwhile.
 func (sp *Space) BoardsFrom(start string) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
-		for name := range sp.agenda.keys.from(deadline{0, start}) {
+		for name := range sp.schedule.keys.from(deadline{0, start}) {
 			if key := sp.Find([]byte(name)); key.Exists() && !yield(key) {
 				return
 			}
@@ -103,14 +103,14 @@ func (sp *Space) attend(list *deadlines, do func(*Key, *board.Board) bool) {
 			continue
 		}
 		more = do(&key, b)
-		sp.agenda.set(key.name, b)
+		sp.schedule.set(key.name, b)
 	}
 }
 
 // endPeriods cannot be put off like other work: reads would see the old period.
 func (sp *Space) endPeriods() {
 	s := sp.state
-	sp.attend(&sp.agenda.ends, func(key *Key, b *board.Board) bool {
+	sp.attend(&sp.schedule.ends, func(key *Key, b *board.Board) bool {
 		// Of all chores only this one counts as a write. When the others are done
 		// depends on where a State was loaded, and a Watch must mean the same in each.
 		s.Begin()
@@ -122,7 +122,7 @@ func (sp *Space) endPeriods() {
 
 func (sp *Space) forgetWrites() {
 	left := freeLimit
-	sp.attend(&sp.agenda.forgets, func(_ *Key, b *board.Board) bool {
+	sp.attend(&sp.schedule.forgets, func(_ *Key, b *board.Board) bool {
 		left -= b.Forget(sp.state.now, left)
 		return left > 0
 	})

@@ -35,7 +35,7 @@ func (k *Key) Value() Value {
 // Edit returns the key's value for writing, or nil. A caller that does change
 // it must call Changed.
 func (k *Key) Edit() Value {
-	if k.live && k.space.state.pages.Shared(paged.Epoch(k.space.keys.Words(k.id)[wordBorn])) {
+	if k.live && k.space.state.epochs.Shared(paged.Epoch(k.space.keys.Words(k.id)[wordBorn])) {
 		k.store(fork(k.Value()))
 	}
 	return k.Value()
@@ -69,7 +69,7 @@ func (k *Key) Changed() { k.space.keys.EditWords(k.id)[wordVersion] = k.space.st
 
 func (k *Key) store(v Value) {
 	k.space.keys.SetValue(k.id, v)
-	k.space.keys.EditWords(k.id)[wordBorn] = int64(k.space.state.pages.Now())
+	k.space.keys.EditWords(k.id)[wordBorn] = int64(k.space.state.epochs.Now())
 }
 
 // Put makes v the key's value, and is a change. A key that exists keeps its

@@ -20,7 +20,7 @@ import (
 //
 // Deadlines and indexes are not stored. Load builds them.
 type Snapshot struct {
-	pages        *paged.Clock
+	epochs       *paged.Epochs
 	now, version int64
 	zones        []*period.Zone
 	created      creations
@@ -30,8 +30,8 @@ type Snapshot struct {
 // Freeze takes a Snapshot, in constant time. Every value that the State holds
 // now stays as it is until Thaw. Both calls count as writes for locking.
 func (s *State) Freeze() *Snapshot {
-	s.pages.Freeze()
-	snap := &Snapshot{pages: s.pages, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
+	s.epochs.Freeze()
+	snap := &Snapshot{epochs: s.epochs, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
@@ -40,7 +40,7 @@ func (s *State) Freeze() *Snapshot {
 
 // Thaw ends the use of the Snapshot.
 func (snap *Snapshot) Thaw() {
-	snap.pages.Thaw()
+	snap.epochs.Thaw()
 	*snap = Snapshot{}
 }
 
@@ -90,7 +90,7 @@ func Load(r io.Reader) (*State, error) {
 			s.zones[zone.Name()] = zone
 		}
 	})
-	created := newCreations(s.pages)
+	created := newCreations(s.epochs)
 	created.load(d)
 	for i := range s.spaces {
 		d.Each(func() { s.spaces[i].loadKey(d) })

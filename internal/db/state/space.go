@@ -22,11 +22,11 @@ type Space struct {
 	index    int
 	keys     dict.Map[Value]
 	expiries deadlines
-	agenda   agenda
+	schedule schedule
 }
 
 func newSpace(s *State, index int) Space {
-	return Space{state: s, index: index, keys: dict.NewMap[Value](s.pages, keyWords)}
+	return Space{state: s, index: index, keys: dict.NewMap[Value](s.epochs, keyWords)}
 }
 
 // State returns the State to which the Space belongs.
@@ -38,8 +38,8 @@ func (sp *Space) Index() int { return sp.index }
 // Now returns the State's time.
 func (sp *Space) Now() int64 { return sp.state.now }
 
-// Pages returns the clock with which to make a new value.
-func (sp *Space) Pages() *paged.Clock { return sp.state.pages }
+// Epochs returns the epochs with which to make a new value.
+func (sp *Space) Epochs() *paged.Epochs { return sp.state.epochs }
 
 // Len returns the number of keys. As in Redis, that includes any that have
 // expired and are about to be freed.

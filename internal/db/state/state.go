@@ -26,7 +26,7 @@ const freeLimit = 128
 // A State is all the data of a database.
 type State struct {
 	spaces [Spaces]Space
-	pages  *paged.Clock
+	epochs *paged.Epochs
 	now    int64
 
 	// version counts writes. Each key holds the count at its last change.
@@ -43,8 +43,8 @@ type State struct {
 
 // New returns an empty State, whose time is the Unix epoch.
 func New() *State {
-	s := &State{pages: new(paged.Clock), due: Never, chores: Never, zones: map[string]*period.Zone{}}
-	s.created = newCreations(s.pages)
+	s := &State{epochs: new(paged.Epochs), due: Never, chores: Never, zones: map[string]*period.Zone{}}
+	s.created = newCreations(s.epochs)
 	for i := range s.spaces {
 		s.spaces[i] = newSpace(s, i)
 	}
@@ -81,7 +81,7 @@ func (s *State) Advance(now int64) {
 		space.freeExpired()
 		space.endPeriods()
 		space.forgetWrites()
-		s.due = min(s.due, space.expiries.next(), space.agenda.ends.next())
-		s.chores = min(s.chores, space.agenda.forgets.next())
+		s.due = min(s.due, space.expiries.next(), space.schedule.ends.next())
+		s.chores = min(s.chores, space.schedule.forgets.next())
 	}
 }

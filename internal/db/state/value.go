@@ -60,13 +60,13 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 	case "string":
 		return String(d.String())
 	case "hash":
-		return hash.Load(d, s.pages)
+		return hash.Load(d, s.epochs)
 	case "set":
-		return hash.LoadSet(d, s.pages)
+		return hash.LoadSet(d, s.epochs)
 	case "board":
-		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now, s.pages)
+		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now, s.epochs)
 	case "zset":
-		return zset.Load(d, s.pages)
+		return zset.Load(d, s.epochs)
 	}
 	d.Fail("a key's type is unknown")
 	return nil

@@ -53,8 +53,8 @@ type creations struct{ buckets paged.Array[int64] }
 
 const creationBuckets = 1 << 12
 
-func newCreations(clock *paged.Clock) creations {
-	c := creations{paged.New[int64](clock, 1)}
+func newCreations(epochs *paged.Epochs) creations {
+	c := creations{paged.New[int64](epochs, 1)}
 	for range creationBuckets {
 		c.buckets.Push()
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // Options configure a Log. All must be set; see Defaults.
@@ -88,8 +87,8 @@ type Log struct {
 }
 
 var (
-	_ core.Log        = (*Log)(nil)
-	_ storage.Storage = (*Log)(nil)
+	_ core.Log     = (*Log)(nil)
+	_ core.DiskLog = (*Log)(nil)
 )
 
 // Open loads a directory into db, which is new, and starts db on it.
@@ -197,11 +196,11 @@ func (l *Log) Writable() error {
 // Confirm implements core.Log. The state is never behind a log that is its own.
 func (l *Log) Confirm() error { return nil }
 
-// Status implements storage.Storage.
-func (l *Log) Status() storage.Status {
+// Status implements core.DiskLog.
+func (l *Log) Status() core.DiskStatus {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return storage.Status{
+	return core.DiskStatus{
 		Dir: l.path, SyncAlways: l.options.SyncAlways, WriteErr: l.failed(),
 		Saving: l.saving != nil, LastSave: l.savedAt, SaveErr: l.saveErr, Unsaved: l.unsaved,
 		SnapshotBytes: l.usage.Snapshot, LogBytes: l.usage.SpareLog + l.usage.LiveLog,

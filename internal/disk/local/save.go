@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // A saveRun is one attempt at a snapshot.
@@ -15,7 +14,7 @@ type saveRun struct {
 	err  error
 }
 
-// Save implements storage.Storage.
+// Save implements core.DiskLog.
 func (l *Log) Save() error {
 	l.awaitSave() // one that is under way may lack the caller's writes
 	run, _ := l.startSave()
@@ -26,13 +25,13 @@ func (l *Log) Save() error {
 	return run.err
 }
 
-// SaveInBackground implements storage.Storage.
+// SaveInBackground implements core.DiskLog.
 func (l *Log) SaveInBackground() error {
 	switch run, started := l.startSave(); {
 	case run == nil:
 		return l.Writable()
 	case !started:
-		return storage.ErrSaving
+		return core.ErrSaving
 	}
 	return nil
 }

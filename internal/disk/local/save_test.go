@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -49,7 +49,7 @@ func TestWritesGoOnDuringASnapshot(t *testing.T) {
 	must(t, n.SaveInBackground())
 	<-snapshot.reached
 	n.extend(t, 4)
-	if err := n.SaveInBackground(); !errors.Is(err, storage.ErrSaving) || !n.Status().Saving {
+	if err := n.SaveInBackground(); !errors.Is(err, core.ErrSaving) || !n.Status().Saving {
 		t.Errorf("got %v and %+v", err, n.Status())
 	}
 	snapshot.open()

@@ -9,9 +9,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // A collector reads the metrics when they are asked for, so that commands pay
@@ -38,11 +36,11 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 			out.gauge("rows", "Members of a database's sorted sets, and ranked rows of its boards.", float64(rows), labels)
 		}
 	}
-	if files, ok := c.db.Log().(storage.Storage); ok {
+	if files, ok := c.db.Log().(core.DiskLog); ok {
 		out.storageMetrics(files.Status())
 	}
-	if node, ok := c.db.Log().(replica.Node); ok {
-		out.groupMetrics(new(node.Group()))
+	if node, ok := c.db.Log().(core.ClusterLog); ok {
+		out.groupMetrics(new(node.Cluster()))
 	}
 }
 
@@ -106,7 +104,7 @@ func (s sink) serverMetrics(counters stats.Counters) {
 		counters.Latency.Count, counters.Latency.Seconds, buckets)
 }
 
-func (s sink) storageMetrics(status storage.Status) {
+func (s sink) storageMetrics(status core.DiskStatus) {
 	s <- prometheus.MustNewConstSummary(
 		describe("fsync_duration_seconds", "Time in syncs of the log.", nil),
 		status.Syncs, status.SyncTime.Seconds(), nil)
@@ -117,7 +115,7 @@ func (s sink) storageMetrics(status storage.Status) {
 	s.flag("snapshot_failed", "1 if the last snapshot could not be written.", status.SaveErr != nil)
 }
 
-func (s sink) groupMetrics(g *replica.Group) {
+func (s sink) groupMetrics(g *core.Cluster) {
 	_, known := g.Leader()
 	voting := 0
 	for _, m := range g.Members {

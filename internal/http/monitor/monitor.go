@@ -19,7 +19,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // Options say what is served, and to whom.
@@ -78,7 +77,7 @@ func isLocalName(host string) bool {
 
 // health fails once the disk has. It gives no cause, as anyone may ask.
 func health(w http.ResponseWriter, db *core.DB) {
-	if files, ok := db.Log().(storage.Storage); ok && files.Status().WriteErr != nil {
+	if files, ok := db.Log().(core.DiskLog); ok && files.Status().WriteErr != nil {
 		http.Error(w, "read-only: the log cannot be written", http.StatusServiceUnavailable)
 		return
 	}

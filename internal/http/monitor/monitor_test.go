@@ -15,16 +15,15 @@ import (
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // A fakeDisk is a log whose status the test chooses.
 type fakeDisk struct {
-	storage.Storage
+	core.DiskLog
 	db      *core.DB
-	status  storage.Status
+	status  core.DiskStatus
 	noReads error
 }
 
@@ -32,7 +31,7 @@ func (d *fakeDisk) Commit(b *core.Batch) error { d.db.Apply(b); return nil }
 func (d *fakeDisk) Confirm() error             { return d.noReads }
 func (d *fakeDisk) Writable() error            { return nil }
 func (d *fakeDisk) Close() error               { return nil }
-func (d *fakeDisk) Status() storage.Status     { return d.status }
+func (d *fakeDisk) Status() core.DiskStatus    { return d.status }
 
 type site struct {
 	http.Handler
@@ -151,7 +150,7 @@ func TestMetricsOfCommandsAndData(t *testing.T) {
 
 func TestAFailedDisk(t *testing.T) {
 	full := errors.New("no space left in /secret/place")
-	s := newSite(t, &fakeDisk{noReads: full, status: storage.Status{
+	s := newSite(t, &fakeDisk{noReads: full, status: core.DiskStatus{
 		WriteErr: full, LastSave: time.Now().Add(-time.Hour), Syncs: 7, SyncTime: 1500 * time.Millisecond, LogBytes: 100, SnapshotBytes: 200,
 	}}, monitor.Options{})
 	if got := s.get("localhost", "/healthz", ""); got.Code != http.StatusServiceUnavailable || strings.Contains(got.Body.String(), "secret") {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
 const (
@@ -25,8 +24,8 @@ const (
 // to send it again.
 var (
 	errTooLarge  = fault.Invalid("a transaction or batch must be under 1 GiB")
-	errNotSent   = fault.New(replica.ErrUnavailable, "the write was not made: a majority of the group is not storing writes")
-	errUncertain = fault.New(replica.ErrUncertain, "the write may or may not have happened: no majority of the group confirmed it in time")
+	errNotSent   = fault.New(core.ErrUnavailable, "the write was not made: a majority of the group is not storing writes")
+	errUncertain = fault.New(core.ErrUncertain, "the write may or may not have happened: no majority of the group confirmed it in time")
 )
 
 // A group is the batches that share one entry, and so one fsync on each node.

@@ -112,7 +112,7 @@ func TestLeaderWhoseDiskHangsMakesWayAndComesBack(t *testing.T) {
 		t.Error("a write did not wait for the disk")
 	}
 	g.eventually(func() error { return g.leader().Commit(new(core.Batch)) })
-	if stuck.Group().Self.Leader {
+	if stuck.Cluster().Self.Leader {
 		t.Error("the node still tells clients that it leads")
 	}
 	release()

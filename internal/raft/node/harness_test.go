@@ -201,7 +201,7 @@ func (g *testGroup) settle() {
 	g.eventually(func() error {
 		leader := g.leader()
 		for _, n := range g.running() {
-			view := n.Group()
+			view := n.Cluster()
 			if view.Loading || !view.Self.Voter || view.Self.Applied != leader.applied.Load() {
 				return fmt.Errorf("%s is behind: %+v", n.name, view)
 			}

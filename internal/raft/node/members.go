@@ -10,22 +10,22 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
 // votingLag is the most that a member may lag when it is given its vote.
 const votingLag = time.Second
 
 var (
-	errLeaderless = fault.New(replica.ErrUnavailable, "the group has no leader at present, and needs a majority of its nodes to elect one")
+	errLeaderless = fault.New(core.ErrUnavailable, "the group has no leader at present, and needs a majority of its nodes to elect one")
 	errOutsider   = fault.Invalid("this node is not a member of a group: ask one that is")
 )
 
-// Group implements replica.Node.
-func (n *Node) Group() replica.Group {
+// Cluster implements core.ClusterLog.
+func (n *Node) Cluster() core.Cluster {
 	own := n.report()
-	g := replica.Group{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
+	g := core.Cluster{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
 	g.Self.Leader = n.leading() != nil
 	r := n.raft.Load()
 	if r == nil {
@@ -50,12 +50,12 @@ func (n *Node) Group() replica.Group {
 		m.Voter, m.Leader = s.Suffrage == raft.Voter, member.disk == leader.disk && !g.Self.Leader
 		g.Members = append(g.Members, m)
 	}
-	slices.SortStableFunc(g.Members, func(a, b replica.Member) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(g.Members, func(a, b core.Member) int { return cmp.Compare(a.Name, b.Name) })
 	return g
 }
 
-func (i identity) member(last report, up bool) replica.Member {
-	return replica.Member{Name: i.name, Address: i.address, Client: last.Client, Up: up, Loading: last.Loading, Applied: last.Applied, Lag: last.Lag}
+func (i identity) member(last report, up bool) core.Member {
+	return core.Member{Name: i.name, Address: i.address, Client: last.Client, Up: up, Loading: last.Loading, Applied: last.Applied, Lag: last.Lag}
 }
 
 // tendMembers is the leader's chore, until ctx ends. It acts only on reports that
@@ -117,12 +117,12 @@ type change struct {
 	Address string
 }
 
-// Add implements replica.Node.
+// Add implements core.ClusterLog.
 func (n *Node) Add(name, address string) error {
 	return n.request(change{Name: name, Address: address})
 }
 
-// Remove implements replica.Node.
+// Remove implements core.ClusterLog.
 func (n *Node) Remove(name string) error { return n.request(change{Remove: true, Name: name}) }
 
 // request has the leader make a change.

@@ -23,8 +23,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/raft/peer"
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // A Node keeps a DB in step with the others of its group.
@@ -59,8 +57,8 @@ type Node struct {
 
 var (
 	_ core.Log        = (*Node)(nil)
-	_ storage.Storage = (*Node)(nil)
-	_ replica.Node    = (*Node)(nil)
+	_ core.DiskLog    = (*Node)(nil)
+	_ core.ClusterLog = (*Node)(nil)
 )
 
 // Open loads a directory into db, which is new, and starts db on it. It does not

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/replica"
 )
 
 // readOnly is Redis's text, which clients match.
@@ -18,7 +17,7 @@ const readOnly = "You can't write against a read only replica."
 var (
 	errFollower    = fault.New(fault.ErrReadOnly, readOnly)
 	errNoLeader    = fault.New(fault.ErrReadOnly, readOnly+" This node knows of no leader: the group needs a majority of its nodes.")
-	errUnconfirmed = fault.New(replica.ErrUnavailable, "no majority of the group confirms that this node leads")
+	errUnconfirmed = fault.New(core.ErrUnavailable, "no majority of the group confirms that this node leads")
 )
 
 // A reign is one spell of this node as the leader.
@@ -112,7 +111,7 @@ func (n *Node) resign() {
 	n.reign.Store(nil)
 }
 
-// OnDeposed implements replica.Node.
+// OnDeposed implements core.ClusterLog.
 func (n *Node) OnDeposed(hangUp func()) (stop func()) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -193,7 +192,7 @@ func (n *Node) Confirm() error {
 	case g != nil || elected:
 		return errUnconfirmed
 	case !n.freshness.loaded.Load():
-		return replica.ErrLoading
+		return core.ErrLoading
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // A saver lets one snapshot be taken at a time, and remembers how the last went.
@@ -38,20 +38,20 @@ func (s *saver) note(saving bool, err error) {
 	}
 }
 
-// Save implements storage.Storage, for this node alone.
+// Save implements core.DiskLog, for this node alone.
 func (n *Node) Save() error {
 	n.saver.turn.Lock()
 	n.saver.note(true, nil)
 	return n.finishSave()
 }
 
-// SaveInBackground implements storage.Storage.
+// SaveInBackground implements core.DiskLog.
 func (n *Node) SaveInBackground() error {
 	if err := n.failure(); err != nil {
 		return err
 	}
 	if !n.saver.turn.TryLock() {
-		return storage.ErrSaving
+		return core.ErrSaving
 	}
 	n.saver.note(true, nil)
 	go func() {
@@ -111,8 +111,8 @@ func (n *Node) tendFiles() {
 	}
 }
 
-// Status implements storage.Storage. Its records are entries of the log.
-func (n *Node) Status() storage.Status {
+// Status implements core.DiskLog. Its records are entries of the log.
+func (n *Node) Status() core.DiskStatus {
 	status, _ := n.dir.Status()
 	status.WriteErr = n.failure()
 	n.saver.mu.Lock()

@@ -67,7 +67,7 @@ func TestFollowerReadsRefusesWritesAndSaysHowFarItLags(t *testing.T) {
 	written := time.Now()
 	time.Sleep(200 * time.Millisecond)
 	follower.expect("GET k", `="1"`)
-	if least, lag := time.Since(written), b.Group().Lag; lag < least {
+	if least, lag := time.Since(written), b.Cluster().Lag; lag < least {
 		t.Errorf("the follower claims a lag of %v, and lacks a write of %v ago", lag, least)
 	}
 	g.heal()

@@ -29,10 +29,10 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/storage"
 )
 
 // A Dir is a node's directory, locked. It is safe for concurrent use.
@@ -208,11 +208,11 @@ func (d *Dir) Err() error {
 
 // Status fills in what the files say, and also returns the size of the entries
 // that the snapshot lacks.
-func (d *Dir) Status() (status storage.Status, unsavedBytes int64) {
+func (d *Dir) Status() (status core.DiskStatus, unsavedBytes int64) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	snapshot := &d.control.snapshot
-	status = storage.Status{
+	status = core.DiskStatus{
 		Dir: d.path, SyncAlways: true, LastSave: time.UnixMilli(snapshot.savedAt), SnapshotBytes: snapshot.fileSize,
 		Unsaved: max(d.log.last(), snapshot.index) - snapshot.index, Syncs: d.syncs, SyncTime: d.syncTime,
 	}

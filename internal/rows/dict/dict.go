@@ -41,8 +41,8 @@ type Dict struct {
 }
 
 // New returns an empty Dict whose rows hold the given number of words.
-func New(clock *paged.Clock, words int) Dict {
-	return Dict{rows: paged.New[int64](clock, headWords+words), names: newNameStore(clock)}
+func New(epochs *paged.Epochs, words int) Dict {
+	return Dict{rows: paged.New[int64](epochs, headWords+words), names: newNameStore(epochs)}
 }
 
 // Len returns the number of rows.

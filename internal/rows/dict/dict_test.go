@@ -67,23 +67,23 @@ func churn(t *testing.T, d *Dict, model map[string]int64, random *rand.Rand, ste
 }
 
 func TestAgainstAMap(t *testing.T) {
-	var clock paged.Clock
-	d, model, random := New(&clock, 1), map[string]int64{}, rand.New(rand.NewPCG(1, 2))
+	var epochs paged.Epochs
+	d, model, random := New(&epochs, 1), map[string]int64{}, rand.New(rand.NewPCG(1, 2))
 	for _, removing := range []int{1, 2, 5, 9, 9, 1, 10} {
-		clock.Freeze()
+		epochs.Freeze()
 		frozen, then := d, maps.Clone(model)
 		churn(t, &d, model, random, 10000, removing)
 		if !maps.Equal(contents(&frozen), then) {
 			t.Fatal("a frozen copy has changed")
 		}
-		clock.Thaw()
+		epochs.Thaw()
 		churn(t, &d, model, random, 5000, removing)
 		checkFinds(t, &d, model)
 	}
 }
 
 func TestCloneLeavesTheOriginal(t *testing.T) {
-	d, model, random := New(new(paged.Clock), 1), map[string]int64{}, rand.New(rand.NewPCG(3, 4))
+	d, model, random := New(new(paged.Epochs), 1), map[string]int64{}, rand.New(rand.NewPCG(3, 4))
 	churn(t, &d, model, random, 5000, 1)
 	clone, changed := d.Clone(), maps.Clone(model)
 	churn(t, &clone, changed, random, 8000, 1)
@@ -93,7 +93,7 @@ func TestCloneLeavesTheOriginal(t *testing.T) {
 }
 
 func TestMemoryComesBack(t *testing.T) {
-	d, random := New(new(paged.Clock), 1), rand.New(rand.NewPCG(5, 6))
+	d, random := New(new(paged.Epochs), 1), rand.New(rand.NewPCG(5, 6))
 	for n := range 100000 {
 		d.Add(name(n))
 	}
@@ -107,7 +107,7 @@ func TestMemoryComesBack(t *testing.T) {
 }
 
 func TestScanMeetsEveryRowThatStays(t *testing.T) {
-	d, random := New(new(paged.Clock), 0), rand.New(rand.NewPCG(7, 8))
+	d, random := New(new(paged.Epochs), 0), rand.New(rand.NewPCG(7, 8))
 	owed := map[string]bool{}
 	for n := range 3000 {
 		d.Add(name(n))
@@ -132,7 +132,7 @@ func TestScanMeetsEveryRowThatStays(t *testing.T) {
 func TestScanGoesOnInAnotherDict(t *testing.T) {
 	const shared, count = 3000, 10
 	// The two have the shared names under other IDs, and indexes of other depths.
-	dicts := []Dict{New(new(paged.Clock), 0), New(new(paged.Clock), 0)}
+	dicts := []Dict{New(new(paged.Epochs), 0), New(new(paged.Epochs), 0)}
 	for n := range shared {
 		dicts[0].Add(name(n))
 	}
@@ -155,7 +155,7 @@ func TestScanGoesOnInAnotherDict(t *testing.T) {
 }
 
 func TestScanEndsAtACursorThatItNeverGave(t *testing.T) {
-	d := New(new(paged.Clock), 0)
+	d := New(new(paged.Epochs), 0)
 	d.Add(name(1))
 	for _, cursor := range []uint64{hashes, hashes + 5, 1<<64 - 1} {
 		if next := d.Scan(cursor, 10, func(ID) { t.Errorf("cursor %d led to a row", cursor) }); next != 0 {
@@ -166,7 +166,7 @@ func TestScanEndsAtACursorThatItNeverGave(t *testing.T) {
 
 func TestLoaderIndexesRowsAndFindsRepeats(t *testing.T) {
 	for _, repeat := range []int{-1, 0, 4999} {
-		d := New(new(paged.Clock), 0)
+		d := New(new(paged.Epochs), 0)
 		loader := d.Load()
 		for n := range 5000 {
 			loader.Append(name(n))

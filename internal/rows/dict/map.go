@@ -9,8 +9,8 @@ type Map[V any] struct {
 }
 
 // NewMap returns an empty Map whose rows hold a V and a number of words.
-func NewMap[V any](clock *paged.Clock, words int) Map[V] {
-	return Map[V]{New(clock, words), paged.New[V](clock, 1)}
+func NewMap[V any](epochs *paged.Epochs, words int) Map[V] {
+	return Map[V]{New(epochs, words), paged.New[V](epochs, 1)}
 }
 
 // Value returns a row's value.

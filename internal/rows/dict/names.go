@@ -33,8 +33,8 @@ const (
 
 func (h *head) ref() *nameRef { return (*nameRef)(unsafe.Pointer(&h.name)) }
 
-func newNameStore(clock *paged.Clock) nameStore {
-	return nameStore{pages: paged.New[namePage](clock, 1)}
+func newNameStore(epochs *paged.Epochs) nameStore {
+	return nameStore{pages: paged.New[namePage](epochs, 1)}
 }
 
 func (s *nameStore) get(r nameRef) []byte {

@@ -1,9 +1,9 @@
 // Package paged provides arrays that grow and shrink a page at a time, and
 // that a snapshot freezes in constant time.
 //
-// To freeze data, call Clock.Freeze and copy the Array by value. From then on
+// To freeze data, call Epochs.Freeze and copy the Array by value. From then on
 // the original copies a page, and its directory of pages, before it first
-// changes it, so the copy may be read without a lock until Clock.Thaw. The
+// changes it, so the copy may be read without a lock until Epochs.Thaw. The
 // same holds for any structure that is made of Arrays and plain values.
 package paged
 
@@ -16,29 +16,29 @@ import (
 // An Epoch is the time between two snapshots.
 type Epoch int64
 
-// A Clock tells which memory a snapshot may still be reading. All the arrays
+// Epochs tells which memory a snapshot may still be reading. All the arrays
 // of a database share one, under the database's lock.
-type Clock struct {
+type Epochs struct {
 	now     Epoch
 	frozen  Epoch // what was made before this is shared; 0 if nothing is
 	readers int
 }
 
 // Now returns the epoch with which to stamp what is made now.
-func (c *Clock) Now() Epoch { return c.now }
+func (c *Epochs) Now() Epoch { return c.now }
 
 // Shared reports whether what was made in an epoch must be copied to change.
-func (c *Clock) Shared(born Epoch) bool { return born < c.frozen }
+func (c *Epochs) Shared(born Epoch) bool { return born < c.frozen }
 
 // Freeze begins a snapshot of all that exists.
-func (c *Clock) Freeze() {
+func (c *Epochs) Freeze() {
 	c.now++
 	c.frozen = c.now
 	c.readers++
 }
 
 // Thaw ends a snapshot. After the last one, nothing is copied any more.
-func (c *Clock) Thaw() {
+func (c *Epochs) Thaw() {
 	c.readers--
 	if c.readers == 0 {
 		c.frozen = 0
@@ -58,21 +58,21 @@ type page[T any] struct {
 //
 // A pointer or slice into an Array is stale after the next change to it.
 type Array[T any] struct {
-	pages []page[T]
-	clock *Clock
-	born  Epoch // of the directory, pages
-	n     uint32
-	width uint32 // cells in an item
-	mask  uint32 // items in a page, less one
-	shift uint32
+	pages  []page[T]
+	epochs *Epochs
+	born   Epoch // of the directory, pages
+	n      uint32
+	width  uint32 // cells in an item
+	mask   uint32 // items in a page, less one
+	shift  uint32
 }
 
 // New returns an empty Array whose items are width cells each.
-func New[T any](clock *Clock, width int) Array[T] {
+func New[T any](epochs *Epochs, width int) Array[T] {
 	var cell T
 	fit := max(1, pageBytes/max(1, width*int(unsafe.Sizeof(cell))))
 	shift := uint32(bits.Len(uint(fit)) - 1)
-	return Array[T]{clock: clock, born: clock.now, width: uint32(width), mask: 1<<shift - 1, shift: shift}
+	return Array[T]{epochs: epochs, born: epochs.now, width: uint32(width), mask: 1<<shift - 1, shift: shift}
 }
 
 // Len returns the number of items.
@@ -90,7 +90,7 @@ func (a *Array[T]) Item(i uint32) []T {
 
 // Edit returns the first cell of item i, for writing.
 func (a *Array[T]) Edit(i uint32) *T {
-	if a.clock.frozen != 0 {
+	if a.epochs.frozen != 0 {
 		a.own(i)
 	}
 	return a.At(i)
@@ -98,22 +98,22 @@ func (a *Array[T]) Edit(i uint32) *T {
 
 // EditItem returns the cells of item i, for writing.
 func (a *Array[T]) EditItem(i uint32) []T {
-	if a.clock.frozen != 0 {
+	if a.epochs.frozen != 0 {
 		a.own(i)
 	}
 	return a.Item(i)
 }
 
 func (a *Array[T]) own(i uint32) {
-	if p := a.pages[i>>a.shift]; a.clock.Shared(p.born) {
+	if p := a.pages[i>>a.shift]; a.epochs.Shared(p.born) {
 		a.ownDirectory()
-		a.pages[i>>a.shift] = page[T]{slices.Clone(p.cells), a.clock.now}
+		a.pages[i>>a.shift] = page[T]{slices.Clone(p.cells), a.epochs.now}
 	}
 }
 
 func (a *Array[T]) ownDirectory() {
-	if a.clock.Shared(a.born) {
-		a.pages, a.born = slices.Clone(a.pages), a.clock.now
+	if a.epochs.Shared(a.born) {
+		a.pages, a.born = slices.Clone(a.pages), a.epochs.now
 	}
 }
 
@@ -126,7 +126,7 @@ func (a *Array[T]) capacity() uint32 {
 }
 
 func (a *Array[T]) newPage(items uint32) page[T] {
-	return page[T]{make([]T, items*a.width), a.clock.now}
+	return page[T]{make([]T, items*a.width), a.epochs.now}
 }
 
 func (a *Array[T]) resizeOnlyPage(items uint32) {
@@ -134,7 +134,7 @@ func (a *Array[T]) resizeOnlyPage(items uint32) {
 	if len(a.pages) > 0 {
 		copy(p.cells, a.pages[0].cells)
 	}
-	a.pages, a.born = []page[T]{p}, a.clock.now
+	a.pages, a.born = []page[T]{p}, a.epochs.now
 }
 
 // Push appends an item of zeros and returns its index.
@@ -176,7 +176,7 @@ func (a *Array[T]) Remove(i uint32) {
 // Clone returns a copy that shares no page with a.
 func (a *Array[T]) Clone() Array[T] {
 	c := *a
-	c.pages, c.born = make([]page[T], len(a.pages)), a.clock.now
+	c.pages, c.born = make([]page[T], len(a.pages)), a.epochs.now
 	for i, p := range a.pages {
 		c.pages[i] = page[T]{slices.Clone(p.cells), c.born}
 	}

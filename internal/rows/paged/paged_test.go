@@ -25,11 +25,11 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 		want  []int64
 	}
 	var (
-		clock  Clock
+		epochs Epochs
 		model  []int64
 		copies []frozen
 	)
-	a, random := New[int64](&clock, width), rand.New(rand.NewPCG(1, 1))
+	a, random := New[int64](&epochs, width), rand.New(rand.NewPCG(1, 1))
 	set := func(i uint32, v int64) {
 		*a.Edit(i) = v
 		a.EditItem(i)[width-1], model[i] = v, v
@@ -38,7 +38,7 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 		growing := step/500%2 == 0
 		switch n := random.IntN(100); {
 		case n == 0 && len(copies) < 3:
-			clock.Freeze()
+			epochs.Freeze()
 			copies = append(copies, frozen{a, slices.Clone(model)})
 		case n == 1 && len(copies) > 0:
 			i := random.IntN(len(copies))
@@ -46,7 +46,7 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 				t.Fatalf("step %d: a frozen copy has %v, want %v", step, got, copies[i].want)
 			}
 			copies = slices.Delete(copies, i, i+1)
-			clock.Thaw()
+			epochs.Thaw()
 		case len(model) == 0 || growing == (n < 50) && n < 75:
 			i := a.Push()
 			model = append(model, 0)
@@ -68,7 +68,7 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 }
 
 func TestMemoryFollowsLength(t *testing.T) {
-	a := New[int64](new(Clock), 1)
+	a := New[int64](new(Epochs), 1)
 	check := func() {
 		t.Helper()
 		if need := 8 * a.Len(); a.Memory() > min(4*need, need+2*pageBytes)+2048 {
@@ -86,7 +86,7 @@ func TestMemoryFollowsLength(t *testing.T) {
 }
 
 func TestCloneSharesNothing(t *testing.T) {
-	a := New[int64](new(Clock), width)
+	a := New[int64](new(Epochs), width)
 	for range 20 {
 		a.Push()
 	}

@@ -111,11 +111,11 @@ type List struct {
 }
 
 // New returns an empty List.
-func New(clock *paged.Clock) List {
+func New(epochs *paged.Epochs) List {
 	return List{
-		heads:  paged.New[leafHead](clock, 1),
-		bodies: paged.New[leafBody](clock, 1),
-		blocks: paged.New[block](clock, 1),
+		heads:  paged.New[leafHead](epochs, 1),
+		bodies: paged.New[leafBody](epochs, 1),
+		blocks: paged.New[block](epochs, 1),
 		root:   none,
 	}
 }

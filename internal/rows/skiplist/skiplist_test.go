@@ -34,9 +34,9 @@ type fixture struct {
 	random *rand.Rand
 }
 
-func newFixture(t *testing.T, clock *paged.Clock) *fixture {
+func newFixture(t *testing.T, epochs *paged.Epochs) *fixture {
 	order := peer.GreaterThanFunc(func(a, b any) int { return compare(a.(*entry), b.(*entry)) })
-	return &fixture{T: t, list: New(clock), oracle: peer.New(order), random: rand.New(rand.NewPCG(1, 2))}
+	return &fixture{T: t, list: New(epochs), oracle: peer.New(order), random: rand.New(rand.NewPCG(1, 2))}
 }
 
 func (f *fixture) Before(a, b Row) bool     { return compare(f.rows[a], f.rows[b]) < 0 }
@@ -146,7 +146,7 @@ var shapes = map[string]func(random *rand.Rand, step int) uint64{
 func TestAgainstASortAndAnotherSkipList(t *testing.T) {
 	for name, key := range shapes {
 		t.Run(name, func(t *testing.T) {
-			f, step := newFixture(t, new(paged.Clock)), 0
+			f, step := newFixture(t, new(paged.Epochs)), 0
 			for round, size := range []int{3, 60, 9000, 8000, 500, 7000, 0, 100} {
 				for ; len(f.rows) != size; step++ {
 					switch growing := len(f.rows) < size; {
@@ -167,7 +167,7 @@ func TestAgainstASortAndAnotherSkipList(t *testing.T) {
 }
 
 func TestLoadedListOfThreeLevelsShrinksToOne(t *testing.T) {
-	f := newFixture(t, new(paged.Clock))
+	f := newFixture(t, new(paged.Epochs))
 	loader := f.list.Load()
 	for key := range uint64(120000) {
 		e, row := f.add(key)
@@ -197,7 +197,7 @@ func TestLoadedListOfThreeLevelsShrinksToOne(t *testing.T) {
 
 func TestLeavesAreWellFilled(t *testing.T) {
 	for shape, least := range map[string]int{"rising": leafSize - 2, "falling": leafSize - 2, "random": leafSize * 3 / 4} {
-		f := newFixture(t, new(paged.Clock))
+		f := newFixture(t, new(paged.Epochs))
 		for step := range 10000 {
 			f.insert(shapes[shape](f.random, step))
 		}
@@ -208,12 +208,12 @@ func TestLeavesAreWellFilled(t *testing.T) {
 }
 
 func TestFrozenCopyKeepsItsOrder(t *testing.T) {
-	var clock paged.Clock
-	f := newFixture(t, &clock)
+	var epochs paged.Epochs
+	f := newFixture(t, &epochs)
 	for range 8000 {
 		f.insert(f.random.Uint64())
 	}
-	clock.Freeze()
+	epochs.Freeze()
 	frozen, want := f.list, order(&f.list)
 	for range 7000 {
 		f.delete(Row(f.random.IntN(len(f.rows))))

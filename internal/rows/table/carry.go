@@ -16,8 +16,8 @@ const worthSharing = 1 << 14
 // Every client waits for it, so it goes through the rows as they lie in memory,
 // never in their order. See BenchmarkPeriods.
 func (t *Table) Carry() *Table {
-	next := &Table{layout: t.layout, clock: t.clock, textBytes: t.textBytes}
-	next.lists = [2]skiplist.List{skiplist.New(t.clock), skiplist.New(t.clock)}
+	next := &Table{layout: t.layout, epochs: t.epochs, textBytes: t.textBytes}
+	next.lists = [2]skiplist.List{skiplist.New(t.epochs), skiplist.New(t.epochs)}
 	var ranks []uint32
 	t.both(
 		func() { next.rows, next.texts = t.rows.Clone(), t.texts.Clone() },

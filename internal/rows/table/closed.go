@@ -120,12 +120,12 @@ func (c *Closed) Has(name []byte) bool {
 // Erase returns c without the named row or, given an alias that no row has,
 // with the row under that name and its texts unset. It may change c itself,
 // unless a snapshot is reading it.
-func (c *Closed) Erase(clock *paged.Clock, name, alias []byte) *Closed {
+func (c *Closed) Erase(epochs *paged.Epochs, name, alias []byte) *Closed {
 	if !c.Has(name) {
 		return c
 	}
-	if c.edits == nil || clock.Shared(c.edits.born) {
-		c = &Closed{c.layout, c.base, c.edits.fork(clock)}
+	if c.edits == nil || epochs.Shared(c.edits.born) {
+		c = &Closed{c.layout, c.base, c.edits.fork(epochs)}
 	}
 	rows := edited{c.base.rows.Load().Rows, c.layout, c.edits}
 	r, _ := rows.Find(name)

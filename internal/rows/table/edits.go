@@ -18,18 +18,18 @@ type edits struct {
 	born    paged.Epoch
 }
 
-func (e *edits) fork(clock *paged.Clock) *edits {
+func (e *edits) fork(epochs *paged.Epochs) *edits {
 	var fork edits
 	if e != nil {
 		fork = *e
 	} else {
-		none := numbers{skiplist.New(clock)}
+		none := numbers{skiplist.New(epochs)}
 		fork = edits{
 			erased: [2]numbers{none, none}, vanished: [2]numbers{none, none}, renamed: none,
-			aliases: paged.New[string](clock, 1), byAlias: map[string]int{},
+			aliases: paged.New[string](epochs, 1), byAlias: map[string]int{},
 		}
 	}
-	fork.born = clock.Now()
+	fork.born = epochs.Now()
 	return &fork
 }
 

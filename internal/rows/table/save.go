@@ -96,8 +96,8 @@ func (l *Layout) LoadClosed(d *wire.Decoder) *Closed {
 }
 
 // LoadTable reads what SaveTable wrote. It returns nil if there are no rows.
-func (l *Layout) LoadTable(d *wire.Decoder, clock *paged.Clock) *Table {
-	t := New(l, clock)
+func (l *Layout) LoadTable(d *wire.Decoder, epochs *paged.Epochs) *Table {
+	t := New(l, epochs)
 	loader := t.rows.Load()
 	add := func(name []byte, words []int64, texts []string) {
 		r := loader.Append(name)

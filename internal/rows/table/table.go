@@ -12,7 +12,7 @@ import (
 // A Table is the rows of an open period. A hidden row is in neither index.
 type Table struct {
 	layout *Layout
-	clock  *paged.Clock
+	epochs *paged.Epochs
 	// A row's tag is its place in the index All. With teams, one word beyond
 	// the Layout's is its place in ByTeam.
 	rows      dict.Dict
@@ -22,17 +22,17 @@ type Table struct {
 }
 
 // New returns an empty Table.
-func New(l *Layout, clock *paged.Clock) *Table {
+func New(l *Layout, epochs *paged.Epochs) *Table {
 	words := l.Width
 	if l.Teams {
 		words++
 	}
 	return &Table{
 		layout: l,
-		clock:  clock,
-		rows:   dict.New(clock, words),
-		lists:  [2]skiplist.List{skiplist.New(clock), skiplist.New(clock)},
-		texts:  paged.New[string](clock, len(l.Texts)),
+		epochs: epochs,
+		rows:   dict.New(epochs, words),
+		lists:  [2]skiplist.List{skiplist.New(epochs), skiplist.New(epochs)},
+		texts:  paged.New[string](epochs, len(l.Texts)),
 	}
 }
 

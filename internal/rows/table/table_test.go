@@ -38,7 +38,7 @@ type fixture struct {
 	*testing.T
 	*Layout
 	model    map[string]modelRow
-	clock    paged.Clock
+	epochs   paged.Epochs
 	random   *rand.Rand
 	arrivals int64
 }
@@ -47,7 +47,7 @@ func eachShape(t *testing.T, test func(*fixture, *Table)) {
 	for name, shape := range shapes {
 		t.Run(name, func(t *testing.T) {
 			f := &fixture{T: t, Layout: NewLayout(shape), model: map[string]modelRow{}, random: rand.New(rand.NewPCG(1, 2))}
-			table := New(f.Layout, &f.clock)
+			table := New(f.Layout, &f.epochs)
 			f.churn(table)
 			test(f, table)
 		})
@@ -151,13 +151,13 @@ func (f *fixture) roundTrip(save func(*wire.Encoder), load func(*wire.Decoder)) 
 
 func TestSnapshotLoadsAsOfItsInstant(t *testing.T) {
 	eachShape(t, func(f *fixture, frozen *Table) {
-		f.clock.Freeze()
+		f.epochs.Freeze()
 		live, then := frozen.Fork(), maps.Clone(f.model)
 		f.churn(live)
 		f.check(live)
 
 		var loaded *Table
-		f.roundTrip(func(e *wire.Encoder) { f.SaveTable(e, frozen) }, func(d *wire.Decoder) { loaded = f.LoadTable(d, &f.clock) })
+		f.roundTrip(func(e *wire.Encoder) { f.SaveTable(e, frozen) }, func(d *wire.Decoder) { loaded = f.LoadTable(d, &f.epochs) })
 		f.model = then
 		f.check(loaded)
 		f.churn(loaded)
@@ -173,7 +173,7 @@ func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
 				switch f.random.IntN(6) {
 				case 0:
 					delete(f.model, m.name)
-					closed = closed.Erase(&f.clock, []byte(m.name), nil)
+					closed = closed.Erase(&f.epochs, []byte(m.name), nil)
 				case 1:
 					if f.Ties == TiesMember {
 						continue // the row keeps its position, which the model would not give it
@@ -182,7 +182,7 @@ func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
 					old := m.name
 					m.name, m.text, m.words = "alias"+strconv.Itoa(round*10000+i), "", slices.Clone(m.words)
 					m.words[textField], f.model[m.name] = number.Unset, m
-					closed = closed.Erase(&f.clock, []byte(old), []byte(m.name))
+					closed = closed.Erase(&f.epochs, []byte(old), []byte(m.name))
 				}
 			}
 			f.check(closed.Rows())
@@ -202,7 +202,7 @@ func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
 
 func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
 	f := &fixture{T: t, Layout: NewLayout(shapes["carry"]), model: map[string]modelRow{}, random: rand.New(rand.NewPCG(3, 4))}
-	table := New(f.Layout, &f.clock)
+	table := New(f.Layout, &f.epochs)
 	for range 3 {
 		f.churn(table)
 		closed, next, ended := table.Close(), table.Carry(), maps.Clone(f.model)
@@ -231,12 +231,12 @@ func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
 
 func TestCarryOfALargeTable(t *testing.T) {
 	f := &fixture{T: t, Layout: NewLayout(shapes["carry"]), model: map[string]modelRow{}}
-	table := New(f.Layout, &f.clock)
+	table := New(f.Layout, &f.epochs)
 	for i := range int64(worthSharing + 1) {
 		name := strconv.FormatInt(i, 10)
 		table.Insert([]byte(name), []int64{i, 1, number.Unset, i, number.Unset}, false)
 		f.model[name] = modelRow{name: name, words: []int64{0, 1, number.Unset, i, worthSharing - i}}
 	}
-	f.clock.Freeze()
+	f.epochs.Freeze()
 	f.check(table.Carry())
 }

@@ -24,7 +24,7 @@ type Board struct {
 	def            *Definition
 	members, teams *schema // teams is nil on a board without
 	zone           *period.Zone
-	clock          *paged.Clock
+	epochs         *paged.Epochs
 
 	series   []series // one for each kind of period
 	arrivals int64    // writes so far
@@ -76,8 +76,8 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 }
 
 // New returns an empty board whose first periods are those that hold now.
-func New(d *Definition, zone *period.Zone, now int64, clock *paged.Clock) *Board {
-	b := &Board{def: d, zone: zone, clock: clock, marks: dict.New(clock, markWords), teamNames: dict.New(clock, 0)}
+func New(d *Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Board {
+	b := &Board{def: d, zone: zone, epochs: epochs, marks: dict.New(epochs, markWords), teamNames: dict.New(epochs, 0)}
 	all := make([]int, len(d.Fields))
 	for i := range all {
 		all[i] = i

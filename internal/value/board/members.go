@@ -173,7 +173,7 @@ func (b *Board) Erase(member, alias []byte) {
 			if s.sharesRows(j) {
 				c.members = s.closed[j-1].members
 			} else {
-				c.members = c.members.Erase(b.clock, member, alias)
+				c.members = c.members.Erase(b.epochs, member, alias)
 			}
 		}
 	}

@@ -100,7 +100,7 @@ func (b *Board) recall(w *Write, asked request, now int64, c *Change) (repeated 
 func (b *Board) remember(w *Write, asked request, now int64, c *Change) {
 	b.Forget(now, 2) // more than it adds, so that forgetting keeps up
 	if b.remembered == nil {
-		b.remembered = table.New(rememberedLayout, b.clock)
+		b.remembered = table.New(rememberedLayout, b.epochs)
 	}
 	if stale, ok := b.remembered.Find(w.Token); ok {
 		b.remembered.Delete(stale)

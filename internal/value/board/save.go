@@ -64,7 +64,7 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 
 // Load reads what Save wrote at the time now. zones returns the rules of the
 // named zone, or nil.
-func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, clock *paged.Clock) *Board {
+func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, epochs *paged.Epochs) *Board {
 	var def *Definition
 	CodeDefinition(d.Codec(), &def)
 	if d.Err() != nil {
@@ -75,7 +75,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, cloc
 		d.Fail("a board's zone is missing")
 		return nil
 	}
-	b := New(def, zone, now, clock)
+	b := New(def, zone, now, epochs)
 	b.arrivals = d.Int()
 	d.Each(func() { b.teamNames.Ensure(d.Bytes()) })
 	d.Each(func() {
@@ -85,7 +85,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, cloc
 		}
 		b.setMark(member, m)
 	})
-	b.remembered = rememberedLayout.LoadTable(d, clock)
+	b.remembered = rememberedLayout.LoadTable(d, epochs)
 	for i := range b.series {
 		b.loadSeries(d, &b.series[i])
 	}
@@ -98,9 +98,9 @@ func (b *Board) loadSeries(d *wire.Decoder, s *series) {
 		d.Fail("a board's periods do not fit the time")
 	}
 	s.idle = d.Bool() && b.def.Carry > 0
-	s.members = b.members.LoadTable(d, b.clock)
+	s.members = b.members.LoadTable(d, b.epochs)
 	if b.teams != nil {
-		s.teams = b.teams.LoadTable(d, b.clock)
+		s.teams = b.teams.LoadTable(d, b.epochs)
 	}
 	d.Each(func() {
 		c := span{first: d.Int(), last: d.Int()}

@@ -232,7 +232,7 @@ func (b *Board) carryOut(member []byte, m mark, edits []edit) (first, some bool)
 // store puts a planned row into its table, and reports whether it differs.
 func (b *Board) store(s *schema, slot **table.Table, p *rowPlan, name []byte, hidden bool) bool {
 	if *slot == nil {
-		*slot = table.New(s.Layout, b.clock)
+		*slot = table.New(s.Layout, b.epochs)
 	}
 	t := *slot
 	if !p.exists {

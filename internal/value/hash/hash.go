@@ -22,7 +22,7 @@ type Entry struct{ Name, Value []byte }
 type Hash struct{ Table }
 
 // New returns an empty Hash.
-func New(clock *paged.Clock) *Hash { return &Hash{Table{clock: clock}} }
+func New(epochs *paged.Epochs) *Hash { return &Hash{Table{epochs: epochs}} }
 
 // Type returns what TYPE calls a Hash.
 func (*Hash) Type() string { return "hash" }
@@ -34,7 +34,7 @@ func (h *Hash) Fork() *Hash { return &Hash{h.fork()} }
 type Set struct{ Table }
 
 // NewSet returns an empty Set.
-func NewSet(clock *paged.Clock) *Set { return &Set{Table{clock: clock}} }
+func NewSet(epochs *paged.Epochs) *Set { return &Set{Table{epochs: epochs}} }
 
 // Type returns what TYPE calls a Set.
 func (*Set) Type() string { return "set" }
@@ -44,9 +44,9 @@ func (s *Set) Fork() *Set { return &Set{s.fork()} }
 
 // A Table is what a Hash and a Set are made of. The zero Table can be read.
 type Table struct {
-	small packed
-	large *indexed // nil until the table outgrows small
-	clock *paged.Clock
+	small  packed
+	large  *indexed // nil until the table outgrows small
+	epochs *paged.Epochs
 }
 
 // Len returns the number of entries.
@@ -82,7 +82,7 @@ func (t *Table) Put(name, value []byte) (added bool) {
 }
 
 func (t *Table) grow() {
-	large := newIndexed(t.clock)
+	large := newIndexed(t.epochs)
 	for entry := range t.All {
 		large.put(entry.Name, entry.Value)
 	}

@@ -18,8 +18,8 @@ type indexed struct {
 	valueBytes int
 }
 
-func newIndexed(clock *paged.Clock) *indexed {
-	return &indexed{names: dict.New(clock, 0), values: paged.New[[]byte](clock, 1)}
+func newIndexed(epochs *paged.Epochs) *indexed {
+	return &indexed{names: dict.New(epochs, 0), values: paged.New[[]byte](epochs, 1)}
 }
 
 func (x *indexed) value(id dict.ID) []byte {

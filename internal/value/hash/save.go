@@ -21,13 +21,13 @@ func (t *Table) Save(e *wire.Encoder) {
 }
 
 // Load reads a Hash that Save wrote.
-func Load(d *wire.Decoder, clock *paged.Clock) *Hash { return &Hash{load(d, clock)} }
+func Load(d *wire.Decoder, epochs *paged.Epochs) *Hash { return &Hash{load(d, epochs)} }
 
 // LoadSet reads a Set that Save wrote.
-func LoadSet(d *wire.Decoder, clock *paged.Clock) *Set { return &Set{load(d, clock)} }
+func LoadSet(d *wire.Decoder, epochs *paged.Epochs) *Set { return &Set{load(d, epochs)} }
 
-func load(d *wire.Decoder, clock *paged.Clock) Table {
-	t := Table{clock: clock}
+func load(d *wire.Decoder, epochs *paged.Epochs) Table {
+	t := Table{epochs: epochs}
 	if d.Bool() {
 		t.grow()
 	}

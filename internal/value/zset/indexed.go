@@ -18,8 +18,8 @@ type indexed struct {
 	list skiplist.List
 }
 
-func newIndexed(clock *paged.Clock) *indexed {
-	return &indexed{dict.New(clock, 1), skiplist.New(clock)}
+func newIndexed(epochs *paged.Epochs) *indexed {
+	return &indexed{dict.New(epochs, 1), skiplist.New(epochs)}
 }
 
 // Before implements skiplist.Owner.

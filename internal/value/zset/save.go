@@ -23,10 +23,10 @@ func (s *Set) Save(e *wire.Encoder) {
 }
 
 // Load reads what Save wrote.
-func Load(d *wire.Decoder, clock *paged.Clock) *Set {
-	s, n := New(clock), d.Len()
+func Load(d *wire.Decoder, epochs *paged.Epochs) *Set {
+	s, n := New(epochs), d.Len()
 	if n > packedMembers {
-		s.large = loadIndexed(d, clock, n)
+		s.large = loadIndexed(d, epochs, n)
 		return s
 	}
 	for range n {
@@ -40,8 +40,8 @@ func Load(d *wire.Decoder, clock *paged.Clock) *Set {
 	return s
 }
 
-func loadIndexed(d *wire.Decoder, clock *paged.Clock, n int) *indexed {
-	x := newIndexed(clock)
+func loadIndexed(d *wire.Decoder, epochs *paged.Epochs, n int) *indexed {
+	x := newIndexed(epochs)
 	rows, list := x.rows.Load(), x.list.Load()
 	last := math.Inf(-1)
 	for ; n > 0 && d.Err() == nil; n-- {

@@ -38,13 +38,13 @@ type Reader interface {
 
 // A Set is a sorted set. Its Reader methods take a nil Set as empty.
 type Set struct {
-	small packed
-	large *indexed // nil until the set outgrows small
-	clock *paged.Clock
+	small  packed
+	large  *indexed // nil until the set outgrows small
+	epochs *paged.Epochs
 }
 
 // New returns an empty Set.
-func New(clock *paged.Clock) *Set { return &Set{clock: clock} }
+func New(epochs *paged.Epochs) *Set { return &Set{epochs: epochs} }
 
 // Type returns what TYPE calls a Set.
 func (*Set) Type() string { return "zset" }
@@ -169,7 +169,7 @@ func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 }
 
 func (s *Set) grow() {
-	s.large = newIndexed(s.clock)
+	s.large = newIndexed(s.epochs)
 	for at := s.small.first(); at.position < s.small.n; at = s.small.next(at) {
 		s.large.put(at.Member, at.Score.Float())
 	}

@@ -47,7 +47,7 @@ func (m model) check(t *testing.T, s *Set) {
 	}
 }
 
-func reload(t *testing.T, s *Set, clock *paged.Clock) *Set {
+func reload(t *testing.T, s *Set, epochs *paged.Epochs) *Set {
 	t.Helper()
 	var stored bytes.Buffer
 	e := wire.NewEncoder(&stored)
@@ -56,7 +56,7 @@ func reload(t *testing.T, s *Set, clock *paged.Clock) *Set {
 		t.Fatal(e.Err())
 	}
 	d := wire.NewDecoder(&stored)
-	s = Load(d, clock)
+	s = Load(d, epochs)
 	if d.Finish() != nil {
 		t.Fatal(d.Err())
 	}
@@ -66,10 +66,10 @@ func reload(t *testing.T, s *Set, clock *paged.Clock) *Set {
 func TestAgainstASortedMap(t *testing.T) {
 	scores := []float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1, 2, 1 << 53, math.Inf(1)}
 	for _, names := range []int{10, packedMembers + 20, 2000} {
-		var clock paged.Clock
-		s, m, r := New(&clock), model{}, rand.New(rand.NewPCG(1, uint64(names)))
+		var epochs paged.Epochs
+		s, m, r := New(&epochs), model{}, rand.New(rand.NewPCG(1, uint64(names)))
 		for round := range 12 {
-			clock.Freeze()
+			epochs.Freeze()
 			frozen, then := s, maps.Clone(m)
 			s = s.Fork()
 			for range names {
@@ -95,10 +95,10 @@ func TestAgainstASortedMap(t *testing.T) {
 			}
 			s.RemoveRange(from, to)
 			then.checkOrder(t, frozen)
-			clock.Thaw()
+			epochs.Thaw()
 			m.check(t, s)
 			if round%3 == 2 {
-				s = reload(t, s, &clock)
+				s = reload(t, s, &epochs)
 				m.check(t, s)
 			}
 		}

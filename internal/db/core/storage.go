@@ -1,7 +1,4 @@
-// Package storage is what a log that keeps files offers beyond committing:
-// snapshots on request, and its status. It lets the server ask for them
-// without linking the code that writes the files.
-package storage
+package core
 
 import (
 	"time"
@@ -13,19 +10,20 @@ import (
 // as Redis's error does.
 var ErrSaving = fault.New(fault.ErrConflict, "Background save already in progress")
 
-// Storage is implemented by the log of a DB that is kept on disk.
-type Storage interface {
+// A DiskLog is a Log that keeps files. The interface lets the server ask for
+// snapshots without linking the code that writes them.
+type DiskLog interface {
 	// Save returns once a snapshot that holds every earlier write is on disk.
 	// Reads and writes go on meanwhile. Do not call it under the DB's lock.
 	Save() error
 	// SaveInBackground starts a snapshot, or returns ErrSaving.
 	SaveInBackground() error
 	// Status does no I/O, and may be called under the DB's lock.
-	Status() Status
+	Status() DiskStatus
 }
 
-// Status describes the files of a DB at one moment.
-type Status struct {
+// DiskStatus describes the files of a DB at one moment.
+type DiskStatus struct {
 	Dir           string
 	SyncAlways    bool          // false: the log is synced once a second
 	WriteErr      error         // why writes are refused; nil while they are taken

@@ -1,7 +1,4 @@
-// Package replica is what a replicated log offers beyond committing: the node's
-// place in its group, and changes to the group. It lets the server ask for them
-// without linking Raft.
-package replica
+package core
 
 import (
 	"errors"
@@ -19,22 +16,23 @@ var (
 // ErrLoading refuses a read on a node that is Loading.
 var ErrLoading = fault.New(ErrUnavailable, "this node has not caught up with a leader since it started")
 
-// Node is implemented by the log of a DB that is replicated.
-type Node interface {
-	// Group does no I/O.
-	Group() Group
+// A ClusterLog is the Log of one node of a cluster. The interface lets the server
+// ask for the node's role, and change the members, without linking Raft.
+type ClusterLog interface {
+	// Cluster does no I/O.
+	Cluster() Cluster
 	// Add makes a running node with no data a member, or gives a member a new
 	// address. A new member gets its vote later, once it has caught up.
 	Add(name, address string) error
-	// Remove takes a member out of the group.
+	// Remove takes a member out of the cluster.
 	Remove(name string) error
 	// OnDeposed has hangUp called whenever the node stops leading, until stop is
 	// called. The node answers no read as a follower before hangUp has returned.
 	OnDeposed(hangUp func()) (stop func())
 }
 
-// A Group is what one node knows of its group at one moment.
-type Group struct {
+// A Cluster is what one node knows of its cluster at one moment.
+type Cluster struct {
 	Self    Member
 	Members []Member // by name; none until the node has joined
 	Term    uint64
@@ -52,7 +50,7 @@ type Group struct {
 	Silence time.Duration
 }
 
-// A Member is one node of a group.
+// A Member is one node of a cluster.
 type Member struct {
 	Name    string
 	Address string // for other nodes
@@ -60,17 +58,17 @@ type Member struct {
 	Voter   bool
 	Leader  bool
 	Up      bool   // it answered when it was last asked
-	Loading bool   // as in Group
+	Loading bool   // as in Cluster
 	Applied uint64 // the index of the last entry that it had applied then
 	Lag     time.Duration
 }
 
 // Leader returns the member that leads, if one does and clients can be sent to it.
-func (g *Group) Leader() (Member, bool) {
-	if g.Self.Leader {
-		return g.Self, true
+func (c *Cluster) Leader() (Member, bool) {
+	if c.Self.Leader {
+		return c.Self, true
 	}
-	for _, m := range g.Members {
+	for _, m := range c.Members {
 		if m.Leader && m.Client != "" {
 			return m, true
 		}
@@ -79,8 +77,8 @@ func (g *Group) Leader() (Member, bool) {
 }
 
 // Followers returns the other members that clients can be told of.
-func (g *Group) Followers() (followers []Member) {
-	for _, m := range g.Members {
+func (c *Cluster) Followers() (followers []Member) {
+	for _, m := range c.Members {
 		if !m.Leader && m.Client != "" {
 			followers = append(followers, m)
 		}
