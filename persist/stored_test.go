@@ -19,7 +19,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
@@ -112,7 +112,7 @@ func TestStoredFilesOpen(t *testing.T) {
 				return errors.Join(os.CopyFS(dir, os.DirFS(s.path("data"))), os.Remove(filepath.Join(dir, snapshotFile)))
 			},
 			"backup": func(dir string) error {
-				return datadir.Create(vfs.OS{}, dir, func(w io.Writer) error {
+				return local.Create(vfs.OS{}, dir, func(w io.Writer) error {
 					_, err := w.Write(s.finalState(t))
 					return err
 				})

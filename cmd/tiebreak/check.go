@@ -7,7 +7,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/raft/node"
@@ -35,7 +35,7 @@ func (c *checkCommand) Run() (err error) {
 	if store.Exists(c.Dir) {
 		return c.checkNode(db)
 	}
-	report, err := datadir.Load(c.Dir, db)
+	report, err := local.Load(c.Dir, db)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (c *checkCommand) checkNode(db *core.DB) error {
 	return nil
 }
 
-func describeFile(file *datadir.File) string {
+func describeFile(file *local.File) string {
 	switch {
 	case file.Err != nil:
 		return "DAMAGED  " + file.Err.Error()
@@ -85,7 +85,7 @@ func describeFile(file *datadir.File) string {
 	return "ok       " + file.Holds
 }
 
-func describeOutcome(report *datadir.Report, db *core.DB) string {
+func describeOutcome(report *local.Report, db *core.DB) string {
 	if !report.Loaded {
 		return "Nothing can be saved: no snapshot is good, and the log does not go back to the beginning."
 	}
@@ -116,7 +116,7 @@ func describeData(db *core.DB, seq uint64) (text string) {
 func salvage(db *core.DB, dir string) error {
 	snapshot := db.Snapshot()
 	defer snapshot.Release()
-	if err := datadir.Create(vfs.OS{}, dir, snapshot.Save); err != nil {
+	if err := local.Create(vfs.OS{}, dir, snapshot.Save); err != nil {
 		return fmt.Errorf("cannot salvage: %w", err)
 	}
 	fmt.Printf("Saved. To serve it: tiebreak serve --dir %s\n", dir)

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
 )
@@ -47,7 +47,7 @@ func restore(in io.Reader, dir string) error {
 	if err != nil {
 		return err
 	}
-	return datadir.Create(vfs.OS{}, dir, func(w io.Writer) error {
+	return local.Create(vfs.OS{}, dir, func(w io.Writer) error {
 		_, err := io.Copy(w, state)
 		return err
 	})

@@ -9,14 +9,12 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
 const (
-	control      = "CONTROL"
 	firstSegment = "log-0000000000.wal"
 )
 
@@ -140,7 +138,7 @@ func fallsBack(t *testing.T, image crashfs.Image, name string, transactions int)
 		t.Error("no new snapshot was written")
 	}
 	n.kill()
-	report, err := datadir.Load(n.path, core.New(core.Options{}))
+	report, err := Load(n.path, core.New(core.Options{}))
 	if err != nil || len(report.Faulty()) > 0 {
 		t.Errorf("the directory is not whole again: %v, %v", err, report.Faulty())
 	}
@@ -165,7 +163,7 @@ func TestFilesOfAnotherDirectoryOrTime(t *testing.T) {
 	for range 2 {
 		n := start(t)
 		for range 2 {
-			early = n.image(t)[control]
+			early = n.image(t)[controlName]
 			must(t, n.Save())
 			n.extend(t, 2)
 		}
@@ -175,17 +173,17 @@ func TestFilesOfAnotherDirectoryOrTime(t *testing.T) {
 	for _, name := range []string{"log-0000000002.wal", "snapshot-0000000001.db"} {
 		refused(t, dir, with(ours, name, other[name]), name, "from another directory")
 	}
-	refused(t, dir, with(ours, control, early), control, "from an earlier time")
+	refused(t, dir, with(ours, controlName, early), controlName, "from an earlier time")
 }
 
 // After a power cut CONTROL may be behind. The records then vouch for each other.
 func TestTornTailOrDamage(t *testing.T) {
 	n := start(t, everySecond)
-	stale := n.image(t)[control]
+	stale := n.image(t)[controlName]
 	n.extend(t, 2)
 	must(t, n.Flush())
 	n.extend(t, 3)
-	image := with(n.image(t), control, stale)
+	image := with(n.image(t), controlName, stale)
 	segment := image[firstSegment]
 
 	for i, end := range recordEnds(t, segment) {
@@ -232,15 +230,15 @@ func TestLoadReachesTheDamage(t *testing.T) {
 		"no spare":             {with(image, spare, nil), 9, true},
 		"no spare log":         {with(image, spareLog, nil), 9, true},
 		"a segment's header":   {with(image, liveLog, flip(image[liveLog], 0)), 9, true},
-		"no CONTROL":           {with(image, control, nil), 9, false},
-		"nor newest snapshot":  {with(with(image, control, nil), newest, nil), 9, false},
+		"no CONTROL":           {with(image, controlName, nil), 9, false},
+		"nor newest snapshot":  {with(with(image, controlName, nil), newest, nil), 9, false},
 		"a record":             {with(image, liveLog, thirdRecordFlipped(liveLog)), 8, false},
 		"no live log":          {with(image, liveLog, nil), 6, false},
 		"snapshot and its log": {with(with(image, newest, nil), spareLog, thirdRecordFlipped(spareLog)), 5, false},
 		"both snapshots":       {with(with(image, newest, nil), spare, []byte{}), -1, false},
 	} {
 		db := core.New(core.Options{})
-		report, err := datadir.Load(place(t, c.image), db)
+		report, err := Load(place(t, c.image), db)
 		must(t, err)
 		got, err := solo.length(db)
 		if !report.Loaded {

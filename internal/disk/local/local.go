@@ -1,6 +1,19 @@
 // Package local is the core.Log of a DB that is kept in a data directory. It
 // commits batches in groups that share one write and one fsync, and takes
 // snapshots while they go on.
+//
+// The directory holds:
+//
+//	CONTROL                which of the others must exist, and how far the log is synced
+//	snapshot-0000000007.db the state at one point of the log
+//	log-0000000007.wal     the records from that point to the next snapshot's
+//
+// Snapshot 0 is the empty state, and has no file. A directory keeps its newest
+// snapshot, the one before it (the spare) and every segment from the spare's on.
+//
+// A file is durable before CONTROL names it, and CONTROL has durably dropped it
+// before it is removed. So a file that CONTROL names and that is not there is
+// damage, and a file that it does not name is a leftover of a crash.
 package local
 
 import (
@@ -13,7 +26,6 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -54,14 +66,14 @@ type Log struct {
 	options Options
 	path    string
 	db      *core.DB
-	dir     *datadir.Dir
+	dir     *directory
 
 	// syncing keeps the segment open during an fsync outside of writing.
 	syncing sync.Mutex
 
 	writing sync.Mutex
 	segment *wal.Writer
-	written datadir.Position
+	written position
 
 	// applying is taken before writing is released, so that groups are applied in
 	// the log's order, one while the next is written.
@@ -69,7 +81,7 @@ type Log struct {
 
 	mu        sync.Mutex
 	open      *group // takes new batches; nil if none waits
-	usage     datadir.Usage
+	usage     usage
 	unsaved   uint64   // records after the newest snapshot
 	saving    *saveRun // nil if no snapshot is under way
 	savedAt   time.Time
@@ -93,14 +105,14 @@ var (
 
 // Open loads a directory into db, which is new, and starts db on it.
 func Open(path string, db *core.DB, options Options) (*Log, error) {
-	dir, start, err := datadir.Open(options.FS, path, db)
+	dir, start, err := openDirectory(options.FS, path, db)
 	if err != nil {
 		return nil, err
 	}
 	l := &Log{
 		options: options, path: path, db: db, dir: dir, segment: start.Segment,
-		written: datadir.Position{Segment: start.Segment.Number(), Seq: start.Seq},
-		usage:   start.Usage, unsaved: start.Replayed, savedAt: start.SavedAt, stop: make(chan struct{}),
+		written: position{Segment: start.Segment.Number(), Seq: start.Seq},
+		usage:   start.usage, unsaved: start.Replayed, savedAt: start.SavedAt, stop: make(chan struct{}),
 	}
 	l.synced.Store(start.Seq)
 	for _, file := range start.Files {
@@ -146,11 +158,11 @@ func (l *Log) Flush() error {
 	if err := l.sync(segment, written); err != nil {
 		return err
 	}
-	return l.fail(l.dir.Flush())
+	return l.fail(l.dir.flush())
 }
 
 // sync makes the log durable up to a record of segment, if it is not yet.
-func (l *Log) sync(segment *wal.Writer, to datadir.Position) error {
+func (l *Log) sync(segment *wal.Writer, to position) error {
 	// A second fsync may report success for pages that the first one dropped.
 	if err := l.failed(); err != nil || l.synced.Load() >= to.Seq {
 		return err
@@ -162,7 +174,7 @@ func (l *Log) sync(segment *wal.Writer, to datadir.Position) error {
 	l.syncs.Add(1)
 	l.syncTime.Add(int64(time.Since(start)))
 	l.synced.Store(to.Seq)
-	return l.fail(l.dir.MarkSynced(to))
+	return l.fail(l.dir.markSynced(to))
 }
 
 // fail makes the DB read-only if cause is an error, and returns what writes get.
@@ -222,5 +234,5 @@ func (l *Log) Close() error {
 			err = fmt.Errorf("%w; no write is lost, since the log has them all", err)
 		}
 	}
-	return errors.Join(err, l.segment.Close(), l.dir.Close())
+	return errors.Join(err, l.segment.Close(), l.dir.close())
 }

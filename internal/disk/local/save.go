@@ -118,7 +118,7 @@ func (l *Log) save() error {
 		return fmt.Errorf("cannot start a snapshot: %w", err)
 	}
 	defer c.state.Release()
-	size, err := l.dir.SaveSnapshot(c.seq, start, l.paced(c.state.Save))
+	size, err := l.dir.saveSnapshot(c.seq, start, l.paced(c.state.Save))
 	if err != nil {
 		return fmt.Errorf("cannot write a snapshot: %w", err)
 	}
@@ -135,7 +135,7 @@ func (l *Log) save() error {
 // cut moves the log on to a new segment, and takes the state at that point.
 // Writes wait for no I/O of its own: it all comes before and after the locks.
 func (l *Log) cut() (cut, error) {
-	next, err := l.dir.NewSegment()
+	next, err := l.dir.newSegment()
 	if err != nil {
 		return cut{}, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
@@ -18,8 +18,8 @@ const foundingIndex = 2
 // openDir loads the DB from a node's snapshot or, as the seed of a new group,
 // from a single server's files.
 func (n *Node) openDir(path string) (err error) {
-	if !store.Exists(path) && datadir.Used(path) {
-		report, err := datadir.Load(path, n.db)
+	if !store.Exists(path) && local.Used(path) {
+		report, err := local.Load(path, n.db)
 		if err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func (n *Node) openDir(path string) (err error) {
 // on them.
 func (n *Node) dropSeed() error {
 	if status, _ := n.dir.Status(); n.dir.SnapshotIndex() == foundingIndex && status.LogBytes == 0 {
-		return datadir.Remove(n.options.FS, status.Dir)
+		return local.Remove(n.options.FS, status.Dir)
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/engine"
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/persist"
 )
@@ -194,7 +194,7 @@ func TestSingleServersDirectorySeedsAGroup(t *testing.T) {
 		n.dial().expect("LB.TOP arena 1", `=[[1,"ann","7"]]`)
 	}
 	b.stop()
-	if datadir.Used(b.path) {
+	if local.Used(b.path) {
 		t.Error("the single server's files are still there")
 	}
 	_, err = persist.Open(b.path)

@@ -10,14 +10,14 @@ import (
 
 	"github.com/hashicorp/raft"
 
-	"github.com/tiebreakdb/tiebreak/internal/disk/datadir"
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 const (
-	controlName = datadir.NodeFile
+	controlName = local.NodeFile
 	syncedName  = "SYNCED"
 )
 

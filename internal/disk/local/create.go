@@ -1,4 +1,4 @@
-package datadir
+package local
 
 import (
 	"errors"
@@ -57,7 +57,7 @@ func acquire(dir string) (io.Closer, []entry, error) {
 func newControl(snapshot uint64) control {
 	return control{
 		id: rand.Uint64(), spare: snapshot, snapshot: snapshot, segment: snapshot,
-		savedAt: unixMilli(time.Now()), synced: Position{Segment: snapshot},
+		savedAt: unixMilli(time.Now()), synced: position{Segment: snapshot},
 	}
 }
 

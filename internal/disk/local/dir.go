@@ -1,4 +1,4 @@
-package datadir
+package local
 
 import (
 	"errors"
@@ -14,9 +14,9 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 )
 
-// A Dir is a data directory that is locked and open for writing. NewSegment and
-// SaveSnapshot are for one goroutine at a time.
-type Dir struct {
+// A directory is a data directory that is locked and open for writing. newSegment and
+// saveSnapshot are for one goroutine at a time.
+type directory struct {
 	fs   vfs.FS
 	path string
 	lock io.Closer
@@ -29,51 +29,50 @@ type Dir struct {
 	err     error // once CONTROL has failed, what it holds is unknown
 }
 
-// A Start is where an opened directory left off.
-type Start struct {
+// An opened value says where an opened directory left off.
+type opened struct {
 	*Report
-	Usage
 	// Segment takes the next record, and is the caller's to close.
 	Segment *wal.Writer
 	SavedAt time.Time
 }
 
-// Open loads a directory, or a new one, into db, which is new and not started.
+// openDirectory loads a directory, or a new one, into db, which is new and not started.
 // It cuts off a torn tail and removes leftovers. If the directory is damaged it
 // changes nothing.
-func Open(fsys vfs.FS, path string, db *core.DB) (*Dir, Start, error) {
+func openDirectory(fsys vfs.FS, path string, db *core.DB) (*directory, opened, error) {
 	lock, entries, err := acquire(path)
 	if err != nil {
-		return nil, Start{}, err
+		return nil, opened{}, err
 	}
-	d := &Dir{fs: fsys, path: path, lock: lock}
+	d := &directory{fs: fsys, path: path, lock: lock}
 	start, err := d.recover(entries, db)
 	if err != nil {
-		return nil, Start{}, errors.Join(err, d.Close())
+		return nil, opened{}, errors.Join(err, d.close())
 	}
 	return d, start, nil
 }
 
-func (d *Dir) recover(entries []entry, db *core.DB) (Start, error) {
+func (d *directory) recover(entries []entry, db *core.DB) (opened, error) {
 	if unused(entries) {
 		if err := initialize(d.fs, d.path, newControl(0)); err != nil {
-			return Start{}, fmt.Errorf("cannot write to the data directory: %w", err)
+			return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
 		}
 	}
 	report := load(d.path, entries, db)
 	if err := report.Err(); err != nil {
-		return Start{}, err
+		return opened{}, err
 	}
-	segment, err := d.settle(report)
+	segment, err := d.makeDurable(report)
 	if err != nil {
-		return Start{}, fmt.Errorf("cannot write to the data directory: %w", err)
+		return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
 	}
-	return Start{report, report.usage, segment, time.UnixMilli(int64(d.control.savedAt))}, nil
+	return opened{report, segment, time.UnixMilli(int64(d.control.savedAt))}, nil
 }
 
-// settle makes the files hold just what was loaded, durably: after a kill, that
+// makeDurable makes the files hold just what was loaded, durably: after a kill, that
 // may so far be only in the system's cache, and readers are about to see it.
-func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
+func (d *directory) makeDurable(report *Report) (last *wal.Writer, err error) {
 	d.control = report.control
 	d.file, err = d.fs.Open(filepath.Join(d.path, controlName))
 	if err != nil {
@@ -95,7 +94,7 @@ func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
 			return nil, err
 		}
 		if s.records > 0 {
-			synced = Position{s.number, s.Next - 1}
+			synced = position{s.number, s.Next - 1}
 		}
 	}
 	if err := d.commit(func(c *control) { c.snapshot, c.synced = report.base, synced }); err != nil {
@@ -105,7 +104,7 @@ func (d *Dir) settle(report *Report) (last *wal.Writer, err error) {
 }
 
 // update overwrites CONTROL, without syncing it.
-func (d *Dir) update(change func(*control)) error {
+func (d *directory) update(change func(*control)) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.err == nil {
@@ -117,7 +116,7 @@ func (d *Dir) update(change func(*control)) error {
 }
 
 // commit changes CONTROL durably, and then removes the files that it does not name.
-func (d *Dir) commit(change func(*control)) error {
+func (d *directory) commit(change func(*control)) error {
 	if err := d.update(change); err != nil {
 		return err
 	}
@@ -140,13 +139,13 @@ func (d *Dir) commit(change func(*control)) error {
 	return err
 }
 
-func (d *Dir) current() control {
+func (d *directory) current() control {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.control
 }
 
-func (d *Dir) sync() error {
+func (d *directory) sync() error {
 	err := d.file.Sync()
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -156,13 +155,13 @@ func (d *Dir) sync() error {
 	return d.err
 }
 
-// MarkSynced notes that the log is durable up to a record. The note costs no
-// fsync: it outlives the process at once, and a power cut after Flush.
-func (d *Dir) MarkSynced(p Position) error { return d.update(func(c *control) { c.synced = p }) }
+// markSynced notes that the log is durable up to a record. The note costs no
+// fsync: it outlives the process at once, and a power cut after flush.
+func (d *directory) markSynced(p position) error { return d.update(func(c *control) { c.synced = p }) }
 
-// Flush makes the last MarkSynced durable. It also returns any earlier failure
+// flush makes the last markSynced durable. It also returns any earlier failure
 // to write CONTROL.
-func (d *Dir) Flush() error {
+func (d *directory) flush() error {
 	d.mu.Lock()
 	dirty, err := d.dirty, d.err
 	d.dirty = false
@@ -173,8 +172,8 @@ func (d *Dir) Flush() error {
 	return d.sync()
 }
 
-// NewSegment adds a segment with no records to the log.
-func (d *Dir) NewSegment() (*wal.Writer, error) {
+// newSegment adds a segment with no records to the log.
+func (d *directory) newSegment() (*wal.Writer, error) {
 	c := d.current()
 	segment, err := createSegment(d.fs, d.path, wal.ID{Dir: c.id, Number: c.segment + 1})
 	if err != nil {
@@ -189,11 +188,11 @@ func (d *Dir) NewSegment() (*wal.Writer, error) {
 	return segment, nil
 }
 
-// SaveSnapshot stores what save writes as the newest snapshot, and returns its
+// saveSnapshot stores what save writes as the newest snapshot, and returns its
 // size. That must be the state after the record seq, which is marked as synced
 // and is the last before the newest segment. The spare until now, and its log,
 // are removed.
-func (d *Dir) SaveSnapshot(seq uint64, at time.Time, save func(io.Writer) error) (int64, error) {
+func (d *directory) saveSnapshot(seq uint64, at time.Time, save func(io.Writer) error) (int64, error) {
 	c := d.current()
 	manifest := snapfile.Manifest{Dir: c.id, Number: c.segment, Seq: seq}
 	size, err := snapfile.Write(d.fs, filepath.Join(d.path, snapshotName(c.segment)), manifest, save)
@@ -203,8 +202,8 @@ func (d *Dir) SaveSnapshot(seq uint64, at time.Time, save func(io.Writer) error)
 	return size, d.commit(func(c *control) { c.spare, c.snapshot, c.savedAt = c.snapshot, c.segment, unixMilli(at) })
 }
 
-// Close releases the directory, without Flush.
-func (d *Dir) Close() error {
+// close releases the directory, without flush.
+func (d *directory) close() error {
 	var err error
 	if d.file != nil {
 		err = d.file.Close()

@@ -1,17 +1,4 @@
-// Package datadir knows which files make up a data directory, in which order
-// they may come and go, and how to get the state back from them.
-//
-//	CONTROL                which of the others must exist, and how far the log is synced
-//	snapshot-0000000007.db the state at one point of the log
-//	log-0000000007.wal     the records from that point to the next snapshot's
-//
-// Snapshot 0 is the empty state, and has no file. A directory keeps its newest
-// snapshot, the one before it (the spare) and every segment from the spare's on.
-//
-// A file is durable before CONTROL names it, and CONTROL has durably dropped it
-// before it is removed. So a file that CONTROL names and that is not there is
-// damage, and a file that it does not name is a leftover of a crash.
-package datadir
+package local
 
 import (
 	"fmt"
@@ -32,8 +19,8 @@ const (
 func snapshotName(number uint64) string { return fmt.Sprintf("snapshot-%010d.db", number) }
 func segmentName(number uint64) string  { return fmt.Sprintf("log-%010d.wal", number) }
 
-// A Position names a record of the log.
-type Position struct {
+// A position names a record of the log.
+type position struct {
 	Segment uint64
 	Seq     uint64
 }
@@ -48,7 +35,7 @@ type control struct {
 	savedAt  uint64 // Unix milliseconds
 	// synced is kept outside the log because truncating the log would also cut
 	// off all that the log says about itself.
-	synced Position
+	synced position
 }
 
 var controlFormat = header.Format{Name: "control file", Magic: "TIEBKCTL", Version: 1, Fields: 7}

@@ -1,4 +1,4 @@
-package datadir
+package local
 
 import (
 	"errors"
@@ -39,7 +39,7 @@ type segment struct {
 
 // read reads the segments from first to last, which must reach the record at
 // need. It returns the last sequence number that they show to have been synced.
-func (r *run) read(first, last uint64, need Position) (synced uint64) {
+func (r *run) read(first, last uint64, need position) (synced uint64) {
 	synced = need.Seq
 	for number := first; number <= last; number++ {
 		s := segment{file: r.report.add(segmentName(number)), number: number}
@@ -65,7 +65,7 @@ func (r *run) read(first, last uint64, need Position) (synced uint64) {
 }
 
 // culprit returns the segment that should have held the record r.next.
-func (r *run) culprit(need Position) segment {
+func (r *run) culprit(need position) segment {
 	last := 0 // with good records
 	for i, s := range r.segments {
 		if s.records > 0 {

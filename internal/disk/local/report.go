@@ -1,4 +1,4 @@
-package datadir
+package local
 
 import (
 	"errors"
@@ -28,7 +28,7 @@ type Report struct {
 	control control
 	base    uint64    // the snapshot that was loaded
 	live    []segment // from base on
-	usage   Usage
+	usage   usage
 	guessed bool // CONTROL could not be read
 }
 
@@ -43,8 +43,8 @@ type File struct {
 	Err error
 }
 
-// Usage counts the bytes of a directory.
-type Usage struct {
+// usage counts the bytes of a directory.
+type usage struct {
 	Snapshot int64 // the newest
 	SpareLog int64 // records before the newest snapshot
 	LiveLog  int64 // records after it

@@ -1,6 +1,4 @@
-// How directories that were in use survive crashes and damage is tested in
-// package local, which writes them.
-package datadir
+package local
 
 import (
 	"errors"
@@ -28,15 +26,15 @@ func saveOneKey(w io.Writer) error {
 	return db.Snapshot().Save(w)
 }
 
-// open returns the number of keys in a directory.
-func open(dir string) (keys int, err error) {
+// countKeys returns the number of keys in a directory.
+func countKeys(dir string) (keys int, err error) {
 	db := core.New(core.Options{})
-	d, start, err := Open(vfs.OS{}, dir, db)
+	d, start, err := openDirectory(vfs.OS{}, dir, db)
 	if err != nil {
 		return 0, err
 	}
 	err = db.Read(0, func(space *state.Space) error { keys = space.Len(); return nil })
-	return keys, errors.Join(err, start.Segment.Close(), d.Close())
+	return keys, errors.Join(err, start.Segment.Close(), d.close())
 }
 
 func TestCreateIsWholeOrRefused(t *testing.T) {
@@ -51,7 +49,7 @@ func TestCreateIsWholeOrRefused(t *testing.T) {
 		if err := errors.Join(err, image.Place(scratch)); err != nil {
 			t.Fatal(err)
 		}
-		keys, err = open(scratch)
+		keys, err = countKeys(scratch)
 		return len(image), keys, err
 	}
 	fs.Before(func(call crashfs.Call) error {
@@ -89,7 +87,7 @@ func TestAKilledCreateIsNoDataAndCanBeRepeated(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, snapshotName(1)+snapfile.TempSuffix), []byte("half"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := open(dir); !errors.Is(err, fault.ErrDamaged) {
+	if _, err := countKeys(dir); !errors.Is(err, fault.ErrDamaged) {
 		t.Errorf("a start: got %v", err)
 	}
 	if report, err := Load(dir, core.New(core.Options{})); err != nil || report.Loaded {
@@ -98,7 +96,7 @@ func TestAKilledCreateIsNoDataAndCanBeRepeated(t *testing.T) {
 	if err := Create(vfs.OS{}, dir, saveOneKey); err != nil {
 		t.Fatal(err)
 	}
-	if keys, err := open(dir); keys != 1 || err != nil {
+	if keys, err := countKeys(dir); keys != 1 || err != nil {
 		t.Errorf("got %d keys, %v", keys, err)
 	}
 }
@@ -110,7 +108,7 @@ func TestLaterFormatIsNotCalledDamage(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, controlName), later.Append(nil), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := open(dir); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "format version 2") {
+	if _, err := countKeys(dir); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "format version 2") {
 		t.Errorf("got %v", err)
 	}
 }

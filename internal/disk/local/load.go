@@ -1,4 +1,4 @@
-package datadir
+package local
 
 import (
 	"errors"
@@ -57,7 +57,7 @@ func load(dir string, entries []entry, db *core.DB) *Report {
 	live := run{report: r, next: afterSpare}
 	if r.Loaded && r.base != c.spare {
 		spare := run{report: r, next: afterSpare}
-		spare.read(c.spare, r.base-1, Position{r.base - 1, afterNewest - 1})
+		spare.read(c.spare, r.base-1, position{r.base - 1, afterNewest - 1})
 		r.usage.SpareLog, live.next = spare.bytes, afterNewest
 	}
 	first := c.spare
