@@ -1,4 +1,4 @@
-// Package cluster keeps an [engine.DB] on a group of three or five nodes, with
+// Package cluster keeps an [engine.DB] on a cluster of three or five nodes, with
 // hashicorp/raft as its log.
 //
 // One node leads. A write to it returns once a majority has the write on disk,
@@ -7,7 +7,7 @@
 // they elect another.
 //
 // Given such a DB, package server tells clients which node leads, and lets
-// "tiebreak cluster" change the group. docs/replication.md has the rest.
+// "tiebreak cluster" change the members. docs/replication.md has the rest.
 package cluster
 
 import (
@@ -36,7 +36,7 @@ type Config struct {
 	// Node is this node's name.
 	Node string
 	// Peers gives, by name, the HOST:PORT at which each node listens for the others,
-	// this one included. Once a group has formed, it keeps its own list.
+	// this one included. Once a cluster has formed, it keeps its own list.
 	Peers map[string]string
 	// Advertise is the HOST:PORT at which clients find this node's server, if it has one.
 	Advertise string
@@ -54,9 +54,9 @@ type Config struct {
 // Open starts the node that is kept in dir, and returns without waiting for the
 // others. Closing the DB stops the node.
 //
-// Nodes with empty directories form a group once all the Peers are running. One
+// Nodes with empty directories form a cluster once all the Peers are running. One
 // of them may have a directory of package persist instead: its data becomes the
-// group's, and the directory a node's.
+// cluster's, and the directory a node's.
 func Open(dir string, config Config) (*engine.DB, error) {
 	o := node.Defaults()
 	o.Name, o.Peers, o.Advertise = config.Node, maps.Clone(config.Peers), config.Advertise

@@ -10,7 +10,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
-func TestProgramEmbedsAGroup(t *testing.T) {
+func TestProgramEmbedsACluster(t *testing.T) {
 	peers := map[string]string{"a": clustertest.FreeAddress(t), "b": clustertest.FreeAddress(t), "c": clustertest.FreeAddress(t)}
 	var dbs []*engine.DB
 	for name := range peers {
@@ -27,10 +27,10 @@ func TestProgramEmbedsAGroup(t *testing.T) {
 			continue
 		}
 		if _, err := db.Board("arena").Top(1); !errors.Is(err, cluster.ErrUnavailable) {
-			t.Errorf("a read before there is a group: %v", err)
+			t.Errorf("a read before there is a cluster: %v", err)
 		}
 		if _, err := db.Delete("arena"); !errors.Is(err, engine.ErrReadOnly) {
-			t.Errorf("a write before there is a group: %v", err)
+			t.Errorf("a write before there is a cluster: %v", err)
 		}
 	}
 

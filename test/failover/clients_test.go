@@ -18,10 +18,10 @@ func (p program) redisPy(t *testing.T) {
 	if exec.Command("python3", "-c", "import redis").Run() != nil {
 		redistest.Missing(t, "python3 with redis-py is not installed")
 	}
-	g := p.plan(t).start()
+	cl := p.plan(t).start()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	script := exec.CommandContext(ctx, "python3", append([]string{"testdata/sentinel.py"}, g.clientAddresses()...)...)
+	script := exec.CommandContext(ctx, "python3", append([]string{"testdata/sentinel.py"}, cl.clientAddresses()...)...)
 	script.Stderr = t.Output()
 	in, err := script.StdinPipe()
 	must(t, err)
@@ -36,23 +36,23 @@ func (p program) redisPy(t *testing.T) {
 		}
 	}
 	addPoint("1")
-	killed := g.leader()
+	killed := cl.leader()
 	killed.Kill()
 	addPoint("2")
 	killed.Restart()
-	g.settle()
-	must(t, g.leader().redis.Do(ctx, "LB.CLUSTER", "REMOVE", g.leader().name).Err()) // It runs on, deposed.
+	cl.awaitCaughtUp()
+	must(t, cl.leader().redis.Do(ctx, "LB.CLUSTER", "REMOVE", cl.leader().name).Err()) // It runs on, deposed.
 	addPoint("3")
 	must(t, in.Close())
 	must(t, script.Wait())
 }
 
-// ring spreads boards over two groups as docs/replication.md does.
+// ring spreads boards over two clusters as docs/replication.md does.
 func (p program) ring(t *testing.T) {
-	groups := map[string]*group{"one": p.plan(t).start(), "two": p.plan(t).start()}
+	clusters := map[string]*cluster{"one": p.plan(t).start(), "two": p.plan(t).start()}
 	ring := redis.NewRing(&redis.RingOptions{
 		Addrs:       map[string]string{"one": "one", "two": "two"},
-		NewClient:   func(shard *redis.Options) *redis.Client { return groups[shard.Addr].sentinelClient() },
+		NewClient:   func(shard *redis.Options) *redis.Client { return clusters[shard.Addr].sentinelClient() },
 		HeartbeatFn: func(context.Context, *redis.Client) bool { return true },
 	})
 	defer func() { must(t, ring.Close()) }()
@@ -69,13 +69,13 @@ func (p program) ring(t *testing.T) {
 		must(t, retry(ctx, ring, "LB.CREATE", fmt.Sprint("league:", i), "BY", "score", "DESC"))
 	}
 	addPoints("first")
-	groups["one"].leader().Kill()
+	clusters["one"].leader().Kill()
 	addPoints("second")
 
 	clustertest.Eventually(t, func() error {
-		one, two := groups["one"].leader().redis.DBSize(ctx).Val(), groups["two"].leader().redis.DBSize(ctx).Val()
+		one, two := clusters["one"].leader().redis.DBSize(ctx).Val(), clusters["two"].leader().redis.DBSize(ctx).Val()
 		if one == 0 || two == 0 || one+two != boards {
-			return fmt.Errorf("the groups have %d and %d boards", one, two)
+			return fmt.Errorf("the clusters have %d and %d boards", one, two)
 		}
 		for i := range boards {
 			if score, err := ring.ZScore(ctx, fmt.Sprint("league:", i), "ann").Result(); score != 2 {

@@ -53,7 +53,7 @@ func (p program) expect(t *testing.T, succeeds bool, want string, args ...string
 	}
 }
 
-type group struct {
+type cluster struct {
 	*testing.T
 	program program
 	secret  string // a file
@@ -67,48 +67,48 @@ type node struct {
 	redis                       *redis.Client
 }
 
-// plan returns a group of three that has yet to start.
-func (p program) plan(t *testing.T) *group {
-	g := &group{T: t, program: p, secret: filepath.Join(t.TempDir(), "secret")}
-	must(t, os.WriteFile(g.secret, []byte("a secret of some length\r\n"), 0o600))
+// plan returns a cluster of three that has yet to start.
+func (p program) plan(t *testing.T) *cluster {
+	cl := &cluster{T: t, program: p, secret: filepath.Join(t.TempDir(), "secret")}
+	must(t, os.WriteFile(cl.secret, []byte("a secret of some length\r\n"), 0o600))
 	for _, name := range []string{"a", "b", "c"} {
-		g.add(name)
+		cl.add(name)
 	}
-	return g
+	return cl
 }
 
-func (g *group) add(name string) *node {
-	n := &node{name: name, address: clustertest.FreeAddress(g), clients: clustertest.FreeAddress(g), dir: filepath.Join(g.TempDir(), name)}
+func (cl *cluster) add(name string) *node {
+	n := &node{name: name, address: clustertest.FreeAddress(cl), clients: clustertest.FreeAddress(cl), dir: filepath.Join(cl.TempDir(), name)}
 	n.redis = redis.NewClient(&redis.Options{Addr: n.clients, MaxRetries: -1, DialerRetries: 1})
-	g.Cleanup(func() { must(g, n.redis.Close()) })
-	g.nodes = append(g.nodes, n)
+	cl.Cleanup(func() { must(cl, n.redis.Close()) })
+	cl.nodes = append(cl.nodes, n)
 	return n
 }
 
-func (g *group) launch(n *node) {
+func (cl *cluster) launch(n *node) {
 	var list []string
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		list = append(list, n.name+"="+n.address)
 	}
-	n.Process = casetest.Serve(g.T, string(g.program),
-		"--node", n.name, "--cluster", strings.Join(list, ","), "--cluster-secret-file", g.secret, "--listen", n.clients, "--dir", n.dir)
-	g.Cleanup(func() {
-		if g.Failed() {
-			g.Logf("the last log of %s:\n%s", n.name, n.Log())
+	n.Process = casetest.Serve(cl.T, string(cl.program),
+		"--node", n.name, "--cluster", strings.Join(list, ","), "--cluster-secret-file", cl.secret, "--listen", n.clients, "--dir", n.dir)
+	cl.Cleanup(func() {
+		if cl.Failed() {
+			cl.Logf("the last log of %s:\n%s", n.name, n.Log())
 		}
 	})
 }
 
-func (g *group) start() *group {
-	for _, n := range g.nodes {
-		g.launch(n)
+func (cl *cluster) start() *cluster {
+	for _, n := range cl.nodes {
+		cl.launch(n)
 	}
-	g.settle()
-	return g
+	cl.awaitCaughtUp()
+	return cl
 }
 
-func (g *group) clientAddresses() (addresses []string) {
-	for _, n := range g.nodes {
+func (cl *cluster) clientAddresses() (addresses []string) {
+	for _, n := range cl.nodes {
 		addresses = append(addresses, n.clients)
 	}
 	return addresses
@@ -118,11 +118,11 @@ func (n *node) says(ctx context.Context, fact string) bool {
 	return strings.Contains(n.redis.Info(ctx, "replication", "persistence").Val(), "\n"+fact+"\r")
 }
 
-func (g *group) leader() (leader *node) {
-	g.Helper()
-	clustertest.Eventually(g, func() error {
-		for _, leader = range g.nodes {
-			if leader.says(g.Context(), "role:master") {
+func (cl *cluster) leader() (leader *node) {
+	cl.Helper()
+	clustertest.Eventually(cl, func() error {
+		for _, leader = range cl.nodes {
+			if leader.says(cl.Context(), "role:master") {
 				return nil
 			}
 		}
@@ -131,12 +131,12 @@ func (g *group) leader() (leader *node) {
 	return leader
 }
 
-// settle waits until every node has caught up and votes.
-func (g *group) settle() {
-	g.Helper()
-	clustertest.Eventually(g, func() error {
-		for _, n := range g.nodes {
-			if !n.says(g.Context(), "voter:1") || !n.says(g.Context(), "loading:0") {
+// awaitCaughtUp waits until every node has caught up and votes.
+func (cl *cluster) awaitCaughtUp() {
+	cl.Helper()
+	clustertest.Eventually(cl, func() error {
+		for _, n := range cl.nodes {
+			if !n.says(cl.Context(), "voter:1") || !n.says(cl.Context(), "loading:0") {
 				return fmt.Errorf("%s has not caught up", n.name)
 			}
 		}
@@ -145,20 +145,20 @@ func (g *group) settle() {
 }
 
 // await waits until a node gives the wanted reply.
-func (g *group) await(n *node, want string, command ...any) {
-	g.Helper()
-	clustertest.Eventually(g, func() error {
-		if got, err := n.redis.Do(g.Context(), command...).Result(); err != nil || fmt.Sprint(got) != want {
+func (cl *cluster) await(n *node, want string, command ...any) {
+	cl.Helper()
+	clustertest.Eventually(cl, func() error {
+		if got, err := n.redis.Do(cl.Context(), command...).Result(); err != nil || fmt.Sprint(got) != want {
 			return fmt.Errorf("%v on %s: got %v (%w), want %s", command, n.name, got, err, want)
 		}
 		return nil
 	})
 }
 
-// sentinelClient returns a stock Sentinel client of the group.
-func (g *group) sentinelClient() *redis.Client {
-	client := redis.NewFailoverClient(&redis.FailoverOptions{MasterName: "tiebreak", SentinelAddrs: g.clientAddresses()})
-	g.Cleanup(func() { _ = client.Close() }) // A ring may have closed it.
+// sentinelClient returns a stock Sentinel client of the cluster.
+func (cl *cluster) sentinelClient() *redis.Client {
+	client := redis.NewFailoverClient(&redis.FailoverOptions{MasterName: "tiebreak", SentinelAddrs: cl.clientAddresses()})
+	cl.Cleanup(func() { _ = client.Close() }) // A ring may have closed it.
 	return client
 }
 

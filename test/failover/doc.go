@@ -1,3 +1,3 @@
-// Package failover tests groups of real processes: killed, paused, changed with
+// Package failover tests clusters of real processes: killed, paused, changed with
 // "tiebreak cluster", and followed by stock Redis clients.
 package failover

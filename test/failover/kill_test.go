@@ -28,8 +28,8 @@ func retry(ctx context.Context, client redis.UniversalClient, command ...any) er
 // killedLeaders also shows that go-redis's Sentinel client follows a failover.
 func (p program) killedLeaders(t *testing.T) {
 	const writers, members, kills = 8, 20, 4
-	g := p.plan(t).start()
-	client := g.sentinelClient()
+	cl := p.plan(t).start()
+	client := cl.sentinelClient()
 	clustertest.Eventually(t, func() error { return client.Do(t.Context(), "LB.CREATE", "arena", "BY", "score", "DESC").Err() })
 
 	var totals [members]atomic.Int64
@@ -59,7 +59,7 @@ func (p program) killedLeaders(t *testing.T) {
 	}
 	for range kills {
 		awaitWrites(200)
-		leader := g.leader()
+		leader := cl.leader()
 		leader.Kill()
 		killed := time.Now()
 		awaitWrites(writers + 1) // more than can have been under way
@@ -69,7 +69,7 @@ func (p program) killedLeaders(t *testing.T) {
 			t.Error("that is more than 5 seconds")
 		}
 		leader.Restart()
-		g.settle()
+		cl.awaitCaughtUp()
 	}
 	stop.Store(true)
 	writing.Wait()
@@ -89,17 +89,17 @@ func (p program) killedLeaders(t *testing.T) {
 	if len(top) != members {
 		t.Errorf("the board has %d rows", len(top))
 	}
-	for _, n := range g.nodes {
-		g.await(n, fmt.Sprint(top), "LB.TOP", "arena", members)
+	for _, n := range cl.nodes {
+		cl.await(n, fmt.Sprint(top), "LB.TOP", "arena", members)
 	}
 
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		n.Kill()
 	}
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		n.Restart()
 	}
-	for _, n := range g.nodes {
-		g.await(n, fmt.Sprint(top), "LB.TOP", "arena", members)
+	for _, n := range cl.nodes {
+		cl.await(n, fmt.Sprint(top), "LB.TOP", "arena", members)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/testing/clustertest"
 )
 
-// operator goes from a single server to a group, replaces nodes, and goes back.
+// operator goes from a single server to a cluster, replaces nodes, and goes back.
 func (p program) operator(t *testing.T) {
 	single := casetest.Serve(t, string(p))
 	casetest.Dial(t, single.Addr()).Do("ZADD", "scores", "7", "ann")
@@ -20,33 +20,33 @@ func (p program) operator(t *testing.T) {
 	p.expect(t, false, "not a node of a group", "cluster", "status", "--server", single.Addr())
 	single.Kill()
 
-	g := p.plan(t)
-	a, b, c := g.nodes[0], g.nodes[1], g.nodes[2]
+	cl := p.plan(t)
+	a, b, c := cl.nodes[0], cl.nodes[1], cl.nodes[2]
 	p.expect(t, true, "Restored", "restore", backup, "--dir", b.dir)
-	g.launch(a)
+	cl.launch(a)
 	p.expect(t, false, "in no group yet", "cluster", "status", "--server", a.clients)
-	g.launch(b)
-	g.launch(c)
-	g.await(c, "7", "ZSCORE", "scores", "ann")
+	cl.launch(b)
+	cl.launch(c)
+	cl.await(c, "7", "ZSCORE", "scores", "ann")
 
-	d := g.add("d")
-	g.launch(d)
+	d := cl.add("d")
+	cl.launch(d)
 	clustertest.Eventually(t, func() error {
 		_, err := p.run(t, "cluster", "add", "d="+d.address, "--server", a.clients)
 		return err
 	})
 	p.expect(t, true, d.address+"  "+d.clients, "cluster", "status", "--server", a.clients)
-	g.await(d, "7", "ZSCORE", "scores", "ann")
+	cl.await(d, "7", "ZSCORE", "scores", "ann")
 	p.expect(t, true, "Removed c", "cluster", "remove", "c", "--server", a.clients)
 	c.Kill()
-	g.nodes = slices.DeleteFunc(g.nodes, func(n *node) bool { return n == c })
+	cl.nodes = slices.DeleteFunc(cl.nodes, func(n *node) bool { return n == c })
 	p.expect(t, false, "has no node 'c'", "cluster", "remove", "c", "--server", a.clients)
 
 	b.Kill()
 	must(t, os.RemoveAll(b.dir))
 	b.Restart()
-	g.settle()
-	g.await(b, "7", "ZSCORE", "scores", "ann")
+	cl.awaitCaughtUp()
+	cl.await(b, "7", "ZSCORE", "scores", "ann")
 	p.expect(t, true, "", "backup", backup, "--server", b.clients)
 
 	p.expect(t, false, "in use", "check", "--dir", b.dir)
@@ -74,10 +74,10 @@ func (p program) flags(t *testing.T) {
 		p.expect(t, false, want, append([]string{"serve", "--listen", "127.0.0.1:0", "--dir", t.TempDir()}, flags...)...)
 	}
 
-	// A group of one, with a list as a person might type it.
-	g := &group{T: t}
-	n := g.add("a")
+	// A cluster of one, with a list as a person might type it.
+	cl := &cluster{T: t}
+	n := cl.add("a")
 	_, port, _ := net.SplitHostPort(n.clients)
 	casetest.Serve(t, string(p), "--node", "a", "--cluster", " a = "+address+", ", "--listen", n.clients, "--advertise", "localhost:"+port)
-	g.await(n, "[localhost "+port+"]", "SENTINEL", "get-master-addr-by-name", "tiebreak")
+	cl.await(n, "[localhost "+port+"]", "SENTINEL", "get-master-addr-by-name", "tiebreak")
 }

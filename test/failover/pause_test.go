@@ -12,10 +12,10 @@ import (
 // pausedLeader stops the leader's process until another has taken writes. When it
 // wakes, it still takes itself for the leader, and finds reads waiting.
 func (p program) pausedLeader(t *testing.T) {
-	g := p.plan(t).start()
+	cl := p.plan(t).start()
 	var h clustertest.History
 	var addresses []func() string
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		addresses = append(addresses, func() string { return n.clients })
 	}
 	stop := h.Run(t, addresses...)
@@ -24,7 +24,7 @@ func (p program) pausedLeader(t *testing.T) {
 		var leader *node
 		var waiting []*clustertest.Session
 		clustertest.Eventually(t, func() error {
-			leader, waiting = g.leader(), nil
+			leader, waiting = cl.leader(), nil
 			for range 4 * len(clustertest.Keys) {
 				s, err := h.ConnectToLeader(t.Context(), leader.clients)
 				if err != nil {

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Beside Raft's traffic, nodes put questions to each other, in JSON.
+// Beside Raft's traffic, nodes ask each other questions, in JSON.
 const (
 	askService = "ask"
 	askTimeout = 2 * time.Second
@@ -26,7 +26,7 @@ type report struct {
 	Client  string
 	List    string // of the nodes that it was started with
 	Seeded  bool
-	Empty   bool // it holds nothing of any group
+	Empty   bool // it holds nothing of any cluster
 	Leading bool // and has applied all that earlier leaders committed
 	Loading bool
 	Applied uint64
@@ -39,8 +39,8 @@ func (n *Node) report() report {
 		Name: n.self.name, Disk: n.self.disk, Client: n.options.Advertise, List: n.options.list(),
 		Seeded: n.seeded, Empty: n.dir.Empty(),
 	}
-	if g := n.leading(); g != nil {
-		r.Leading = g.wait(g.ready, 0)
+	if l := n.leading(); l != nil {
+		r.Leading = l.wait(l.ready, 0)
 	}
 	r.Applied, r.Loading = n.applied.Load(), !n.freshness.loaded.Load()
 	if !r.Leading {
@@ -54,66 +54,68 @@ func (n *Node) answerPeers() {
 	listener := n.port.Listen(askService)
 	n.running.Go(func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			n.running.Go(func() { n.answer(newLine(conn)) })
+			n.running.Go(func() { n.answer(newAskConn(conn)) })
 		}
 	})
 }
 
-func (n *Node) answer(l *line) {
-	defer l.close()
+func (n *Node) answer(c *askConn) {
+	defer c.close()
 	for {
 		var q question
-		if l.in.Decode(&q) != nil {
+		if c.in.Decode(&q) != nil {
 			return
 		}
 		var refusal string
 		if q.Change != nil {
-			if err := n.carryOut(*q.Change); err != nil {
+			if err := n.changeMembers(*q.Change); err != nil {
 				refusal = err.Error()
 			}
 		}
 		r := n.report()
 		r.Refusal = refusal
-		if l.out.Encode(r) != nil {
+		if c.out.Encode(r) != nil {
 			return
 		}
 	}
 }
 
-// A line is a connection for questions.
-type line struct {
+// An askConn is a connection for questions and their answers.
+type askConn struct {
 	conn net.Conn
 	in   *json.Decoder
 	out  *json.Encoder
 }
 
-func newLine(conn net.Conn) *line { return &line{conn, json.NewDecoder(conn), json.NewEncoder(conn)} }
+func newAskConn(conn net.Conn) *askConn {
+	return &askConn{conn, json.NewDecoder(conn), json.NewEncoder(conn)}
+}
 
-func (n *Node) call(address string) (*line, error) {
+func (n *Node) dialAsk(address string) (*askConn, error) {
 	conn, err := n.port.Dial(address, askService, askTimeout)
 	if err != nil {
 		return nil, err
 	}
-	return newLine(conn), nil
+	return newAskConn(conn), nil
 }
 
-func (l *line) ask(q question, timeout time.Duration) (r report, err error) {
-	if err = errors.Join(l.conn.SetDeadline(time.Now().Add(timeout)), l.out.Encode(q)); err == nil {
-		err = l.in.Decode(&r)
+func (c *askConn) ask(q question, timeout time.Duration) (r report, err error) {
+	if err = errors.Join(c.conn.SetDeadline(time.Now().Add(timeout)), c.out.Encode(q)); err == nil {
+		err = c.in.Decode(&r)
 	}
 	return r, err
 }
 
-func (l *line) close() { _ = l.conn.Close() } // No answer is owed on it.
+func (c *askConn) close() { _ = c.conn.Close() } // No answer is owed on it.
 
-// askOnce puts one question on a connection of its own.
+// askOnce asks one question on a connection of its own.
 func (n *Node) askOnce(address string, q question, timeout time.Duration) (report, error) {
-	l, err := n.call(address)
+	c, err := n.dialAsk(address)
 	if err != nil {
 		return report{}, err
 	}
-	defer l.close()
-	return l.ask(q, timeout)
+	defer c.close()
+	return c.ask(q, timeout)
 }
 
 // askAll asks the named nodes of the list for their reports, all at once.
@@ -131,8 +133,9 @@ func (n *Node) askAll(names []string) ([]report, []error) {
 	return reports, errs
 }
 
-// describe leaves out a network error's addresses, which differ with each try.
-func describe(err error) error {
+// withoutAddresses removes the addresses from a network error, because they differ
+// with each try.
+func withoutAddresses(err error) error {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return failed.Err
 	}

@@ -12,67 +12,67 @@ import (
 )
 
 const (
-	// fullEntry is the size at which a group takes no further batch.
+	// fullEntry is the size at which a proposal takes no further batch.
 	fullEntry = 1 << 20
 	// maxEntry leaves room under the limit of a segment's record.
 	maxEntry = 1 << 30
-	// slowestRate, in bytes a second, adds to the patience for a large entry.
+	// slowestRate, in bytes a second, adds to the timeout for a large entry.
 	slowestRate = 4 << 20
 )
 
-// An uncertain write is not refused as read-only, which clients take as leave
-// to send it again.
+// errUncertain is not of the read-only kind, because clients send a write again
+// after READONLY.
 var (
 	errTooLarge  = fault.Invalid("a transaction or batch must be under 1 GiB")
 	errNotSent   = fault.New(core.ErrUnavailable, "the write was not made: a majority of the group is not storing writes")
 	errUncertain = fault.New(core.ErrUncertain, "the write may or may not have happened: no majority of the group confirmed it in time")
 )
 
-// A group is the batches that share one entry, and so one fsync on each node.
+// A proposal is the batches that share one entry, and so one fsync on each node.
 //
-// It is settled once, under the committer's lock: by the machine, which then
-// applies the batches, or by a failure. After a failure the batches are their
-// callers' again, and an entry that commits after all is decoded like any other.
-type group struct {
+// Its outcome is decided once, under the committer's lock. Either the fsm claims
+// it and applies the batches, or it fails. After a failure the callers own their
+// batches again, so if the entry still commits, the fsm decodes it as a follower does.
+type proposal struct {
 	entry    []byte
 	batches  []*core.Batch
 	deadline *time.Timer
-	settled  bool
+	decided  bool
 	err      error
 	done     chan struct{}
 }
 
 // A committer proposes one leader's writes, one entry at a time. The batches that
-// arrive meanwhile make up the next, which goes out while that one is applied.
+// arrive meanwhile make up the next entry, which is sent while the first is applied.
 type committer struct {
-	patience time.Duration
-	wake     chan struct{}
+	timeout time.Duration
+	wake    chan struct{}
 
 	mu       sync.Mutex
-	queue    []*group
-	proposed *group // Raft has it; it may be settled
-	lastSize int    // of an entry, as a guess at the next
+	queue    []*proposal
+	proposed *proposal // Raft has it; it may be decided
+	lastSize int       // of an entry, as a guess at the next
 	closed   bool
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func newCommitter(patience time.Duration) *committer {
-	return &committer{patience: patience, wake: make(chan struct{}, 1)}
+func newCommitter(timeout time.Duration) *committer {
+	return &committer{timeout: timeout, wake: make(chan struct{}, 1)}
 }
 
 func (c *committer) commit(b *core.Batch) error {
-	g, err := c.join(b)
+	p, err := c.add(b)
 	if err != nil {
 		return err
 	}
-	<-g.done
-	return g.err
+	<-p.done
+	return p.err
 }
 
-// join adds a batch to the last group. Only a copy is made under the lock, and of
-// a batch that fills an entry, none.
-func (c *committer) join(b *core.Batch) (*group, error) {
+// add adds a batch to the last proposal. It encodes the batch before it takes the
+// lock. A batch that fills an entry becomes a proposal of its own, with no copy.
+func (c *committer) add(b *core.Batch) (*proposal, error) {
 	buf := buffers.Get().(*[]byte)
 	own := encodeEntry(*buf, b)
 	if len(own) > maxEntry {
@@ -93,16 +93,16 @@ func (c *committer) join(b *core.Batch) (*group, error) {
 		last.entry, *buf = append(last.entry, own[1:]...), own
 		buffers.Put(buf)
 	}
-	g := c.queue[len(c.queue)-1]
-	g.batches = append(g.batches, b)
-	return g, nil
+	p := c.queue[len(c.queue)-1]
+	p.batches = append(p.batches, b)
+	return p, nil
 }
 
-// open queues a new group. It needs c.mu.
+// open queues a new proposal. It needs c.mu.
 func (c *committer) open(entry []byte) {
-	g := &group{entry: entry, done: make(chan struct{})}
-	g.deadline = time.AfterFunc(c.patience+time.Duration(len(entry)/slowestRate)*time.Second, func() { c.expire(g) })
-	c.queue = append(c.queue, g)
+	p := &proposal{entry: entry, done: make(chan struct{})}
+	p.deadline = time.AfterFunc(c.timeout+time.Duration(len(entry)/slowestRate)*time.Second, func() { c.expire(p) })
+	c.queue = append(c.queue, p)
 	signal(c.wake)
 }
 
@@ -124,13 +124,13 @@ func (c *committer) run(ctx context.Context, propose func(entry []byte)) {
 		case <-c.wake:
 		}
 		runtime.Gosched() // lets the connections that can run join first
-		if g := c.next(); g != nil {
-			propose(g.entry)
+		if p := c.next(); p != nil {
+			propose(p.entry)
 		}
 	}
 }
 
-func (c *committer) next() *group {
+func (c *committer) next() *proposal {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.proposed != nil || len(c.queue) == 0 {
@@ -142,45 +142,46 @@ func (c *committer) next() *group {
 	return c.proposed
 }
 
-// claim returns the group of a committed entry, if its callers are still waiting.
+// claim returns the proposal of a committed entry, if its callers are still waiting.
 // The caller applies its batches and closes done.
-func (c *committer) claim(entry []byte) *group {
+func (c *committer) claim(entry []byte) *proposal {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	g := c.proposed
+	p := c.proposed
 	// On the leader, Raft hands back the very bytes that it was given.
-	if g == nil || len(entry) == 0 || &entry[0] != &g.entry[0] {
+	if p == nil || len(entry) == 0 || &entry[0] != &p.entry[0] {
 		return nil
 	}
 	c.proposed = nil
 	signal(c.wake)
-	if !g.settle() {
+	if !p.decide() {
 		return nil
 	}
-	return g
+	return p
 }
 
-func (g *group) settle() (first bool) {
-	first, g.settled = !g.settled, true
-	g.deadline.Stop()
+// decide reports whether the caller is the first to decide the outcome.
+func (p *proposal) decide() (first bool) {
+	first, p.decided = !p.decided, true
+	p.deadline.Stop()
 	return first
 }
 
-func (g *group) fail(err error) {
-	if g.settle() {
-		g.batches, g.err = nil, err
-		close(g.done)
+func (p *proposal) fail(err error) {
+	if p.decide() {
+		p.batches, p.err = nil, err
+		close(p.done)
 	}
 }
 
-func (c *committer) expire(g *group) {
+func (c *committer) expire(p *proposal) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if i := slices.Index(c.queue, g); i >= 0 {
+	if i := slices.Index(c.queue, p); i >= 0 {
 		c.queue = slices.Delete(c.queue, i, i+1)
-		g.fail(errNotSent)
+		p.fail(errNotSent)
 	} else {
-		g.fail(errUncertain)
+		p.fail(errUncertain)
 	}
 }
 
@@ -191,8 +192,8 @@ func (c *committer) close() {
 	if c.proposed != nil {
 		c.proposed.fail(errUncertain)
 	}
-	for _, g := range c.queue {
-		g.fail(errNoLeader)
+	for _, p := range c.queue {
+		p.fail(errNoLeader)
 	}
 	c.closed, c.queue = true, nil
 }

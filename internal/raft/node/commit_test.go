@@ -13,28 +13,28 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 )
 
-func joined(t *testing.T, c *committer, b *core.Batch) *group {
+func added(t *testing.T, c *committer, b *core.Batch) *proposal {
 	t.Helper()
-	g, err := c.join(b)
+	p, err := c.add(b)
 	must(t, err)
-	return g
+	return p
 }
 
 func TestBatchesShareTheNextEntry(t *testing.T) {
 	c := newCommitter(time.Hour)
 	defer c.close()
-	first := joined(t, c, &core.Batch{Time: 1})
+	first := added(t, c, &core.Batch{Time: 1})
 	c.next()
 	batches := []*core.Batch{{Time: 2}, {Time: 3}}
-	second := joined(t, c, batches[0])
-	if joined(t, c, batches[1]) != second || second == first || c.next() != nil {
+	second := added(t, c, batches[0])
+	if added(t, c, batches[1]) != second || second == first || c.next() != nil {
 		t.Fatal("the batches do not wait together for the entry under way")
 	}
 	if c.claim(bytes.Clone(first.entry)) != nil {
 		t.Error("an entry with the same bytes was taken for this leader's own")
 	}
 	if c.claim(first.entry) != first || c.next() != second || !slices.Equal(second.batches, batches) {
-		t.Fatal("the second group does not follow the first")
+		t.Fatal("the second proposal does not follow the first")
 	}
 	decoded, err := decodeEntry(second.entry)
 	if err != nil || len(decoded) != 2 || decoded[0].Time != 2 || decoded[1].Time != 3 {
@@ -55,9 +55,9 @@ func TestFailedBatchIsNeverHandedToApply(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c := newCommitter(time.Second)
-			sent := joined(t, c, new(core.Batch))
+			sent := added(t, c, new(core.Batch))
 			c.next()
-			queued := joined(t, c, new(core.Batch))
+			queued := added(t, c, new(core.Batch))
 			test.fail(c)
 			<-sent.done
 			<-queued.done
@@ -73,12 +73,12 @@ func TestFailedBatchIsNeverHandedToApply(t *testing.T) {
 
 func TestClaimedBatchIsNeverFailed(t *testing.T) {
 	c := newCommitter(time.Hour)
-	g := joined(t, c, new(core.Batch))
+	p := added(t, c, new(core.Batch))
 	c.claim(c.next().entry)
-	c.expire(g)
+	c.expire(p)
 	c.close()
 	select {
-	case <-g.done:
+	case <-p.done:
 		t.Error("the caller got its batch back while it was being applied")
 	default:
 	}

@@ -31,32 +31,32 @@ func (n *testNode) holder() error {
 }
 
 func TestErasedNameLeavesEachDiskAfterTwoSnapshots(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	a, b, c := g.nodes[0], g.nodes[1], g.nodes[2]
+	cl := newCluster(t, "a", "b", "c")
+	a, b, c := cl.nodes[0], cl.nodes[1], cl.nodes[2]
 	c.options.SaveEvery, c.options.Tick = 300*time.Millisecond, 50*time.Millisecond
-	g.start()
+	cl.start()
 	leader := a.dial()
 	leader.do("LB.CREATE arena BY score DESC", "LB.WRITE arena "+erased+" SET score 1", "SAVE", "LB.ERASE "+erased)
-	g.settle()
+	cl.awaitCaughtUp()
 	wantError(t, a.holder(), erased)
 	wantError(t, b.holder(), erased)
 
 	leader.do("SAVE", "SET later 1", "SAVE")
 	must(t, a.holder())
-	g.settle()
+	cl.awaitCaughtUp()
 	b.stop() // its first snapshot
 	b.start()
 	b.dial().do("SAVE")
 	must(t, b.holder())
-	g.eventually(func() error { return c.holder() })
-	g.agree()
+	cl.eventually(func() error { return c.holder() })
+	cl.awaitSameData()
 }
 
 func TestLongLogStartsASnapshot(t *testing.T) {
-	g := newGroup(t, "a")
-	a := g.nodes[0]
+	cl := newCluster(t, "a")
+	a := cl.nodes[0]
 	a.options.SaveAfter, a.options.Tick = 10_000, 10*time.Millisecond
-	g.start()
+	cl.start()
 	client := a.dial()
 	client.do("SET k 1")
 	if status := a.Status(); status.Unsaved == 0 || a.dir.SnapshotIndex() != foundingIndex {
@@ -69,15 +69,15 @@ func TestLongLogStartsASnapshot(t *testing.T) {
 }
 
 func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	a, b := g.nodes[0], g.nodes[1]
+	cl := newCluster(t, "a", "b", "c")
+	a, b := cl.nodes[0], cl.nodes[1]
 	disk, err := crashfs.New(b.path)
 	must(t, err)
 	b.options.FS = disk
-	g.start()
+	cl.start()
 	leader, follower := a.dial(), b.dial()
 	leader.do("SET k 1")
-	g.settle()
+	cl.awaitCaughtUp()
 
 	disk.Before(func(crashfs.Call) error { return errors.New("no space left") })
 	leader.do("SET k 2")
@@ -89,19 +89,19 @@ func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
 	b.crash()
 	disk.Before(nil)
 	b.start()
-	g.agree()
+	cl.awaitSameData()
 }
 
-func TestLeaderWhoseDiskHangsMakesWayAndComesBack(t *testing.T) {
-	g := newGroup(t, "a", "b", "c").electing()
+func TestLeaderWhoseDiskHangsStepsDownAndComesBack(t *testing.T) {
+	cl := newCluster(t, "a", "b", "c").electing()
 	disks := map[*testNode]*crashfs.FS{}
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		disk, err := crashfs.New(n.path)
 		must(t, err)
-		disks[n], n.options.FS, n.options.Patience = disk, disk, 2*time.Second
+		disks[n], n.options.FS, n.options.CommitTimeout = disk, disk, 2*time.Second
 	}
-	g.start()
-	stuck := g.leader()
+	cl.start()
+	stuck := cl.leader()
 	hang, release := context.WithCancel(t.Context())
 	defer release()
 	disks[stuck].Before(func(crashfs.Call) error {
@@ -111,21 +111,21 @@ func TestLeaderWhoseDiskHangsMakesWayAndComesBack(t *testing.T) {
 	if stuck.Commit(new(core.Batch)) == nil {
 		t.Error("a write did not wait for the disk")
 	}
-	g.eventually(func() error { return g.leader().Commit(new(core.Batch)) })
+	cl.eventually(func() error { return cl.leader().Commit(new(core.Batch)) })
 	if stuck.Cluster().Self.Leader {
 		t.Error("the node still tells clients that it leads")
 	}
 	release()
-	g.agree()
+	cl.awaitSameData()
 }
 
 func TestNodeThatCannotStoreATermLeaves(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	b, c := g.nodes[1], g.nodes[2]
+	cl := newCluster(t, "a", "b", "c")
+	b, c := cl.nodes[1], cl.nodes[2]
 	disk, err := crashfs.New(b.path)
 	must(t, err)
 	b.options.FS = disk
-	g.start()
+	cl.start()
 	disk.Before(func(call crashfs.Call) error {
 		if call.Kind == crashfs.Create {
 			return errors.New("no space left")
@@ -143,7 +143,7 @@ func TestLeaderWhoseSnapshotIsDamagedLeaves(t *testing.T) {
 	must(t, os.Truncate(snapshots[0], 100))
 	b.wipe()
 	b.start()
-	b.group.eventually(func() error {
+	b.cluster.eventually(func() error {
 		if !errors.Is(a.dir.Err(), fault.ErrDamaged) || a.leading() != nil {
 			return errors.New("a still leads")
 		}
@@ -152,9 +152,9 @@ func TestLeaderWhoseSnapshotIsDamagedLeaves(t *testing.T) {
 }
 
 func TestNodeStopsAtAnEntryThatItCannotRead(t *testing.T) {
-	g := newGroup(t, "a")
-	g.start()
-	a := g.nodes[0]
+	cl := newCluster(t, "a")
+	cl.start()
+	a := cl.nodes[0]
 	applied := a.applied.Load()
 	must(t, a.raft.Load().Apply([]byte{entryVersion + 1}, 0).Error())
 	if a.db.Write(0, &op.SetClock{Time: time.Now().Add(time.Hour).UnixMilli()}) == nil {
@@ -181,18 +181,18 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 	}
 	for _, sample := range samples {
 		t.Run(filepath.Base(sample), func(t *testing.T) {
-			g := newGroup(t, "a")
-			a := g.nodes[0]
+			cl := newCluster(t, "a")
+			a := cl.nodes[0]
 			a.clock = sampleClock
 			must(t, os.CopyFS(a.path, os.DirFS(sample)))
 			inspected := core.New(core.Options{})
 			_, err := Load(a.path, inspected)
 			must(t, err)
 
-			a.options.Name, g.peers["other"] = "other", "127.0.0.1:2"
+			a.options.Name, cl.peers["other"] = "other", "127.0.0.1:2"
 			wantError(t, a.open(""), "is the directory of the node 'a', and not of 'other'")
 			a.options.Name = "a"
-			g.start()
+			cl.start()
 			if !bytes.Equal(saved(t, a.db), saved(t, inspected)) {
 				t.Error("Load and Open come to different data")
 			}
@@ -208,10 +208,10 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 func sampleClock() time.Time { return time.Date(2026, 1, 30, 12, 0, 0, 0, time.UTC) }
 
 func storeSample(t *testing.T) {
-	g := newGroup(t, "a")
-	a := g.nodes[0]
+	cl := newCluster(t, "a")
+	a := cl.nodes[0]
 	a.clock = sampleClock
-	g.start()
+	cl.start()
 	a.dial().do("LB.CREATE arena BY score DESC", "LB.WRITE arena zoe ADD score 5", "SAVE",
 		"LB.WRITE arena abe ADD score 5 ID once", "MULTI", "LB.WRITE arena mia ADD score 1", "SET session x EX 60", "EXEC")
 	a.crash()

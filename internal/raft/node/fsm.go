@@ -11,27 +11,27 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
-// A machine is the DB as Raft sees it. Raft calls it from one goroutine.
-type machine struct{ *Node }
+// An fsm is the DB as Raft's state machine. Raft calls it from one goroutine.
+type fsm struct{ *Node }
 
-var _ raft.ConfigurationStore = machine{}
+var _ raft.ConfigurationStore = fsm{}
 
 // Apply implements raft.FSM. The leader applies the callers' own batches, so that
-// their reads and replies run in place. Anyone else decodes the entry.
-func (m machine) Apply(log *raft.Log) any {
+// their reads and replies run in place. A follower decodes the entry.
+func (m fsm) Apply(log *raft.Log) any {
 	if m.broken.Load() != nil {
 		return nil
 	}
-	if r := m.reign.Load(); r != nil {
-		if g := r.writes.claim(log.Data); g != nil {
-			m.db.Apply(g.batches...)
+	if l := m.leadership.Load(); l != nil {
+		if p := l.writes.claim(log.Data); p != nil {
+			m.db.Apply(p.batches...)
 			m.applied.Store(log.Index)
-			close(g.done)
+			close(p.done)
 			return nil
 		}
 	}
 	if err := applyEntry(m.db, log); err != nil {
-		m.broken.Store(&err) // to skip it would be to differ from the others
+		m.broken.Store(&err) // a node that skipped the entry would differ from the others
 		return nil
 	}
 	m.applied.Store(log.Index)
@@ -39,14 +39,14 @@ func (m machine) Apply(log *raft.Log) any {
 }
 
 // StoreConfiguration implements raft.ConfigurationStore.
-func (m machine) StoreConfiguration(index uint64, _ raft.Configuration) {
+func (m fsm) StoreConfiguration(index uint64, _ raft.Configuration) {
 	if m.broken.Load() == nil {
 		m.applied.Store(index)
 	}
 }
 
 // Snapshot implements raft.FSM.
-func (m machine) Snapshot() (raft.FSMSnapshot, error) {
+func (m fsm) Snapshot() (raft.FSMSnapshot, error) {
 	if err := m.failure(); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ type snapshot struct{ *core.Snapshot }
 func (s snapshot) Persist(sink raft.SnapshotSink) error { return s.Save(sink) }
 
 // Restore implements raft.FSM, for a snapshot from the leader.
-func (m machine) Restore(r io.ReadCloser) error {
+func (m fsm) Restore(r io.ReadCloser) error {
 	index := m.dir.SnapshotIndex()
 	if err := m.db.Restore(r); err != nil {
 		m.broken.Store(new(fmt.Errorf("cannot load the leader's snapshot: %w", err)))
@@ -84,7 +84,7 @@ func restore(db *core.DB, dir *store.Dir) error {
 
 // Load verifies a node's directory without changing it, and brings db, which is
 // new and not started, to the end of its log. It returns that entry's index. The
-// last entries may be ones that the group never committed.
+// last entries may be ones that the cluster never committed.
 func Load(path string, db *core.DB) (last uint64, err error) {
 	dir, err := store.Inspect(path)
 	if err != nil {

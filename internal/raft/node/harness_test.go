@@ -23,8 +23,8 @@ import (
 	"github.com/tiebreakdb/tiebreak/server"
 )
 
-// A testGroup is nodes and their servers in this process, on a network that can be cut.
-type testGroup struct {
+// A testCluster is nodes and their servers in this process, on a network that can be cut.
+type testCluster struct {
 	*testing.T
 	nodes []*testNode
 	peers map[string]string
@@ -37,7 +37,7 @@ type testGroup struct {
 
 type testNode struct {
 	*Node
-	group   *testGroup
+	cluster *testCluster
 	name    string
 	path    string
 	options Options
@@ -47,71 +47,71 @@ type testNode struct {
 	client  atomic.Value // its address
 }
 
-// newGroup returns nodes that have not started. They call no election by
+// newCluster returns nodes that have not started. They call no election by
 // themselves, so that a busy machine cannot change the leader under a test.
-func newGroup(t *testing.T, names ...string) *testGroup {
+func newCluster(t *testing.T, names ...string) *testCluster {
 	t.Parallel()
-	g := &testGroup{T: t, peers: map[string]string{}, actual: map[string]string{}}
+	cl := &testCluster{T: t, peers: map[string]string{}, actual: map[string]string{}}
 	for _, name := range names {
-		g.add(name)
+		cl.add(name)
 	}
-	return g
+	return cl
 }
 
 // formed returns three running nodes, of which a leads.
-func formed(t *testing.T) (g *testGroup, a, b, c *testNode) {
-	g = newGroup(t, "a", "b", "c")
-	g.start()
-	return g, g.nodes[0], g.nodes[1], g.nodes[2]
+func formed(t *testing.T) (cl *testCluster, a, b, c *testNode) {
+	cl = newCluster(t, "a", "b", "c")
+	cl.start()
+	return cl, cl.nodes[0], cl.nodes[1], cl.nodes[2]
 }
 
-func (g *testGroup) add(name string) *testNode {
-	n := &testNode{group: g, name: name, path: g.TempDir(), options: Defaults()}
+func (cl *testCluster) add(name string) *testNode {
+	n := &testNode{cluster: cl, name: name, path: cl.TempDir(), options: Defaults()}
 	n.client.Store("")
-	address := fmt.Sprint("127.0.0.1:", len(g.nodes)+1)
-	g.peers[name] = address
+	address := fmt.Sprint("127.0.0.1:", len(cl.nodes)+1)
+	cl.peers[name] = address
 	o := &n.options
-	o.Name, o.Secret, o.Timeout, o.Patience = name, "sixteen or more characters", time.Hour, time.Minute
-	o.Logger = slog.New(slog.NewTextHandler(g.Output(), nil)).With("at", name)
-	o.Listen = g.listen
-	o.Dial = func(ctx context.Context, _, to string) (net.Conn, error) { return g.dial(ctx, address, to) }
-	g.nodes = append(g.nodes, n)
-	g.Cleanup(n.crash)
+	o.Name, o.Secret, o.Timeout, o.CommitTimeout = name, "sixteen or more characters", time.Hour, time.Minute
+	o.Logger = slog.New(slog.NewTextHandler(cl.Output(), nil)).With("at", name)
+	o.Listen = cl.listen
+	o.Dial = func(ctx context.Context, _, to string) (net.Conn, error) { return cl.dial(ctx, address, to) }
+	cl.nodes = append(cl.nodes, n)
+	cl.Cleanup(n.crash)
 	return n
 }
 
 // electing gives the nodes their usual timeouts.
-func (g *testGroup) electing() *testGroup {
-	for _, n := range g.nodes {
+func (cl *testCluster) electing() *testCluster {
+	for _, n := range cl.nodes {
 		n.options.Timeout = Defaults().Timeout
 	}
-	return g
+	return cl
 }
 
 // start starts all nodes, and waits until they follow the one that has the log.
-func (g *testGroup) start() {
-	g.Helper()
-	for _, n := range g.nodes {
+func (cl *testCluster) start() {
+	cl.Helper()
+	for _, n := range cl.nodes {
 		n.start()
 	}
-	g.eventually(func() error {
-		for _, n := range g.nodes {
+	cl.eventually(func() error {
+		for _, n := range cl.nodes {
 			if n.raft.Load() == nil {
-				return fmt.Errorf("%s has not entered the group", n.name)
+				return fmt.Errorf("%s has not joined the cluster", n.name)
 			}
 		}
 		return nil
 	})
-	if first := g.nodes[slices.IndexFunc(g.nodes, func(n *testNode) bool { return !n.dir.Empty() })]; first.options.Timeout == time.Hour {
+	if first := cl.nodes[slices.IndexFunc(cl.nodes, func(n *testNode) bool { return !n.dir.Empty() })]; first.options.Timeout == time.Hour {
 		first.elect()
 	}
-	g.settle()
+	cl.awaitCaughtUp()
 }
 
 func (n *testNode) open(advertise string) (err error) {
 	o := n.options
 	o.Advertise, o.Peers = advertise, map[string]string{}
-	for name, address := range n.group.peers {
+	for name, address := range n.cluster.peers {
 		o.Peers[name] = address
 	}
 	n.Node, err = Open(n.path, core.New(core.Options{Clock: n.clock}), o)
@@ -119,10 +119,10 @@ func (n *testNode) open(advertise string) (err error) {
 }
 
 func (n *testNode) start() {
-	n.group.Helper()
+	n.cluster.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(n.group, err)
-	must(n.group, n.open(listener.Addr().String()))
+	must(n.cluster, err)
+	must(n.cluster, n.open(listener.Addr().String()))
 	n.server = server.New((*engine.DB)(n.db), n.serving)
 	go func(s *server.Server) { _ = s.Serve(listener) }(n.server) // A client reports its failure.
 	n.client.Store(listener.Addr().String())
@@ -130,8 +130,8 @@ func (n *testNode) start() {
 
 // stop stops the node as a signal does.
 func (n *testNode) stop() {
-	n.group.Helper()
-	must(n.group, errors.Join(n.server.Close(), n.db.Close()))
+	n.cluster.Helper()
+	must(n.cluster, errors.Join(n.server.Close(), n.db.Close()))
 	n.Node = nil
 }
 
@@ -148,7 +148,7 @@ func (n *testNode) crash() {
 
 func (n *testNode) wipe() {
 	n.crash()
-	n.path = n.group.TempDir()
+	n.path = n.cluster.TempDir()
 }
 
 // campaign has the node call an election, which the others hold at once.
@@ -159,9 +159,9 @@ func (n *testNode) campaign() {
 }
 
 func (n *testNode) elect() {
-	n.group.Helper()
+	n.cluster.Helper()
 	var called time.Time
-	n.group.eventually(func() error {
+	n.cluster.eventually(func() error {
 		if n.report().Leading {
 			return nil
 		}
@@ -178,14 +178,14 @@ func (n *testNode) elect() {
 	})
 }
 
-func (g *testGroup) running() []*testNode {
-	return slices.DeleteFunc(slices.Clone(g.nodes), func(n *testNode) bool { return n.Node == nil })
+func (cl *testCluster) running() []*testNode {
+	return slices.DeleteFunc(slices.Clone(cl.nodes), func(n *testNode) bool { return n.Node == nil })
 }
 
-func (g *testGroup) leader() (leader *testNode) {
-	g.Helper()
-	g.eventually(func() error {
-		for _, leader = range g.running() {
+func (cl *testCluster) leader() (leader *testNode) {
+	cl.Helper()
+	cl.eventually(func() error {
+		for _, leader = range cl.running() {
 			if leader.report().Leading {
 				return nil
 			}
@@ -195,17 +195,17 @@ func (g *testGroup) leader() (leader *testNode) {
 	return leader
 }
 
-// settle waits until the running nodes vote, have the leader's log, and know each other.
-func (g *testGroup) settle() {
-	g.Helper()
-	g.eventually(func() error {
-		leader := g.leader()
-		for _, n := range g.running() {
+// awaitCaughtUp waits until the running nodes vote, have the leader's log, and know each other.
+func (cl *testCluster) awaitCaughtUp() {
+	cl.Helper()
+	cl.eventually(func() error {
+		leader := cl.leader()
+		for _, n := range cl.running() {
 			view := n.Cluster()
 			if view.Loading || !view.Self.Voter || view.Self.Applied != leader.applied.Load() {
 				return fmt.Errorf("%s is behind: %+v", n.name, view)
 			}
-			for _, other := range g.running() {
+			for _, other := range cl.running() {
 				if last, up := n.contacts.heardFrom(other.self); other != n && (!up || last.Loading || last.Client != other.addr()) {
 					return fmt.Errorf("%s has no news of %s", n.name, other.name)
 				}
@@ -215,14 +215,14 @@ func (g *testGroup) settle() {
 	})
 }
 
-// agree waits until the running nodes would all save the same bytes.
-func (g *testGroup) agree() {
-	g.Helper()
-	g.settle()
-	g.eventually(func() error {
-		nodes := g.running()
+// awaitSameData waits until the running nodes would all save the same bytes.
+func (cl *testCluster) awaitSameData() {
+	cl.Helper()
+	cl.awaitCaughtUp()
+	cl.eventually(func() error {
+		nodes := cl.running()
 		for _, n := range nodes[1:] {
-			if !bytes.Equal(saved(g, n.db), saved(g, nodes[0].db)) {
+			if !bytes.Equal(saved(cl, n.db), saved(cl, nodes[0].db)) {
 				return fmt.Errorf("%s and %s hold different data", n.name, nodes[0].name)
 			}
 		}
@@ -238,25 +238,27 @@ func saved(tb testing.TB, db *core.DB) []byte {
 	return b.Bytes()
 }
 
-func (g *testGroup) eventually(check func() error) {
-	g.Helper()
-	clustertest.Eventually(g, check)
+func (cl *testCluster) eventually(check func() error) {
+	cl.Helper()
+	clustertest.Eventually(cl, check)
 }
 
 func (n *testNode) addr() string { return n.client.Load().(string) }
 
-// A talk is a client that checks its replies.
-type talk struct {
+// A testClient is a client that checks its replies.
+type testClient struct {
 	*servertest.Client
 	tb testing.TB
 }
 
-func (n *testNode) dial() talk { return talk{servertest.Dial(n.group, n.addr()), n.group} }
+func (n *testNode) dial() testClient {
+	return testClient{servertest.Dial(n.cluster, n.addr()), n.cluster}
+}
 
-func (c talk) ask(command string) string { return c.Do(strings.Fields(command)...).JSON() }
+func (c testClient) ask(command string) string { return c.Do(strings.Fields(command)...).JSON() }
 
 // expect sends a command, whose reply must contain each of wants.
-func (c talk) expect(command string, wants ...string) {
+func (c testClient) expect(command string, wants ...string) {
 	c.tb.Helper()
 	if err := c.check(command, wants...); err != nil {
 		c.tb.Fatal(err)
@@ -264,13 +266,13 @@ func (c talk) expect(command string, wants ...string) {
 }
 
 // await is expect for a reply that may take time to come true.
-func (c talk) await(command string, wants ...string) {
+func (c testClient) await(command string, wants ...string) {
 	c.tb.Helper()
 	clustertest.Eventually(c.tb, func() error { return c.check(command, wants...) })
 }
 
 // check takes a want that starts with = for the whole reply.
-func (c talk) check(command string, wants ...string) error {
+func (c testClient) check(command string, wants ...string) error {
 	got := c.ask(command)
 	for _, want := range wants {
 		if whole, exact := strings.CutPrefix(want, "="); exact && got != whole || !exact && !strings.Contains(got, want) {
@@ -281,7 +283,7 @@ func (c talk) check(command string, wants ...string) error {
 }
 
 // do sends commands that must succeed.
-func (c talk) do(commands ...string) {
+func (c testClient) do(commands ...string) {
 	c.tb.Helper()
 	for _, command := range commands {
 		if err := c.Do(strings.Fields(command)...).Err(); err != nil {

@@ -8,23 +8,23 @@ import (
 )
 
 func TestHistoryIsLinearizableUnderPartitionsAndRestarts(t *testing.T) {
-	g := newGroup(t, "a", "b", "c").electing()
-	for _, n := range g.nodes {
+	cl := newCluster(t, "a", "b", "c").electing()
+	for _, n := range cl.nodes {
 		n.options.SaveAfter = 1 // so that those who fall behind need a snapshot
 	}
-	g.start()
+	cl.start()
 	var h clustertest.History
-	stop := h.Run(t, g.nodes[0].addr, g.nodes[1].addr, g.nodes[2].addr)
+	stop := h.Run(t, cl.nodes[0].addr, cl.nodes[1].addr, cl.nodes[2].addr)
 	follower := func() *testNode {
-		if g.leader() == g.nodes[0] {
-			return g.nodes[1]
+		if cl.leader() == cl.nodes[0] {
+			return cl.nodes[1]
 		}
-		return g.nodes[0]
+		return cl.nodes[0]
 	}
 	partition := func(n *testNode) {
-		g.isolate(n)
+		cl.isolate(n)
 		h.AwaitWrites(t, 50)
-		g.heal()
+		cl.heal()
 	}
 	restart := func(n *testNode, down func(*testNode)) {
 		down(n)
@@ -32,19 +32,19 @@ func TestHistoryIsLinearizableUnderPartitionsAndRestarts(t *testing.T) {
 		n.start()
 	}
 	for _, fault := range []func(){
-		func() { partition(g.leader()) },
-		func() { restart(g.leader(), (*testNode).crash) },
+		func() { partition(cl.leader()) },
+		func() { restart(cl.leader(), (*testNode).crash) },
 		func() { partition(follower()) },
-		func() { restart(g.leader(), (*testNode).stop) },
-		func() { partition(g.leader()) },
-		func() { restart(g.leader(), (*testNode).wipe) },
+		func() { restart(cl.leader(), (*testNode).stop) },
+		func() { partition(cl.leader()) },
+		func() { restart(cl.leader(), (*testNode).wipe) },
 	} {
 		h.AwaitWrites(t, 50)
 		fault()
 	}
 	h.AwaitWrites(t, 50)
 	stop()
-	g.agree()
+	cl.awaitSameData()
 	if !h.Linearizable(t) {
 		t.Error("the history is not linearizable")
 	}
@@ -52,7 +52,7 @@ func TestHistoryIsLinearizableUnderPartitionsAndRestarts(t *testing.T) {
 
 // The check must be able to fail, and does if a follower's answer counts.
 func TestHistoryIsNotLinearizableIfAFollowerAnswersAsTheLeader(t *testing.T) {
-	g, a, b, _ := formed(t)
+	cl, a, b, _ := formed(t)
 	var h clustertest.History
 	leader, err := h.ConnectToLeader(t.Context(), a.addr())
 	must(t, err)
@@ -61,7 +61,7 @@ func TestHistoryIsNotLinearizableIfAFollowerAnswersAsTheLeader(t *testing.T) {
 	impostor, err := h.Connect(t.Context(), b.addr())
 	must(t, err)
 
-	g.isolate(b)
+	cl.isolate(b)
 	must(t, errors.Join(leader.Swap("x"), leader.StartRead("x")()))
 	if !h.Linearizable(t) {
 		t.Fatal("the leader's own history is not linearizable")

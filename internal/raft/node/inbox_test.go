@@ -26,11 +26,11 @@ func resend(t *testing.T, leader, follower *testNode, from, through uint64) (acc
 }
 
 func TestFollowerAcceptsAgainEntriesThatItsSnapshotsHaveDropped(t *testing.T) {
-	g, a, b, _ := formed(t)
+	cl, a, b, _ := formed(t)
 	leader := a.dial()
 	from := a.applied.Load()
 	leader.do("INCR n", "INCR n")
-	g.settle()
+	cl.awaitCaughtUp()
 	b.dial().do("SAVE", "SAVE")
 	leader.do("INCR n")
 	for through := from; through <= a.applied.Load(); through++ {
@@ -38,14 +38,14 @@ func TestFollowerAcceptsAgainEntriesThatItsSnapshotsHaveDropped(t *testing.T) {
 			t.Errorf("the entries after %d, up to %d, were refused", from, through)
 		}
 	}
-	g.agree()
+	cl.awaitSameData()
 	b.dial().expect("GET n", `="3"`)
 }
 
 func TestRequestCommitsNothingBeyondItself(t *testing.T) {
 	for _, base := range []uint64{5, 11, 20} {
 		request := &raft.AppendEntriesRequest{PrevLogEntry: 10, Entries: []*raft.Log{{Index: 11}, {Index: 12}}, LeaderCommitIndex: 30}
-		fit(request, base, 1)
+		adaptRequest(request, base, 1)
 		if request.LeaderCommitIndex != 12 {
 			t.Errorf("on a log that starts after %d, entries up to 12 commit up to %d", base, request.LeaderCommitIndex)
 		}

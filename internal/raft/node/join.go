@@ -11,11 +11,11 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
-// foundingIndex is the index of a group's first snapshot. It is past 1, the one
-// entry that Raft would send without looking for the one before.
+// foundingIndex is the index of a cluster's first snapshot. It is above 1, because
+// Raft would send entry 1 to an empty node in place of the snapshot.
 const foundingIndex = 2
 
-// openDir loads the DB from a node's snapshot or, as the seed of a new group,
+// openDir loads the DB from a node's snapshot or, as the seed of a new cluster,
 // from a single server's files.
 func (n *Node) openDir(path string) (err error) {
 	if !store.Exists(path) && local.Used(path) {
@@ -32,7 +32,7 @@ func (n *Node) openDir(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	// A seed stays a single server's directory until the group is founded.
+	// A seed stays a single server's directory until the cluster is founded.
 	if !n.seeded {
 		if err := errors.Join(n.dir.Claim(), restore(n.db, n.dir), n.dropSeed()); err != nil {
 			return errors.Join(err, n.dir.Close())
@@ -41,7 +41,7 @@ func (n *Node) openDir(path string) (err error) {
 	return nil
 }
 
-// dropSeed removes a single server's files, if the group has just been founded
+// dropSeed removes a single server's files, if the cluster has just been founded
 // on them.
 func (n *Node) dropSeed() error {
 	if status, _ := n.dir.Status(); n.dir.SnapshotIndex() == foundingIndex && status.LogBytes == 0 {
@@ -50,38 +50,38 @@ func (n *Node) dropSeed() error {
 	return nil
 }
 
-// enter starts Raft. A node with no state first asks the others whether there is
-// a group, and goes on asking in the background until it knows.
-func (n *Node) enter() error {
+// join starts Raft. A node with no state first asks the others whether there is
+// a cluster, and goes on asking in the background until it knows.
+func (n *Node) join() error {
 	if !n.dir.Empty() {
 		return n.startRaft()
 	}
-	obstacle, err := n.tryToEnter()
-	if obstacle == "" || err != nil {
+	waitingFor, err := n.tryToJoin()
+	if waitingFor == "" || err != nil {
 		return err
 	}
 	n.running.Go(func() {
-		for told, toldAt := "", (time.Time{}); obstacle != "" && err == nil; obstacle, err = n.tryToEnter() {
-			if obstacle != told || time.Since(toldAt) > time.Minute {
-				n.log().Info("waiting to form or find the group", "why", obstacle)
-				told, toldAt = obstacle, time.Now()
+		for told, toldAt := "", (time.Time{}); waitingFor != "" && err == nil; waitingFor, err = n.tryToJoin() {
+			if waitingFor != told || time.Since(toldAt) > time.Minute {
+				n.log().Info("waiting to form or find the cluster", "why", waitingFor)
+				told, toldAt = waitingFor, time.Now()
 			}
-			if !pause(n.ctx, surveyInterval) {
+			if !sleep(n.ctx, pollInterval) {
 				return
 			}
 		}
 		if err != nil {
-			n.log().Error("cannot enter the group", "cause", err)
+			n.log().Error("cannot join the cluster", "cause", err)
 			n.broken.Store(&err)
 		}
 	})
 	return nil
 }
 
-// tryToEnter starts Raft, or says what it waits for. A group is founded only when
+// tryToJoin starts Raft, or says what it waits for. A cluster is founded only when
 // every node on the list says that it has no state, since any one that is silent
-// may hold a group's data. The founder is the node with a seed, or the first by name.
-func (n *Node) tryToEnter() (obstacle string, err error) {
+// may hold a cluster's data. The founder is the node with a seed, or the first by name.
+func (n *Node) tryToJoin() (waitingFor string, err error) {
 	names := n.options.names()
 	reports, errs := n.askAll(names)
 	founder := names[0]
@@ -90,37 +90,37 @@ func (n *Node) tryToEnter() (obstacle string, err error) {
 		name, address := names[i], n.options.Peers[names[i]]
 		switch {
 		case errs[i] != nil:
-			obstacle = fmt.Sprintf("%s at %s does not answer: %v", name, address, describe(errs[i]))
+			waitingFor = fmt.Sprintf("%s at %s does not answer: %v", name, address, withoutAddresses(errs[i]))
 		case r.Name != name:
-			obstacle = fmt.Sprintf("the node at %s is called %s, and not %s", address, r.Name, name)
+			waitingFor = fmt.Sprintf("the node at %s is called %s, and not %s", address, r.Name, name)
 		case n.seeded && name != n.self.name && (r.Seeded || !r.Empty):
 			return "", invalid("this directory holds a single server's data, which can only seed a new group, and the node %s has data too: "+
 				"start all nodes but one on empty directories", name)
 		case !r.Empty:
-			n.log().Info("found the group; waiting for its leader, or for 'tiebreak cluster add' if this node is new to it")
+			n.log().Info("found the cluster; waiting for its leader, or for 'tiebreak cluster add' if this node is new to it")
 			return "", n.startRaft()
 		case r.List != n.options.list():
-			obstacle = fmt.Sprintf("%s has another list of nodes: %s", name, r.List)
+			waitingFor = fmt.Sprintf("%s has another list of nodes: %s", name, r.List)
 		case r.Seeded:
 			founder = name
 		}
 		members.Servers = append(members.Servers, identity{name, r.Disk, address}.server())
 	}
 	switch {
-	case obstacle != "":
-		return obstacle, nil
+	case waitingFor != "":
+		return waitingFor, nil
 	case founder != n.self.name:
 		return founder + " is about to found it", nil
 	}
-	if err := n.found(members); err != nil {
+	if err := n.bootstrap(members); err != nil {
 		return "", fmt.Errorf("cannot found the group: %w", err)
 	}
-	n.log().Info("founded the group", "nodes", n.options.list(), "seeded", n.seeded)
+	n.log().Info("founded the cluster", "nodes", n.options.list(), "seeded", n.seeded)
 	return "", n.startRaft()
 }
 
-// found stores the group's beginning: a snapshot of the DB, with the members.
-func (n *Node) found(members raft.Configuration) error {
+// bootstrap stores the cluster's first state: a snapshot of the DB, with the members.
+func (n *Node) bootstrap(members raft.Configuration) error {
 	const term = 0 // before the first election's
 	sink, err := n.dir.Create(raft.SnapshotVersionMax, foundingIndex, term, members, foundingIndex, nil)
 	if err != nil {

@@ -20,95 +20,96 @@ var (
 	errUnconfirmed = fault.New(core.ErrUnavailable, "no majority of the group confirms that this node leads")
 )
 
-// A reign is one spell of this node as the leader.
-type reign struct {
+// A leadership is the state that this node keeps for one term in which it leads.
+type leadership struct {
 	term   uint64
-	ctx    context.Context // ends with the reign
+	ctx    context.Context // ends with the leadership
 	cancel context.CancelFunc
 	ready  chan struct{} // closed once the DB holds all that earlier leaders committed
 	writes *committer
 	reads  *confirmer
 }
 
-// followElections begins and ends reigns until the node leaves, and then stops Raft.
+// followElections begins and ends a leadership at each election. When the node
+// leaves the cluster, it stops Raft.
 func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
-	check := time.NewTicker(surveyInterval)
+	check := time.NewTicker(pollInterval)
 	defer check.Stop()
 	for {
 		select {
 		case <-check.C:
-			n.makeWay()
+			n.stepDownIfStalled()
 		case leading := <-leads:
-			n.resign()
+			n.endLeadership()
 			if leading {
-				n.lead(r)
+				n.becomeLeader(r)
 			}
 		case <-n.ctx.Done():
 			stopped := r.Shutdown()
-			n.resign()
+			n.endLeadership()
 			_ = stopped.Error() // it only waits
 			return
 		}
 	}
 }
 
-func (n *Node) lead(r *raft.Raft) {
-	g := &reign{term: r.CurrentTerm(), ready: make(chan struct{}), writes: newCommitter(n.options.Patience), reads: newConfirmer()}
-	g.ctx, g.cancel = context.WithCancel(n.ctx)
-	n.reign.Store(g)
-	n.running.Go(func() { g.writes.run(g.ctx, func(entry []byte) { r.Apply(entry, 0) }) })
-	n.running.Go(func() { g.reads.run(g.ctx, n.self.id(), n.members, func() { r.VerifyLeader() }) })
+func (n *Node) becomeLeader(r *raft.Raft) {
+	l := &leadership{term: r.CurrentTerm(), ready: make(chan struct{}), writes: newCommitter(n.options.CommitTimeout), reads: newConfirmer()}
+	l.ctx, l.cancel = context.WithCancel(n.ctx)
+	n.leadership.Store(l)
+	n.running.Go(func() { l.writes.run(l.ctx, func(entry []byte) { r.Apply(entry, 0) }) })
+	n.running.Go(func() { l.reads.run(l.ctx, n.self.id(), n.members, func() { r.VerifyLeader() }) })
 	n.running.Go(func() {
 		// An empty batch is the barrier: it is applied after all that came before.
-		for g.writes.commit(new(core.Batch)) != nil {
-			if g.ctx.Err() != nil {
+		for l.writes.commit(new(core.Batch)) != nil {
+			if l.ctx.Err() != nil {
 				return
 			}
 		}
-		n.freshness.reach(time.Now())
-		close(g.ready)
-		n.log().Info("leading the group", "term", g.term)
-		n.running.Go(func() { n.tendMembers(g.ctx, r) })
+		n.freshness.markCurrent(time.Now())
+		close(l.ready)
+		n.log().Info("leading the cluster", "term", l.term)
+		n.running.Go(func() { n.manageMembers(l.ctx, r) })
 		// As a follower, the node will count its lag from its last confirmation.
-		for pause(g.ctx, surveyInterval) {
+		for sleep(l.ctx, pollInterval) {
 			asked := time.Now()
-			if g.wait(g.reads.ask(), n.options.Patience) {
-				n.freshness.reach(asked)
+			if l.wait(l.reads.ask(), n.options.CommitTimeout) {
+				n.freshness.markCurrent(asked)
 			}
 		}
 	})
 }
 
-// makeWay gives up the lead if this node's disk hangs. Raft, stuck in the append,
+// stepDownIfStalled gives up the lead if this node's disk hangs. Raft, stuck in the append,
 // would go on sending heartbeats, and no other node would ever take over. Without
 // them the others elect a leader, and Raft steps down when the disk lets it.
-func (n *Node) makeWay() {
-	g, stalled := n.leading(), n.dir.Stalled()
-	if g == nil || stalled < n.options.Patience || !isMajority(n.members(), func(s raft.Server) bool { return s.ID != n.self.id() }) {
+func (n *Node) stepDownIfStalled() {
+	l, stalled := n.leading(), n.dir.Stalled()
+	if l == nil || stalled < n.options.CommitTimeout || !isMajority(n.members(), func(s raft.Server) bool { return s.ID != n.self.id() }) {
 		return
 	}
-	n.log().Error("the disk does not answer, so this node makes way for another leader", "waited", stalled.Round(time.Millisecond))
-	n.forsaken.Store(g.term)
-	n.resign()
+	n.log().Error("the disk does not answer, so this node steps down", "waited", stalled.Round(time.Millisecond))
+	n.abandonedTerm.Store(l.term)
+	n.endLeadership()
 }
 
-// resign ends the reign, if there is one. Until the clients that knew this node
-// as the leader are gone, the reign stays in place, and refuses their reads.
-func (n *Node) resign() {
-	g := n.reign.Load()
-	if g == nil {
+// endLeadership ends the leadership, if there is one. Until the clients that knew this node
+// as the leader are gone, the leadership stays in place, and refuses their reads.
+func (n *Node) endLeadership() {
+	l := n.leadership.Load()
+	if l == nil {
 		return
 	}
-	g.cancel()
-	g.writes.close()
-	n.log().Info("no longer leading the group", "term", g.term)
+	l.cancel()
+	l.writes.close()
+	n.log().Info("no longer leading the cluster", "term", l.term)
 	n.mu.Lock()
 	hangUps := slices.Clone(n.hangUps)
 	n.mu.Unlock()
 	for _, hangUp := range hangUps {
 		(*hangUp)()
 	}
-	n.reign.Store(nil)
+	n.leadership.Store(nil)
 }
 
 // OnDeposed implements core.ClusterLog.
@@ -123,42 +124,42 @@ func (n *Node) OnDeposed(hangUp func()) (stop func()) {
 	}
 }
 
-// leading returns the reign, if there is one and it has not ended.
-func (n *Node) leading() *reign {
-	if g := n.reign.Load(); g != nil && g.ctx.Err() == nil {
-		return g
+// leading returns the leadership, if there is one and it has not ended.
+func (n *Node) leading() *leadership {
+	if l := n.leadership.Load(); l != nil && l.ctx.Err() == nil {
+		return l
 	}
 	return nil
 }
 
-// wait reports whether event came before the reign ended or patience ran out.
-func (g *reign) wait(event <-chan struct{}, patience time.Duration) bool {
+// wait reports whether event came before the leadership ended or the timeout passed.
+func (l *leadership) wait(event <-chan struct{}, timeout time.Duration) bool {
 	select {
 	case <-event:
 		return true
 	default:
 	}
-	timeout := time.NewTimer(patience)
-	defer timeout.Stop()
+	timer := time.NewTimer(timeout)
+	defer timer.Stop()
 	select {
 	case <-event:
 		return true
-	case <-g.ctx.Done():
-	case <-timeout.C:
+	case <-l.ctx.Done():
+	case <-timer.C:
 	}
 	return false
 }
 
 // Commit implements core.Log.
 func (n *Node) Commit(b *core.Batch) error {
-	g := n.leading()
-	if g == nil {
+	l := n.leading()
+	if l == nil {
 		return n.refusal()
 	}
-	if !g.wait(g.ready, n.options.Patience) {
+	if !l.wait(l.ready, n.options.CommitTimeout) {
 		return errUnconfirmed
 	}
-	return g.writes.commit(b)
+	return l.writes.commit(b)
 }
 
 // Writable implements core.Log.
@@ -169,7 +170,7 @@ func (n *Node) Writable() error {
 	return nil
 }
 
-// refusal is what a write gets from a node that does not lead.
+// refusal returns the error for a write to a node that does not lead.
 func (n *Node) refusal() error {
 	if err := n.failure(); err != nil {
 		return err
@@ -180,16 +181,16 @@ func (n *Node) refusal() error {
 	return errFollower
 }
 
-// Confirm implements core.Log. A read on the leader is linearizable. One on a
-// follower may lag, but not by all that a restart has yet to apply again.
+// Confirm implements core.Log. A read on the leader is linearizable. A read on a
+// follower may lag, but a follower refuses reads until it has caught up once.
 func (n *Node) Confirm() error {
-	// Others may name this node as the leader a moment before its reign begins.
+	// Others may name this node as the leader a moment before its leadership begins.
 	r := n.raft.Load()
 	elected := r != nil && r.State() == raft.Leader
-	switch g := n.reign.Load(); {
-	case g != nil && g.wait(g.ready, n.options.Patience) && g.wait(g.reads.ask(), n.options.Patience):
+	switch l := n.leadership.Load(); {
+	case l != nil && l.wait(l.ready, n.options.CommitTimeout) && l.wait(l.reads.ask(), n.options.CommitTimeout):
 		return nil
-	case g != nil || elected:
+	case l != nil || elected:
 		return errUnconfirmed
 	case !n.freshness.loaded.Load():
 		return core.ErrLoading
@@ -199,18 +200,18 @@ func (n *Node) Confirm() error {
 
 // handOver asks the voter that is furthest along to take the lead.
 func (n *Node) handOver(r *raft.Raft) {
-	var heir *raft.Server
+	var successor *raft.Server
 	var furthest uint64
 	for _, s := range n.members() {
 		last, up := n.contacts.heardFrom(identify(s))
 		if up && s.Suffrage == raft.Voter && s.ID != n.self.id() && last.Applied >= furthest {
-			heir, furthest = &s, last.Applied
+			successor, furthest = &s, last.Applied
 		}
 	}
-	if heir == nil {
+	if successor == nil {
 		return
 	}
-	if err := await(n.ctx, r.LeadershipTransferToServer(heir.ID, heir.Address)); err != nil {
+	if err := await(n.ctx, r.LeadershipTransferToServer(successor.ID, successor.Address)); err != nil {
 		n.log().Warn("could not hand the lead over, so the others will elect a leader", "cause", err)
 	}
 }

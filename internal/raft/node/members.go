@@ -25,49 +25,49 @@ var (
 // Cluster implements core.ClusterLog.
 func (n *Node) Cluster() core.Cluster {
 	own := n.report()
-	g := core.Cluster{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
-	g.Self.Leader = n.leading() != nil
+	view := core.Cluster{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
+	view.Self.Leader = n.leading() != nil
 	r := n.raft.Load()
 	if r == nil {
-		return g
+		return view
 	}
-	g.Term = r.CurrentTerm()
-	if g.Self.Leader {
-		g.Silence = 0
+	view.Term = r.CurrentTerm()
+	if view.Self.Leader {
+		view.Silence = 0
 	} else {
-		_, g.Behind = n.freshness.lag(own.Applied)
-		g.Silence = min(g.Silence, time.Since(r.LastContact()))
+		_, view.Behind = n.freshness.lag(own.Applied)
+		view.Silence = min(view.Silence, time.Since(r.LastContact()))
 	}
 	leader, _ := n.leader()
 	for _, s := range n.members() {
 		if s.ID == n.self.id() {
-			g.Self.Voter = s.Suffrage == raft.Voter
-			g.Members = append(g.Members, g.Self)
+			view.Self.Voter = s.Suffrage == raft.Voter
+			view.Members = append(view.Members, view.Self)
 			continue
 		}
 		member := identify(s)
 		m := member.member(n.contacts.heardFrom(member))
-		m.Voter, m.Leader = s.Suffrage == raft.Voter, member.disk == leader.disk && !g.Self.Leader
-		g.Members = append(g.Members, m)
+		m.Voter, m.Leader = s.Suffrage == raft.Voter, member.disk == leader.disk && !view.Self.Leader
+		view.Members = append(view.Members, m)
 	}
-	slices.SortStableFunc(g.Members, func(a, b core.Member) int { return cmp.Compare(a.Name, b.Name) })
-	return g
+	slices.SortStableFunc(view.Members, func(a, b core.Member) int { return cmp.Compare(a.Name, b.Name) })
+	return view
 }
 
 func (i identity) member(last report, up bool) core.Member {
 	return core.Member{Name: i.name, Address: i.address, Client: last.Client, Up: up, Loading: last.Loading, Applied: last.Applied, Lag: last.Lag}
 }
 
-// tendMembers is the leader's chore, until ctx ends. It acts only on reports that
-// are newer than its last change.
-func (n *Node) tendMembers(ctx context.Context, r *raft.Raft) {
-	for since := time.Now(); pause(ctx, surveyInterval); {
+// manageMembers runs on the leader until ctx ends, and makes the changes of members
+// that need no operator. It acts only on reports that are newer than its last change.
+func (n *Node) manageMembers(ctx context.Context, r *raft.Raft) {
+	for since := time.Now(); sleep(ctx, pollInterval); {
 		if !n.changing.TryLock() {
 			continue
 		}
 		if future := n.nextChange(r, since); future != nil {
 			if err := n.awaitChange(ctx, future); err != nil && ctx.Err() == nil {
-				n.log().Warn("could not change the group's members", "cause", err)
+				n.log().Warn("could not change the cluster's members", "cause", err)
 			}
 			since = time.Now()
 		}
@@ -75,16 +75,17 @@ func (n *Node) tendMembers(ctx context.Context, r *raft.Raft) {
 	}
 }
 
-// awaitChange gives up in time, since other changes wait for this one.
+// awaitChange waits for a change of members. It has a timeout, because other
+// changes wait for this one.
 func (n *Node) awaitChange(ctx context.Context, future raft.Future) error {
-	ctx, cancel := context.WithTimeout(ctx, n.options.Patience)
+	ctx, cancel := context.WithTimeout(ctx, n.options.CommitTimeout)
 	defer cancel()
 	return await(ctx, future)
 }
 
-// nextChange starts one step, if any is due, of those that take a node from an
-// empty directory to a vote: it joins without one, its former self is removed,
-// it catches up.
+// nextChange starts the next step, if one is due, for a node that has come back on
+// an empty directory. The node is added without a vote, the member that had its
+// name is removed, and the node gets its vote once it has caught up.
 func (n *Node) nextChange(r *raft.Raft, since time.Time) raft.Future {
 	members := n.members()
 	for _, s := range members {
@@ -98,13 +99,13 @@ func (n *Node) nextChange(r *raft.Raft, since time.Time) raft.Future {
 		case present.ID == s.ID:
 			if s.Suffrage != raft.Voter && !c.Loading && c.Lag < votingLag {
 				n.log().Info("a node has caught up, and gets its vote", "node", member.name)
-				return r.AddVoter(s.ID, s.Address, 0, n.options.Patience)
+				return r.AddVoter(s.ID, s.Address, 0, n.options.CommitTimeout)
 			}
 		case slices.ContainsFunc(members, func(other raft.Server) bool { return other.ID == present.ID }):
-			return r.RemoveServer(s.ID, 0, n.options.Patience)
+			return r.RemoveServer(s.ID, 0, n.options.CommitTimeout)
 		case c.Empty && !c.Seeded:
 			n.log().Info("a node has come back empty, and rejoins without a vote", "node", member.name)
-			return r.AddNonvoter(present.ID, present.Address, 0, n.options.Patience)
+			return r.AddNonvoter(present.ID, present.Address, 0, n.options.CommitTimeout)
 		}
 	}
 	return nil
@@ -132,9 +133,9 @@ func (n *Node) request(c change) error {
 		return errOutsider
 	}
 	if !known || leader.disk == n.self.disk {
-		return n.carryOut(c)
+		return n.changeMembers(c)
 	}
-	r, err := n.askOnce(leader.address, question{Change: &c}, 3*n.options.Patience)
+	r, err := n.askOnce(leader.address, question{Change: &c}, 3*n.options.CommitTimeout)
 	if err != nil {
 		return fmt.Errorf("the leader, %s, did not answer, and may or may not have made the change: %w", leader.name, err)
 	}
@@ -144,11 +145,10 @@ func (n *Node) request(c change) error {
 	return nil
 }
 
-func (n *Node) carryOut(c change) error {
+func (n *Node) changeMembers(c change) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
-	g := n.leading()
-	if g == nil {
+	if n.leading() == nil {
 		return errLeaderless
 	}
 	start := n.add
@@ -159,7 +159,7 @@ func (n *Node) carryOut(c change) error {
 	if err != nil {
 		return err
 	}
-	// Not the reign's context: a leader that removes itself ends that by succeeding.
+	// The leadership's context would not do: it ends when a leader has removed itself.
 	if err := n.awaitChange(n.ctx, future); err != nil {
 		return fmt.Errorf("the change may or may not have been made: %w", err)
 	}
@@ -177,7 +177,7 @@ func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
 	found, err := n.askOnce(c.Address, question{}, askTimeout)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("no node answers at %s (%w): start it first, with the group's secret", c.Address, describe(err))
+		return nil, fmt.Errorf("no node answers at %s (%w): start it first, with the group's secret", c.Address, withoutAddresses(err))
 	case found.Name != c.Name:
 		return nil, invalid("the node at %s is called %s, and not %s", c.Address, found.Name, c.Name)
 	}
@@ -194,7 +194,7 @@ func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
 		}
 	}
 	n.log().Info("adding a node", "node", c.Name, "address", c.Address)
-	return r.AddNonvoter(node.ID, node.Address, 0, n.options.Patience), nil // a member keeps its vote
+	return r.AddNonvoter(node.ID, node.Address, 0, n.options.CommitTimeout), nil // a member keeps its vote
 }
 
 func (n *Node) remove(r *raft.Raft, c change) (raft.Future, error) {
@@ -211,5 +211,5 @@ func (n *Node) remove(r *raft.Raft, c change) (raft.Future, error) {
 		return nil, invalid("without %s, no majority of the group would be running", c.Name)
 	}
 	n.log().Info("removing a node", "node", c.Name)
-	return r.RemoveServer(members[i].ID, 0, n.options.Patience), nil
+	return r.RemoveServer(members[i].ID, 0, n.options.CommitTimeout), nil
 }

@@ -15,11 +15,11 @@ import (
 )
 
 func TestNodeThatWasDownCatchesUpFromASnapshotAndTheLog(t *testing.T) {
-	g, a, b, _ := formed(t)
+	cl, a, b, _ := formed(t)
 	b.crash()
 	a.dial().do("SET old 0", "SET old 1", "SAVE", "SAVE", "SET new 2")
 	b.start()
-	g.agree()
+	cl.awaitSameData()
 	if got, want := b.dir.SnapshotIndex(), a.dir.SnapshotIndex(); got != want {
 		t.Errorf("the follower has a snapshot up to %d, and the leader up to %d", got, want)
 	}
@@ -27,31 +27,31 @@ func TestNodeThatWasDownCatchesUpFromASnapshotAndTheLog(t *testing.T) {
 }
 
 // Only a and b have a write, and b loses its disk. If b then voted for c, the
-// group would go on without that write.
+// cluster would go on without that write.
 func TestLostDiskCannotLoseAnAcknowledgedWrite(t *testing.T) {
-	g, a, b, c := formed(t)
+	cl, a, b, c := formed(t)
 	c.crash()
 	a.dial().do("SET precious 1")
 	a.crash()
 	b.wipe()
 	c.start()
 	b.start()
-	g.eventually(func() error {
+	cl.eventually(func() error {
 		if b.raft.Load() == nil {
-			return errors.New("b has not found the group")
+			return errors.New("b has not joined the cluster")
 		}
 		return nil
 	})
 	c.campaign()
 	time.Sleep(time.Second)
 	if c.raft.Load().State() == raft.Leader || !b.dir.Empty() {
-		t.Fatal("an empty node has helped to form a group")
+		t.Fatal("an empty node has helped to form a cluster")
 	}
 	b.dial().expect("GET precious", "error: LOADING")
 
 	a.start()
 	a.elect()
-	g.agree()
+	cl.awaitSameData()
 	if members := a.members(); len(members) != 3 {
 		t.Errorf("the members are %v", members)
 	}
@@ -61,54 +61,54 @@ func TestLostDiskCannotLoseAnAcknowledgedWrite(t *testing.T) {
 }
 
 func TestEmptyNodesWaitForOneThatIsSilent(t *testing.T) {
-	g, a, b, c := formed(t)
+	cl, a, b, c := formed(t)
 	c.crash()
 	a.wipe()
 	b.wipe()
 	a.start()
 	b.start()
-	obstacle, err := a.tryToEnter()
+	waitingFor, err := a.tryToJoin()
 	must(t, err)
-	if want := fmt.Sprintf("c at %s does not answer: %v", g.peers["c"], errNoRoute); obstacle != want || !a.dir.Empty() {
-		t.Errorf("a waits for %q, want %q", obstacle, want)
+	if want := fmt.Sprintf("c at %s does not answer: %v", cl.peers["c"], errNoRoute); waitingFor != want || !a.dir.Empty() {
+		t.Errorf("a waits for %q, want %q", waitingFor, want)
 	}
 }
 
-func TestNodesWithDifferentListsOrSecretsFormNoGroup(t *testing.T) {
-	g := newGroup(t, "a", "b")
-	a, b := g.nodes[0], g.nodes[1]
+func TestNodesWithDifferentListsOrSecretsFormNoCluster(t *testing.T) {
+	cl := newCluster(t, "a", "b")
+	a, b := cl.nodes[0], cl.nodes[1]
 	a.start()
-	g.add("c")
+	cl.add("c")
 	for _, want := range []string{"another list of nodes", "another cluster secret"} {
 		b.start()
-		obstacle, err := a.tryToEnter()
+		waitingFor, err := a.tryToJoin()
 		must(t, err)
-		wantError(t, errors.New(obstacle), want)
+		wantError(t, errors.New(waitingFor), want)
 		b.crash()
 		b.options.Secret = "not the secret of the others"
 	}
 }
 
 func TestAddMoveAndRemove(t *testing.T) {
-	g, a, b, c := formed(t)
+	cl, a, b, c := formed(t)
 	a.dial().do("SET k 1")
-	d := g.add("d")
+	d := cl.add("d")
 	operator := b.dial() // a follower passes changes on
-	operator.expect("LB.CLUSTER ADD d "+g.peers["d"], "no node answers", "start it first")
+	operator.expect("LB.CLUSTER ADD d "+cl.peers["d"], "no node answers", "start it first")
 	d.start()
-	d.dial().expect("LB.CLUSTER ADD d "+g.peers["d"], "not a member", "ask one that is")
-	operator.expect("LB.CLUSTER ADD e "+g.peers["d"], "is called d, and not e")
+	d.dial().expect("LB.CLUSTER ADD d "+cl.peers["d"], "not a member", "ask one that is")
+	operator.expect("LB.CLUSTER ADD e "+cl.peers["d"], "is called d, and not e")
 	operator.expect("LB.CLUSTER ADD d nowhere", "HOST:PORT")
 	operator.expect("LB.CLUSTER REMOVE d", "has no node 'd'")
-	operator.do("LB.CLUSTER ADD d "+g.peers["d"], "LB.CLUSTER ADD d "+g.peers["d"])
-	g.agree()
+	operator.do("LB.CLUSTER ADD d "+cl.peers["d"], "LB.CLUSTER ADD d "+cl.peers["d"])
+	cl.awaitSameData()
 	d.dial().expect("GET k", `="1"`)
 
 	c.stop()
-	g.peers["c"] = "127.0.0.1:99"
+	cl.peers["c"] = "127.0.0.1:99"
 	c.start()
 	operator.do("LB.CLUSTER ADD c 127.0.0.1:99")
-	g.settle()
+	cl.awaitCaughtUp()
 
 	c.crash()
 	a.dial().await("LB.CLUSTER STATUS", `"name","c","role","follower","state","down"`)
@@ -116,55 +116,55 @@ func TestAddMoveAndRemove(t *testing.T) {
 	c.start()
 	operator.expect("LB.CLUSTER ADD c 127.0.0.1:99", "has data of its own")
 	c.crash()
-	g.settle()
+	cl.awaitCaughtUp()
 	d.crash()
 	a.dial().await("LB.CLUSTER STATUS", `"name","d","role","follower","state","down"`)
 	operator.expect("LB.CLUSTER REMOVE b", "without b, no majority")
 	d.start()
-	g.settle()
+	cl.awaitCaughtUp()
 
 	operator.do("LB.CLUSTER REMOVE a") // the leader itself
 	a.crash()
 	b.elect()
 	b.dial().expect("INCR k", "=2")
-	g.agree()
+	cl.awaitSameData()
 	if members := b.members(); len(members) != 2 {
 		t.Errorf("the members are %v", members)
 	}
 }
 
 func TestNodeThatKnowsOnlyItselfMustListAnotherToAddIt(t *testing.T) {
-	g := newGroup(t, "a")
-	g.start()
-	a, b := g.nodes[0], g.add("b")
+	cl := newCluster(t, "a")
+	cl.start()
+	a, b := cl.nodes[0], cl.add("b")
 	b.start()
-	add := "LB.CLUSTER ADD b " + g.peers["b"]
+	add := "LB.CLUSTER ADD b " + cl.peers["b"]
 	a.dial().expect(add, "restart it with b in --cluster")
 	a.stop()
 	a.start()
 	a.elect()
 	a.dial().do(add)
-	g.agree()
+	cl.awaitSameData()
 }
 
 func TestFiveNodesOutliveTwo(t *testing.T) {
-	g := newGroup(t, "a", "b", "c", "d", "e")
-	g.start()
-	g.nodes[0].dial().do("SET k 1")
-	g.settle()
-	g.nodes[0].wipe()
-	g.nodes[1].wipe()
-	g.nodes[4].elect()
-	g.nodes[4].dial().expect("INCR k", "=2")
-	g.nodes[0].start()
-	g.nodes[1].start()
-	g.agree()
+	cl := newCluster(t, "a", "b", "c", "d", "e")
+	cl.start()
+	cl.nodes[0].dial().do("SET k 1")
+	cl.awaitCaughtUp()
+	cl.nodes[0].wipe()
+	cl.nodes[1].wipe()
+	cl.nodes[4].elect()
+	cl.nodes[4].dial().expect("INCR k", "=2")
+	cl.nodes[0].start()
+	cl.nodes[1].start()
+	cl.awaitSameData()
 }
 
 func TestStoppedLeaderHandsOver(t *testing.T) {
-	g, a, _, _ := formed(t)
+	cl, a, _, _ := formed(t)
 	a.stop()
-	g.leader().dial().do("SET k 1") // No timeout would have elected it.
+	cl.leader().dial().do("SET k 1") // No timeout would have elected it.
 }
 
 func seed(t *testing.T, dir string) {
@@ -177,9 +177,9 @@ func seed(t *testing.T, dir string) {
 	must(t, errors.Join(err, db.Close()))
 }
 
-func TestSingleServersDirectorySeedsAGroup(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	b := g.nodes[1]
+func TestSingleServersDirectorySeedsACluster(t *testing.T) {
+	cl := newCluster(t, "a", "b", "c")
+	b := cl.nodes[1]
 	seed(t, b.path)
 
 	b.start() // Alone it founds nothing, and the directory stays as it was.
@@ -188,9 +188,9 @@ func TestSingleServersDirectorySeedsAGroup(t *testing.T) {
 	must(t, err)
 	must(t, db.Close())
 
-	g.start()
-	g.agree()
-	for _, n := range g.nodes {
+	cl.start()
+	cl.awaitSameData()
+	for _, n := range cl.nodes {
 		n.dial().expect("LB.TOP arena 1", `=[[1,"ann","7"]]`)
 	}
 	b.stop()
@@ -202,17 +202,17 @@ func TestSingleServersDirectorySeedsAGroup(t *testing.T) {
 }
 
 func TestSeedIsRefusedIfAnotherNodeHasData(t *testing.T) {
-	for name, prepare := range map[string]func(*testing.T, *testGroup){
-		"a group": func(_ *testing.T, g *testGroup) { g.start() },
-		"a second seed": func(t *testing.T, g *testGroup) {
-			seed(t, g.nodes[0].path)
-			g.nodes[0].start()
+	for name, prepare := range map[string]func(*testing.T, *testCluster){
+		"a cluster": func(_ *testing.T, cl *testCluster) { cl.start() },
+		"a second seed": func(t *testing.T, cl *testCluster) {
+			seed(t, cl.nodes[0].path)
+			cl.nodes[0].start()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g := newGroup(t, "a", "b", "c")
-			prepare(t, g)
-			b := g.nodes[1]
+			cl := newCluster(t, "a", "b", "c")
+			prepare(t, cl)
+			b := cl.nodes[1]
 			b.wipe()
 			seed(t, b.path)
 			wantError(t, b.open(""), "the node a has data too")

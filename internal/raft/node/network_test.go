@@ -9,36 +9,36 @@ import (
 var errNoRoute = errors.New("no route to the node")
 
 // listen stands a free port in for a node's address.
-func (g *testGroup) listen(network, address string) (net.Listener, error) {
+func (cl *testCluster) listen(network, address string) (net.Listener, error) {
 	listener, err := net.Listen(network, "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.actual[address] = listener.Addr().String()
-	return &standIn{listener, g, address}, nil
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	cl.actual[address] = listener.Addr().String()
+	return &standIn{listener, cl, address}, nil
 }
 
 type standIn struct {
 	net.Listener
-	group   *testGroup
+	cluster *testCluster
 	address string
 }
 
 func (s *standIn) Close() error {
-	s.group.mu.Lock()
-	defer s.group.mu.Unlock()
-	if s.group.actual[s.address] == s.Addr().String() {
-		delete(s.group.actual, s.address)
+	s.cluster.mu.Lock()
+	defer s.cluster.mu.Unlock()
+	if s.cluster.actual[s.address] == s.Addr().String() {
+		delete(s.cluster.actual, s.address)
 	}
 	return s.Listener.Close()
 }
 
-func (g *testGroup) dial(ctx context.Context, from, to string) (net.Conn, error) {
-	g.mu.Lock()
-	actual, cut := g.actual[to], from != to && (g.isolated == from || g.isolated == to)
-	g.mu.Unlock()
+func (cl *testCluster) dial(ctx context.Context, from, to string) (net.Conn, error) {
+	cl.mu.Lock()
+	actual, cut := cl.actual[to], from != to && (cl.isolated == from || cl.isolated == to)
+	cl.mu.Unlock()
 	if actual == "" || cut {
 		return nil, errNoRoute
 	}
@@ -46,41 +46,41 @@ func (g *testGroup) dial(ctx context.Context, from, to string) (net.Conn, error)
 	if err != nil {
 		return nil, err
 	}
-	return &link{Conn: conn, group: g, from: from, to: to}, nil
+	return &link{Conn: conn, cluster: cl, from: from, to: to}, nil
 }
 
 // isolate loses, without a word, all that a node and the others send each other.
 // Its clients still reach it.
-func (g *testGroup) isolate(n *testNode) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.isolated = g.peers[n.name]
+func (cl *testCluster) isolate(n *testNode) {
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	cl.isolated = cl.peers[n.name]
 }
 
 // heal ends the isolation, and the connections that lost bytes by it.
-func (g *testGroup) heal() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, conn := range g.severed {
+func (cl *testCluster) heal() {
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	for _, conn := range cl.severed {
 		_ = conn.Close() // Its node may have given up on it.
 	}
-	g.isolated, g.severed = "", nil
+	cl.isolated, cl.severed = "", nil
 }
 
 // A link is the dialer's end of a connection between two nodes.
 type link struct {
 	net.Conn
-	group    *testGroup
+	cluster  *testCluster
 	from, to string
 }
 
 func (l *link) loses() bool {
-	g := l.group
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	cut := l.from != l.to && (g.isolated == l.from || g.isolated == l.to)
+	cl := l.cluster
+	cl.mu.Lock()
+	defer cl.mu.Unlock()
+	cut := l.from != l.to && (cl.isolated == l.from || cl.isolated == l.to)
 	if cut {
-		g.severed = append(g.severed, l.Conn)
+		cl.severed = append(cl.severed, l.Conn)
 	}
 	return cut
 }

@@ -1,10 +1,10 @@
-// Package node is the core.Log of a DB that is one node of a group. Consensus
-// is hashicorp/raft's. This package groups batches into its entries, confirms
-// the leader for reads, and looks after who is a member.
+// Package node is the core.Log of a DB that is one node of a cluster. It uses
+// hashicorp/raft for consensus. This package packs batches into Raft's entries,
+// confirms the leader for reads, and manages the list of members.
 //
-// To Raft a node is its name and the id of its directory. One that comes back
-// with an empty directory is therefore a stranger, which neither votes nor counts
-// towards a majority until the leader has put it in its former self's place.
+// Raft knows a node by its name and the id of its directory. A node that comes
+// back with an empty directory is therefore new to Raft. It neither votes nor counts
+// towards a majority until the leader has replaced the old member with it.
 package node
 
 import (
@@ -25,7 +25,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
-// A Node keeps a DB in step with the others of its group.
+// A Node keeps a DB in step with the others of its cluster.
 type Node struct {
 	options Options
 	self    identity
@@ -34,13 +34,13 @@ type Node struct {
 	port    *peer.Port
 	started time.Time
 
-	seeded    bool                      // the directory held a single server's data
-	raft      atomic.Pointer[raft.Raft] // nil until the node has founded a group or found one
-	transport *transport
-	reign     atomic.Pointer[reign] // nil on a follower
-	forsaken  atomic.Uint64         // a term in which this node has given up the lead; see makeWay
-	applied   atomic.Uint64         // the index of the last entry in the DB
-	broken    atomic.Pointer[error] // why the DB can follow the log no further
+	seeded        bool                      // the directory held a single server's data
+	raft          atomic.Pointer[raft.Raft] // nil until the node has started a cluster or joined one
+	transport     *transport
+	leadership    atomic.Pointer[leadership] // nil on a follower
+	abandonedTerm atomic.Uint64              // a term in which this node has given up the lead; see stepDownIfStalled
+	applied       atomic.Uint64              // the index of the last entry in the DB
+	broken        atomic.Pointer[error]      // why the DB can follow the log no further
 
 	contacts  contacts
 	freshness freshness
@@ -84,7 +84,7 @@ func Open(path string, db *core.DB, options Options) (*Node, error) {
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.contacts.byAddress = map[string]*contact{}
 	n.answerPeers()
-	if err := n.enter(); err != nil {
+	if err := n.join(); err != nil {
 		return nil, errors.Join(err, n.stop())
 	}
 	db.Start(n)
@@ -109,41 +109,42 @@ func (n *Node) startRaft() error {
 
 	n.applied.Store(n.dir.SnapshotIndex())
 	n.transport = newTransport(n, config.Logger)
-	r, err := raft.NewRaft(config, machine{n}, n.dir, terms{n.dir, n}, n.dir, n.transport)
+	r, err := raft.NewRaft(config, fsm{n}, n.dir, termStore{n.dir, n}, n.dir, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
 	n.raft.Store(r)
 	n.running.Go(func() { n.followElections(r, leads) })
-	n.running.Go(func() { n.every(surveyInterval, n.survey) })
-	n.running.Go(func() { n.every(surveyInterval, n.leaveIfFailed) })
+	n.running.Go(func() { n.every(pollInterval, n.pollPeers) })
+	n.running.Go(func() { n.every(pollInterval, n.leaveIfFailed) })
 	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
 	return nil
 }
 
-// terms is where Raft keeps its term. Raft panics if it cannot, so the node falls
-// silent instead: a term that nobody hears of need not be stored.
-type terms struct {
+// A termStore is where Raft keeps its term. Raft panics if it cannot store one, so
+// the termStore hides the error and cuts the node off instead. That is safe,
+// because no other node will hear of the term.
+type termStore struct {
 	raft.StableStore
 	node *Node
 }
 
-func (t terms) SetUint64(key []byte, term uint64) error {
+func (t termStore) SetUint64(key []byte, term uint64) error {
 	if t.StableStore.SetUint64(key, term) != nil {
 		t.node.leaveIfFailed()
 	}
 	return nil
 }
 
-// every repeats a chore until the node leaves.
-func (n *Node) every(interval time.Duration, chore func()) {
-	for pause(n.ctx, interval) {
-		chore()
+// every repeats a task until the node leaves the cluster.
+func (n *Node) every(interval time.Duration, task func()) {
+	for sleep(n.ctx, interval) {
+		task()
 	}
 }
 
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
+// sleep waits for d, and reports whether ctx is still live.
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false
@@ -152,7 +153,8 @@ func pause(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// await returns a future's error. Raft leaves some unanswered when it stops.
+// await returns a future's error, or that of ctx. Raft never resolves some futures
+// when it stops.
 func await(ctx context.Context, future raft.Future) error {
 	done := make(chan error, 1)
 	go func() { done <- future.Error() }()
@@ -164,7 +166,7 @@ func await(ctx context.Context, future raft.Future) error {
 	}
 }
 
-// failure returns why the node can take no further part in the group, or nil.
+// failure returns why the node can take no further part in the cluster, or nil.
 func (n *Node) failure() error {
 	cause := n.dir.Err()
 	if broken := n.broken.Load(); broken != nil {
@@ -183,7 +185,7 @@ func (n *Node) leaveIfFailed() {
 	}
 }
 
-// leave ends all traffic with the group at once. Raft stops a moment later.
+// leave ends all traffic with the cluster at once. Raft stops a moment later.
 func (n *Node) leave() {
 	n.port.Close()
 	n.cancel()
@@ -191,7 +193,7 @@ func (n *Node) leave() {
 
 func (n *Node) log() *slog.Logger { return n.options.Logger }
 
-// Close implements core.Log. A leader first hands over, so that the group need
+// Close implements core.Log. A leader first hands over, so that the cluster need
 // not wait to notice. Then the node writes a snapshot, unless the newest has it all.
 func (n *Node) Close() error {
 	var err error

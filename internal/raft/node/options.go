@@ -35,9 +35,9 @@ type Options struct {
 	// Timeout is the silence after which a leader steps down, and after up to
 	// three of which a follower calls an election.
 	Timeout time.Duration
-	// Patience bounds a command's wait on a leader that has not stepped down, as
+	// CommitTimeout bounds a command's wait on a leader that has not stepped down, as
 	// when the disks of the others hang, and a leader's wait on its own disk.
-	Patience time.Duration
+	CommitTimeout time.Duration
 	// Tick is how often the files are looked after.
 	Tick time.Duration
 	// SaveAfter, SaveEvery and RetryAfter start snapshots as in package local.
@@ -50,7 +50,7 @@ type Options struct {
 func Defaults() Options {
 	return Options{
 		FS: vfs.OS{}, Logger: slog.Default(), Listen: net.Listen, Dial: new(net.Dialer).DialContext,
-		Timeout: 500 * time.Millisecond, Patience: 5 * time.Second, Tick: time.Second,
+		Timeout: 500 * time.Millisecond, CommitTimeout: 5 * time.Second, Tick: time.Second,
 		SaveAfter: 64 << 20, SaveEvery: time.Hour, RetryAfter: 10 * time.Second,
 	}
 }

@@ -15,10 +15,10 @@ import (
 )
 
 func TestNodesNameTheLeader(t *testing.T) {
-	g, a, b, c := formed(t)
+	cl, a, b, c := formed(t)
 	host, port, _ := net.SplitHostPort(a.addr())
 	_, portB, _ := net.SplitHostPort(b.addr())
-	for _, n := range g.nodes {
+	for _, n := range cl.nodes {
 		client := n.dial()
 		client.expect("SENTINEL get-master-addr-by-name tiebreak", fmt.Sprintf("=[%q,%q]", host, port))
 		client.expect("SENTINEL get-master-addr-by-name other", "=null")
@@ -52,7 +52,7 @@ func TestNodesNameTheLeader(t *testing.T) {
 }
 
 func TestFollowerReadsRefusesWritesAndSaysHowFarItLags(t *testing.T) {
-	g, a, b, _ := formed(t)
+	cl, a, b, _ := formed(t)
 	leader, follower := a.dial(), b.dial()
 	leader.do("SET k 1")
 	follower.await("GET k", `="1"`)
@@ -62,7 +62,7 @@ func TestFollowerReadsRefusesWritesAndSaysHowFarItLags(t *testing.T) {
 	follower.do("MULTI", "INCR k")
 	follower.expect("EXEC", readOnly)
 
-	g.isolate(b)
+	cl.isolate(b)
 	leader.do("SET k 3")
 	written := time.Now()
 	time.Sleep(200 * time.Millisecond)
@@ -70,23 +70,23 @@ func TestFollowerReadsRefusesWritesAndSaysHowFarItLags(t *testing.T) {
 	if least, lag := time.Since(written), b.Cluster().Lag; lag < least {
 		t.Errorf("the follower claims a lag of %v, and lacks a write of %v ago", lag, least)
 	}
-	g.heal()
+	cl.heal()
 	follower.await("GET k", `="3"`)
 
 	// Restarted, it has yet to apply its log again, and must not show the time before.
 	b.crash()
-	g.isolate(b)
+	cl.isolate(b)
 	b.start()
 	follower = b.dial()
 	follower.expect("GET k", "error: LOADING")
 	follower.expect("INFO", "loading:1", "master_link_status:down")
 	follower.expect("SET k 4", "error: READONLY", "no leader")
-	g.heal()
+	cl.heal()
 	follower.await("GET k", `="3"`)
 }
 
 func TestLeaderRunsReadsInPlaceWatchesAndBlocks(t *testing.T) {
-	g, a, b, _ := formed(t)
+	cl, a, b, _ := formed(t)
 	one, other := a.dial(), a.dial()
 	one.Write("INCR n\r\nGET n\r\nINCR n\r\nGET n\r\nZADD n 1 x\r\n")
 	for _, want := range []string{`1`, `"1"`, `2`, `"2"`, "error: WRONGTYPE"} {
@@ -107,34 +107,34 @@ func TestLeaderRunsReadsInPlaceWatchesAndBlocks(t *testing.T) {
 	if got := one.Read().JSON(); got != `["queue","first","1"]` {
 		t.Errorf("BZPOPMIN got %s", got)
 	}
-	g.agree()
+	cl.awaitSameData()
 	follower := b.dial()
 	follower.expect("MGET lost kept", `=[null,"1"]`)
 	follower.expect("ZRANGE queue 0 -1", `=["second"]`)
 }
 
 func TestMemoryLimitIsTheLeadersAlone(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	a, b := g.nodes[0], g.nodes[1]
+	cl := newCluster(t, "a", "b", "c")
+	a, b := cl.nodes[0], cl.nodes[1]
 	b.serving.MaxMemory = 1
-	g.start()
+	cl.start()
 	a.dial().do("SET k 1")
 	b.dial().await("GET k", `="1"`)
 	b.elect()
 	leader := b.dial()
 	leader.expect("SET more 1", "error: OOM")
 	leader.expect("DEL k", "=1")
-	g.agree()
+	cl.awaitSameData()
 }
 
 func TestDeposedLeaderClosesItsConnections(t *testing.T) {
-	g, a, b, c := formed(t)
+	cl, a, b, c := formed(t)
 	idle, blocked, elsewhere := a.dial(), a.dial(), c.dial()
 	blocked.Send("BZPOPMIN", "queue", "0")
 	idle.await("INFO clients", "blocked_clients:1")
-	g.settle()
+	cl.awaitCaughtUp()
 	b.elect()
-	for _, client := range []talk{idle, blocked} {
+	for _, client := range []testClient{idle, blocked} {
 		if rest := client.Rest(); rest != "" {
 			t.Errorf("the client was sent %q", rest)
 		}
@@ -144,16 +144,16 @@ func TestDeposedLeaderClosesItsConnections(t *testing.T) {
 }
 
 func TestWithoutAMajorityCommandsFail(t *testing.T) {
-	g := newGroup(t, "a", "b", "c").electing()
-	g.start()
+	cl := newCluster(t, "a", "b", "c").electing()
+	cl.start()
 	var leader *testNode
 	var writer, reader *servertest.Client
-	g.eventually(func() error {
-		leader = g.leader()
+	cl.eventually(func() error {
+		leader = cl.leader()
 		writer, reader = leader.dial().Client, leader.dial().Client
-		return talk{reader, t}.check("ROLE", "master")
+		return testClient{reader, t}.check("ROLE", "master")
 	})
-	g.isolate(leader)
+	cl.isolate(leader)
 	// A connection that the node has closed by now gets no reply at all.
 	_, _ = io.WriteString(writer.Conn, "SET k 1\r\n")
 	_, _ = io.WriteString(reader.Conn, "GET k\r\n")
@@ -163,8 +163,8 @@ func TestWithoutAMajorityCommandsFail(t *testing.T) {
 	if got := reader.Rest(); got != "" && !strings.HasPrefix(got, "-TRYAGAIN ") {
 		t.Errorf("a read got %q", got)
 	}
-	g.eventually(func() error {
-		if leader.reign.Load() != nil {
+	cl.eventually(func() error {
+		if leader.leadership.Load() != nil {
 			return fmt.Errorf("%s is still resigning", leader.name)
 		}
 		return nil
@@ -176,36 +176,36 @@ func TestWithoutAMajorityCommandsFail(t *testing.T) {
 }
 
 func TestLeaderThatDoesNotStepDownStillAnswersInTime(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	a := g.nodes[0]
-	a.options.Patience = 2 * time.Second
-	g.start()
+	cl := newCluster(t, "a", "b", "c")
+	a := cl.nodes[0]
+	a.options.CommitTimeout = 2 * time.Second
+	cl.start()
 	client := a.dial()
-	g.isolate(a)
+	cl.isolate(a)
 	client.expect("INCR n", "error: UNCERTAIN")
 	client.expect("INCR n", "error: TRYAGAIN", "not made")
 	client.expect("GET n", "error: TRYAGAIN")
-	g.heal()
+	cl.heal()
 	client.await("GET n", `="1"`) // the first had been sent, and commits now
 	client.expect("PING", `="PONG"`)
-	g.agree()
+	cl.awaitSameData()
 }
 
 func TestTimeIsTheLeadersWhateverTheClocksSay(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
+	cl := newCluster(t, "a", "b", "c")
 	start := time.Date(2026, 3, 1, 23, 0, 0, 0, time.UTC)
 	for i, offset := range []time.Duration{0, -1000 * time.Hour, 1000 * time.Hour} {
-		g.nodes[i].clock = func() time.Time { return start.Add(offset) }
+		cl.nodes[i].clock = func() time.Time { return start.Add(offset) }
 	}
-	g.start()
-	a, slow, fast := g.nodes[0], g.nodes[1], g.nodes[2]
+	cl.start()
+	a, slow, fast := cl.nodes[0], cl.nodes[1], cl.nodes[2]
 	a.dial().do("SET k v EX 60", "LB.CREATE arena BY score DESC PERIOD DAY",
 		"LB.WRITE arena zoe ADD score 5 ID first", "LB.WRITE arena abe ADD score 5")
 	const top = `=[[1,"zoe","5"],[2,"abe","5"]]`
 	same := func(top, value string) {
 		t.Helper()
-		g.agree()
-		for _, n := range g.nodes {
+		cl.awaitSameData()
+		for _, n := range cl.nodes {
 			client := n.dial()
 			client.expect("LB.TOP arena 5", top)
 			client.expect("GET k", value)
@@ -225,21 +225,21 @@ func TestTimeIsTheLeadersWhateverTheClocksSay(t *testing.T) {
 // A node that loads a snapshot skips keys that the others have yet to free. That
 // must not change which transactions it aborts.
 func TestWatchMeansTheSameAfterASnapshot(t *testing.T) {
-	g := newGroup(t, "a", "b", "c")
-	for _, n := range g.nodes {
+	cl := newCluster(t, "a", "b", "c")
+	for _, n := range cl.nodes {
 		n.clock, n.serving.ManualClock = func() time.Time { return time.Unix(0, 0) }, true
 	}
-	g.start()
-	a, b := g.nodes[0], g.nodes[1]
+	cl.start()
+	a, b := cl.nodes[0], cl.nodes[1]
 	one, other := a.dial(), a.dial()
 	one.do("SET gone 1 EX 1", "DEL gone") // The others still expect work at its deadline.
-	g.settle()
+	cl.awaitCaughtUp()
 	b.stop()
 	b.start()
 	one.do("LB.CLOCK 2026-01-01T00:00:00Z", "WATCH k", "MULTI", "SET aborted 1")
 	other.do("SET k 1")
 	one.expect("EXEC", "=null")
-	g.settle()
+	cl.awaitCaughtUp()
 	b.dial().expect("EXISTS aborted", "=0")
-	g.agree()
+	cl.awaitSameData()
 }

@@ -32,12 +32,12 @@ func (s streams) Dial(to raft.ServerAddress, _ time.Duration) (net.Conn, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &paced{Conn: conn}, nil
+	return &progressConn{Conn: conn}, nil
 }
 
-// A paced connection times out when it makes no progress. One timeout for a whole
+// A progressConn times out when it makes no progress. One timeout for a whole
 // message, as Raft has, would fail a large entry on a slow link at every try.
-type paced struct {
+type progressConn struct {
 	net.Conn
 	sent int64 // bytes, since the last answer
 }
@@ -47,7 +47,7 @@ const (
 	pieceSize    = 256 << 10
 )
 
-func (c *paced) Write(p []byte) (written int, err error) {
+func (c *progressConn) Write(p []byte) (written int, err error) {
 	for piece := range slices.Chunk(p, pieceSize) {
 		if err := c.SetWriteDeadline(time.Now().Add(stallTimeout)); err != nil {
 			return written, err
@@ -63,7 +63,7 @@ func (c *paced) Write(p []byte) (written int, err error) {
 }
 
 // Read gives the other side a second to store, or to load, each piece.
-func (c *paced) Read(p []byte) (int, error) {
+func (c *progressConn) Read(p []byte) (int, error) {
 	if err := c.SetReadDeadline(time.Now().Add(stallTimeout + time.Duration(c.sent/pieceSize)*time.Second)); err != nil {
 		return 0, err
 	}

@@ -14,9 +14,9 @@ import (
 // retryPause is the pause between tries to reach a member that is down.
 const retryPause = 50 * time.Millisecond
 
-var errForsaken = errors.New("this node has given up the lead")
+var errAbandonedTerm = errors.New("this node has given up the lead")
 
-// A transport is Raft's own, watched by the node.
+// A transport wraps Raft's own, so that the node sees its messages.
 type transport struct {
 	*raft.NetworkTransport
 	node *Node
@@ -42,41 +42,41 @@ func newTransport(n *Node, logger hclog.Logger) *transport {
 // and leave one that has come back useless for that long.
 func (t *transport) AppendEntries(id raft.ServerID, to raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
 	for {
-		if request.Term == t.node.forsaken.Load() {
-			return errForsaken
+		if request.Term == t.node.abandonedTerm.Load() {
+			return errAbandonedTerm
 		}
-		g := t.node.leading()
-		if g == nil || g.term != request.Term {
+		l := t.node.leading()
+		if l == nil || l.term != request.Term {
 			return t.NetworkTransport.AppendEntries(id, to, request, response)
 		}
-		round := g.reads.round.Load()
+		round := l.reads.round.Load()
 		err := t.NetworkTransport.AppendEntries(id, to, request, response)
 		if err == nil && response.Term == request.Term {
-			g.reads.ack(id, round)
+			l.reads.ack(id, round)
 		}
-		if err == nil || !t.pauseFor(g, id, to) {
+		if err == nil || !t.awaitRetry(l, id, to) {
 			return err
 		}
 	}
 }
 
-// InstallSnapshot implements raft.Transport. For the same reason, it does not
-// report a failure before the member is back.
+// InstallSnapshot implements raft.Transport. To avoid Raft's back-off, it does not
+// report a failure before the member is up again.
 func (t *transport) InstallSnapshot(id raft.ServerID, to raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
 	err := t.NetworkTransport.InstallSnapshot(id, to, request, response, data)
-	if g := t.node.leading(); err != nil && g != nil {
+	if l := t.node.leading(); err != nil && l != nil {
 		member := identify(raft.Server{ID: id, Address: to})
 		t.node.log().Warn("could not send a snapshot", "node", member.name, "cause", err)
-		for up := false; !up && t.pauseFor(g, id, to); {
+		for up := false; !up && t.awaitRetry(l, id, to); {
 			_, up = t.node.contacts.heardFrom(member)
 		}
 	}
 	return err
 }
 
-// pauseFor waits before the next try, and reports whether there is reason for one.
-func (t *transport) pauseFor(g *reign, id raft.ServerID, to raft.ServerAddress) bool {
-	return pause(g.ctx, retryPause) && slices.ContainsFunc(t.node.members(), func(s raft.Server) bool { return s.ID == id && s.Address == to })
+// awaitRetry waits before the next try, and reports whether there is reason for one.
+func (t *transport) awaitRetry(l *leadership, id raft.ServerID, to raft.ServerAddress) bool {
+	return sleep(l.ctx, retryPause) && slices.ContainsFunc(t.node.members(), func(s raft.Server) bool { return s.ID == id && s.Address == to })
 }
 
 // SetHeartbeatHandler implements raft.Transport.

@@ -1,5 +1,5 @@
-// Package peer connects the nodes of a group. Every connection is TLS 1.3, with
-// both sides authenticated by the group's secret, and names one of the services
+// Package peer connects the nodes of a cluster. Every connection is TLS 1.3, with
+// both sides authenticated by the cluster's secret, and names one of the services
 // that share a node's port.
 package peer
 

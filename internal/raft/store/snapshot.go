@@ -53,7 +53,7 @@ func (d *Dir) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 	if err != nil {
 		err = d.damaged(id, err)
 		if errors.Is(err, fault.ErrDamaged) && d.newest().number == s.number {
-			_ = d.fail(err) // a leader that cannot send its snapshot must make way
+			_ = d.fail(err) // a leader that cannot send its snapshot must step down
 		}
 		return nil, nil, err
 	}

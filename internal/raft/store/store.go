@@ -109,14 +109,14 @@ func (d *Dir) recover(name string) error {
 	if d.control.name != name {
 		return fault.Invalid(fmt.Sprintf("%s is the directory of the node %s, and not of %s", d.path, fault.Quote(d.control.name), fault.Quote(name)))
 	}
-	if err := d.settle(unsynced); err != nil {
+	if err := d.openForWriting(unsynced); err != nil {
 		return fmt.Errorf("cannot write to the data directory: %w", err)
 	}
 	return nil
 }
 
-// settle makes the files hold just what was loaded, durably.
-func (d *Dir) settle(unsynced int64) (err error) {
+// openForWriting makes the files hold just what was loaded, durably.
+func (d *Dir) openForWriting(unsynced int64) (err error) {
 	last := d.segments[len(d.segments)-1]
 	d.active, err = wal.Reopen(d.fs, d.file(segmentName(last.first)), d.segmentID(last.first), unsynced, last.end)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package clustertest is what the tests of a replicated group share, whether its
+// Package clustertest is what the tests of a replicated cluster share, whether its
 // nodes are processes or not.
 package clustertest
 
@@ -13,14 +13,14 @@ import (
 // Eventually waits until check returns nil, and ends the test if it never does.
 func Eventually(tb testing.TB, check func() error) {
 	tb.Helper()
-	const patience = time.Minute
+	const timeout = time.Minute
 	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		err := check()
 		if err == nil {
 			return
 		}
-		if time.Since(start) > patience {
-			tb.Fatalf("after %v: %v", patience, err)
+		if time.Since(start) > timeout {
+			tb.Fatalf("after %v: %v", timeout, err)
 		}
 	}
 }

@@ -25,7 +25,7 @@ var Keys = []string{"x", "y", "z"}
 // A call reads a key or, if it has a value, swaps that in. No value is used twice.
 type call struct{ key, value string }
 
-// A History records what clients asked of a group and what they were told, for
+// A History records what clients asked of a cluster and what they were told, for
 // porcupine to check against registers on one machine.
 type History struct {
 	clock  atomic.Int64 // counts events, so that their order needs no clock
