@@ -18,10 +18,10 @@ func (p program) redisPy(t *testing.T) {
 	if exec.Command("python3", "-c", "import redis").Run() != nil {
 		redistest.Missing(t, "python3 with redis-py is not installed")
 	}
-	cl := p.plan(t).start()
+	cl := clustertest.Start(t, string(p))
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	script := exec.CommandContext(ctx, "python3", append([]string{"testdata/sentinel.py"}, cl.clientAddresses()...)...)
+	script := exec.CommandContext(ctx, "python3", append([]string{"testdata/sentinel.py"}, cl.ClientAddresses()...)...)
 	script.Stderr = t.Output()
 	in, err := script.StdinPipe()
 	must(t, err)
@@ -36,12 +36,12 @@ func (p program) redisPy(t *testing.T) {
 		}
 	}
 	addPoint("1")
-	killed := cl.leader()
+	killed := cl.Leader()
 	killed.Kill()
 	addPoint("2")
 	killed.Restart()
-	cl.awaitCaughtUp()
-	must(t, cl.leader().redis.Do(ctx, "LB.CLUSTER", "REMOVE", cl.leader().name).Err()) // It runs on, deposed.
+	cl.AwaitCaughtUp()
+	must(t, cl.Leader().Redis.Do(ctx, "LB.CLUSTER", "REMOVE", cl.Leader().Name).Err()) // It runs on, deposed.
 	addPoint("3")
 	must(t, in.Close())
 	must(t, script.Wait())
@@ -49,10 +49,10 @@ func (p program) redisPy(t *testing.T) {
 
 // ring spreads boards over two clusters as docs/replication.md does.
 func (p program) ring(t *testing.T) {
-	clusters := map[string]*cluster{"one": p.plan(t).start(), "two": p.plan(t).start()}
+	clusters := map[string]*clustertest.Cluster{"one": clustertest.Start(t, string(p)), "two": clustertest.Start(t, string(p))}
 	ring := redis.NewRing(&redis.RingOptions{
 		Addrs:       map[string]string{"one": "one", "two": "two"},
-		NewClient:   func(shard *redis.Options) *redis.Client { return clusters[shard.Addr].sentinelClient() },
+		NewClient:   func(shard *redis.Options) *redis.Client { return clusters[shard.Addr].SentinelClient() },
 		HeartbeatFn: func(context.Context, *redis.Client) bool { return true },
 	})
 	defer func() { must(t, ring.Close()) }()
@@ -62,18 +62,18 @@ func (p program) ring(t *testing.T) {
 	const boards = 16
 	addPoints := func(token string) {
 		for i := range boards {
-			must(t, retry(ctx, ring, "LB.WRITE", fmt.Sprint("league:", i), "ann", "ADD", "score", 1, "ID", token))
+			must(t, clustertest.Retry(ctx, ring, "LB.WRITE", fmt.Sprint("league:", i), "ann", "ADD", "score", 1, "ID", token))
 		}
 	}
 	for i := range boards {
-		must(t, retry(ctx, ring, "LB.CREATE", fmt.Sprint("league:", i), "BY", "score", "DESC"))
+		must(t, clustertest.Retry(ctx, ring, "LB.CREATE", fmt.Sprint("league:", i), "BY", "score", "DESC"))
 	}
 	addPoints("first")
-	clusters["one"].leader().Kill()
+	clusters["one"].Leader().Kill()
 	addPoints("second")
 
 	clustertest.Eventually(t, func() error {
-		one, two := clusters["one"].leader().redis.DBSize(ctx).Val(), clusters["two"].leader().redis.DBSize(ctx).Val()
+		one, two := clusters["one"].Leader().Redis.DBSize(ctx).Val(), clusters["two"].Leader().Redis.DBSize(ctx).Val()
 		if one == 0 || two == 0 || one+two != boards {
 			return fmt.Errorf("the clusters have %d and %d boards", one, two)
 		}

@@ -20,41 +20,41 @@ func (p program) operator(t *testing.T) {
 	p.expect(t, false, "not a node of a group", "cluster", "status", "--server", single.Addr())
 	single.Kill()
 
-	cl := p.plan(t)
-	a, b, c := cl.nodes[0], cl.nodes[1], cl.nodes[2]
-	p.expect(t, true, "Restored", "restore", backup, "--dir", b.dir)
-	cl.launch(a)
-	p.expect(t, false, "in no group yet", "cluster", "status", "--server", a.clients)
-	cl.launch(b)
-	cl.launch(c)
-	cl.await(c, "7", "ZSCORE", "scores", "ann")
+	cl := clustertest.Plan(t)
+	a, b, c := cl.Nodes[0], cl.Nodes[1], cl.Nodes[2]
+	p.expect(t, true, "Restored", "restore", backup, "--dir", b.Dir)
+	cl.Launch(a, string(p))
+	p.expect(t, false, "in no group yet", "cluster", "status", "--server", a.Clients)
+	cl.Launch(b, string(p))
+	cl.Launch(c, string(p))
+	c.Await("7", "ZSCORE", "scores", "ann")
 
-	d := cl.add("d")
-	cl.launch(d)
+	d := cl.Add("d")
+	cl.Launch(d, string(p))
 	clustertest.Eventually(t, func() error {
-		_, err := p.run(t, "cluster", "add", "d="+d.address, "--server", a.clients)
+		_, err := p.run(t, "cluster", "add", "d="+d.Address, "--server", a.Clients)
 		return err
 	})
-	p.expect(t, true, d.address+"  "+d.clients, "cluster", "status", "--server", a.clients)
-	cl.await(d, "7", "ZSCORE", "scores", "ann")
-	p.expect(t, true, "Removed c", "cluster", "remove", "c", "--server", a.clients)
+	p.expect(t, true, d.Address+"  "+d.Clients, "cluster", "status", "--server", a.Clients)
+	d.Await("7", "ZSCORE", "scores", "ann")
+	p.expect(t, true, "Removed c", "cluster", "remove", "c", "--server", a.Clients)
 	c.Kill()
-	cl.nodes = slices.DeleteFunc(cl.nodes, func(n *node) bool { return n == c })
-	p.expect(t, false, "has no node 'c'", "cluster", "remove", "c", "--server", a.clients)
+	cl.Nodes = slices.DeleteFunc(cl.Nodes, func(n *clustertest.Node) bool { return n == c })
+	p.expect(t, false, "has no node 'c'", "cluster", "remove", "c", "--server", a.Clients)
 
 	b.Kill()
-	must(t, os.RemoveAll(b.dir))
+	must(t, os.RemoveAll(b.Dir))
 	b.Restart()
-	cl.awaitCaughtUp()
-	cl.await(b, "7", "ZSCORE", "scores", "ann")
-	p.expect(t, true, "", "backup", backup, "--server", b.clients)
+	cl.AwaitCaughtUp()
+	b.Await("7", "ZSCORE", "scores", "ann")
+	p.expect(t, true, "", "backup", backup, "--server", b.Clients)
 
-	p.expect(t, false, "in use", "check", "--dir", b.dir)
+	p.expect(t, false, "in use", "check", "--dir", b.Dir)
 	b.Kill()
-	p.expect(t, false, "is the directory of a node", "serve", "--listen", "127.0.0.1:0", "--dir", b.dir)
-	p.expect(t, false, "is the directory of a node", "restore", backup, "--dir", b.dir)
+	p.expect(t, false, "is the directory of a node", "serve", "--listen", "127.0.0.1:0", "--dir", b.Dir)
+	p.expect(t, false, "is the directory of a node", "restore", backup, "--dir", b.Dir)
 	salvaged := filepath.Join(t.TempDir(), "salvaged")
-	p.expect(t, true, "keys: 1", "check", "--dir", b.dir, "--salvage", salvaged)
+	p.expect(t, true, "keys: 1", "check", "--dir", b.Dir, "--salvage", salvaged)
 	if got := casetest.Dial(t, casetest.Serve(t, string(p), "--dir", salvaged).Addr()).Do("ZSCORE", "scores", "ann"); got.String() != `"7"` {
 		t.Errorf("the salvaged score is %v", got)
 	}
@@ -75,9 +75,8 @@ func (p program) flags(t *testing.T) {
 	}
 
 	// A cluster of one, with a list as a person might type it.
-	cl := &cluster{T: t}
-	n := cl.add("a")
-	_, port, _ := net.SplitHostPort(n.clients)
-	casetest.Serve(t, string(p), "--node", "a", "--cluster", " a = "+address+", ", "--listen", n.clients, "--advertise", "localhost:"+port)
-	cl.await(n, "[localhost "+port+"]", "SENTINEL", "get-master-addr-by-name", "tiebreak")
+	n := clustertest.Plan(t).Nodes[0]
+	_, port, _ := net.SplitHostPort(n.Clients)
+	casetest.Serve(t, string(p), "--node", "a", "--cluster", " a = "+address+", ", "--listen", n.Clients, "--advertise", "localhost:"+port)
+	n.Await("[localhost "+port+"]", "SENTINEL", "get-master-addr-by-name", "tiebreak")
 }

@@ -12,21 +12,21 @@ import (
 // pausedLeader stops the leader's process until another has taken writes. When it
 // wakes, it still takes itself for the leader, and finds reads waiting.
 func (p program) pausedLeader(t *testing.T) {
-	cl := p.plan(t).start()
+	cl := clustertest.Start(t, string(p))
 	var h clustertest.History
 	var addresses []func() string
-	for _, n := range cl.nodes {
-		addresses = append(addresses, func() string { return n.clients })
+	for _, n := range cl.Nodes {
+		addresses = append(addresses, func() string { return n.Clients })
 	}
 	stop := h.Run(t, addresses...)
 	for range 3 {
 		h.AwaitWrites(t, 50)
-		var leader *node
+		var leader *clustertest.Node
 		var waiting []*clustertest.Session
 		clustertest.Eventually(t, func() error {
-			leader, waiting = cl.leader(), nil
+			leader, waiting = cl.Leader(), nil
 			for range 4 * len(clustertest.Keys) {
-				s, err := h.ConnectToLeader(t.Context(), leader.clients)
+				s, err := h.ConnectToLeader(t.Context(), leader.Clients)
 				if err != nil {
 					return err
 				}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -23,6 +24,18 @@ func Eventually(tb testing.TB, check func() error) {
 			tb.Fatalf("after %v: %v", timeout, err)
 		}
 	}
+}
+
+// awaitWrites waits until a count of acknowledged writes has grown by n.
+func awaitWrites(tb testing.TB, acknowledged *atomic.Int64, n int64) {
+	tb.Helper()
+	want := acknowledged.Load() + n
+	Eventually(tb, func() error {
+		if lacking := want - acknowledged.Load(); lacking > 0 {
+			return fmt.Errorf("%d of %d writes are still to be acknowledged", lacking, n)
+		}
+		return nil
+	})
 }
 
 // FreeAddress returns a loopback address for a node, which must be known before

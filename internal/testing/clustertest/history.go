@@ -159,13 +159,7 @@ func (h *History) visit(ctx context.Context, address string, random *rand.Rand, 
 // AwaitWrites waits until n more writes have been acknowledged.
 func (h *History) AwaitWrites(tb testing.TB, n int64) {
 	tb.Helper()
-	want := h.writes.Load() + n
-	Eventually(tb, func() error {
-		if lacking := want - h.writes.Load(); lacking > 0 {
-			return fmt.Errorf("%d of %d writes are still to be acknowledged", lacking, n)
-		}
-		return nil
-	})
+	awaitWrites(tb, &h.writes, n)
 }
 
 var registers = porcupine.Model{
