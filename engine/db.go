@@ -32,9 +32,7 @@ func New(options ...Option) *DB {
 	for _, option := range options {
 		option.set(&o)
 	}
-	db := core.New(o)
-	db.Start(nil)
-	return (*DB)(db)
+	return (*DB)(core.NewInMemory(o))
 }
 
 // Close stops the DB's background work and, if it is kept on disk, saves it.

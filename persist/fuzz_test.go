@@ -7,6 +7,7 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
@@ -24,7 +25,7 @@ func decodes(t *testing.T, input []byte, decode func() error) bool {
 	if took := after.TotalAlloc - before.TotalAlloc; took > uint64(8<<20+2000*len(input)) {
 		t.Errorf("decoding %d bytes took %d", len(input), took)
 	}
-	if err != nil && !errors.Is(err, fault.ErrDamaged) {
+	if err != nil && !errors.Is(err, fault.ErrDamaged) && !strings.Contains(err.Error(), "or a later one") {
 		t.Errorf("an error of another kind: %v", err)
 	}
 	return err == nil

@@ -26,7 +26,7 @@ var appenders = sync.Pool{New: func() any { return new(Encoder).Codec() }}
 // Append appends to dst what code encodes.
 func Append(dst []byte, code func(*Codec)) []byte {
 	c := appenders.Get().(*Codec)
-	c.enc.buf = dst
+	*c.enc = Encoder{level: Newest, buf: dst}
 	code(c)
 	dst, c.enc.buf = c.enc.buf, nil
 	appenders.Put(c)
@@ -35,7 +35,7 @@ func Append(dst []byte, code func(*Codec)) []byte {
 
 // Parse has code decode all of data. Decoded byte slices alias data.
 func Parse(data []byte, code func(*Codec)) error {
-	d := Decoder{buf: data}
+	d := Decoder{level: Newest, buf: data}
 	code(&Codec{dec: &d, borrow: true})
 	return d.Finish()
 }

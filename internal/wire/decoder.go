@@ -13,21 +13,22 @@ import (
 // A Decoder reads what an Encoder wrote. It takes memory as bytes arrive,
 // never on a declared length.
 type Decoder struct {
-	buf []byte // buf[off:] is unread
-	off int
-	r   io.Reader // nil once buf holds all that is left
-	err error
+	level Level
+	buf   []byte // buf[off:] is unread
+	off   int
+	r     io.Reader // nil once buf holds all that is left
+	err   error
 }
 
 // NewDecoder returns a Decoder that streams from r.
-func NewDecoder(r io.Reader) *Decoder { return &Decoder{r: r} }
+func NewDecoder(r io.Reader) *Decoder { return &Decoder{level: Newest, r: r} }
 
 // Fail records that the input is damaged, unless an error came before.
 func (d *Decoder) Fail(reason string) { d.stop(fault.New(fault.ErrDamaged, reason)) }
 
 func (d *Decoder) stop(err error) {
 	if d.err == nil {
-		*d = Decoder{err: err}
+		*d = Decoder{level: d.level, err: err}
 	}
 }
 
@@ -83,6 +84,13 @@ func (d *Decoder) Int() int64 {
 		return 0
 	}
 	d.off += n
+	return v
+}
+
+// peek returns the next integer without taking it, or 0 if there is none.
+func (d *Decoder) peek() int64 {
+	d.fill(binary.MaxVarintLen64)
+	v, _ := binary.Varint(d.buf[d.off:])
 	return v
 }
 

@@ -16,15 +16,16 @@ import (
 const chunk = 64 << 10
 
 // An Encoder appends values to a buffer, which it drains into a writer if it
-// has one. The zero Encoder only buffers.
+// has one.
 type Encoder struct {
-	buf []byte
-	w   io.Writer
-	err error
+	level Level
+	buf   []byte
+	w     io.Writer
+	err   error
 }
 
 // NewEncoder returns an Encoder that streams to w.
-func NewEncoder(w io.Writer) *Encoder { return &Encoder{w: w} }
+func NewEncoder(w io.Writer) *Encoder { return &Encoder{level: Newest, w: w} }
 
 // Int encodes v.
 func (e *Encoder) Int(v int64) {
@@ -63,10 +64,10 @@ func (e *Encoder) String(s string) {
 	e.buf = append(e.buf, s...)
 }
 
-// Err returns the writer's first error, so that a long walk can stop early.
+// Err returns the first error, so that a long walk can stop early.
 func (e *Encoder) Err() error { return e.err }
 
-// Flush writes what is buffered, and returns the writer's first error.
+// Flush writes what is buffered, and returns the first error.
 func (e *Encoder) Flush() error {
 	e.drain()
 	return e.err

@@ -12,7 +12,11 @@ type Step struct {
 	Space int
 	Op    op.Op // nil for a read, which the Observer carries out
 	Hint  state.Hint
+	// Refused is why Op is neither logged nor applied. The Observer gets it as Op's error.
+	Refused error
 }
+
+func (s *Step) writes() bool { return s.Op != nil && s.Refused == nil }
 
 // An Observer follows a Batch on the node that received it.
 type Observer interface {
@@ -31,6 +35,8 @@ type Batch struct {
 
 	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
 	Time int64
+	// Level is the level at which the Batch is logged. Do sets it.
+	Level wire.Level
 	// Aborted says that a watched key had changed, so that no step ran.
 	Aborted bool
 
@@ -42,7 +48,7 @@ func (b *Batch) Reset() { *b = Batch{Steps: b.Steps[:0], warmer: b.warmer} }
 
 func (b *Batch) writes() (n int) {
 	for i := range b.Steps {
-		if b.Steps[i].Op != nil {
+		if b.Steps[i].writes() {
 			n++
 		}
 	}
@@ -50,8 +56,8 @@ func (b *Batch) writes() (n int) {
 }
 
 // AppendRecord appends what the log stores of b, in the encoding of package
-// wire: its time, a list of watches, and a list of (space, kind, operation).
-// Reads are left out.
+// wire: its time, its level, a list of watches, a list of (space, kind,
+// operation), and options. Reads and refused writes are left out.
 func (b *Batch) AppendRecord(dst []byte) []byte { return wire.Append(dst, b.code) }
 
 // DecodeRecord reads what AppendRecord wrote. The Batch borrows record.
@@ -78,7 +84,13 @@ func (b *Batch) Decode(record []byte) error {
 func (b *Batch) code(c *wire.Codec) {
 	wire.Int(c, &b.Time)
 	c.Check(b.Time <= period.MaxTime, "a record's time is out of range")
+	c.CodeLevel(&b.Level)
 	wire.List(c, &b.Watches, func(c *wire.Codec, w *state.Watch) { w.Code(c) })
+	b.codeWrites(c)
+	c.EndOptions()
+}
+
+func (b *Batch) codeWrites(c *wire.Codec) {
 	if c.Decoding() {
 		wire.Refill(c, &b.Steps, codeStep)
 		return
@@ -86,7 +98,7 @@ func (b *Batch) code(c *wire.Codec) {
 	n := b.writes()
 	wire.Int(c, &n)
 	for i := range b.Steps {
-		if b.Steps[i].Op != nil {
+		if b.Steps[i].writes() {
 			codeStep(c, &b.Steps[i])
 		}
 	}
@@ -113,8 +125,8 @@ func (b *Batch) run(s *state.State) {
 		}
 		step := &b.Steps[i]
 		space := s.Space(step.Space)
-		var err error
-		if step.Op != nil {
+		err := step.Refused
+		if step.writes() {
 			s.Begin()
 			err = step.Op.Apply(space)
 		}

@@ -46,7 +46,8 @@ type DB struct {
 	warmer    state.Warmer
 
 	clock  func() time.Time
-	log    Log // nil in memory, where nothing is encoded
+	log    Log           // nil in memory, where nothing is encoded
+	level  atomic.Uint32 // the state's, for use without the lock
 	closed atomic.Bool
 	tidied atomic.Uint64
 	stop   chan struct{}
@@ -55,13 +56,23 @@ type DB struct {
 	zonesChecked *state.State // belongs to keepTime
 }
 
-// New returns an empty DB. Until Start, it may only be loaded, by Restore and
-// Apply, and have a Snapshot taken.
+// New returns an empty DB at the first level, where every log begins. Until
+// Start, it may only be loaded, by Restore and Apply, and have a Snapshot taken.
 func New(o Options) *DB {
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	return &DB{state: state.New(), clock: o.Clock, stop: make(chan struct{})}
+	db := &DB{state: state.New(), clock: o.Clock, stop: make(chan struct{})}
+	db.level.Store(uint32(db.state.Level()))
+	return db
+}
+
+// NewInMemory returns an empty DB that has been started with no log, at the newest level.
+func NewInMemory(o Options) *DB {
+	db := New(o)
+	_ = db.RaiseLevel() // only a log can fail
+	db.Start(nil)
+	return db
 }
 
 // Start opens the DB for use. With a nil log it is kept in memory only.
@@ -167,6 +178,11 @@ func (db *DB) commit(b *Batch) error {
 		return fault.ErrClosed
 	}
 	b.Time = db.now()
+	db.refuseAboveLevel(b)
+	return db.logAndApply(b)
+}
+
+func (db *DB) logAndApply(b *Batch) error {
 	if db.log != nil {
 		return db.log.Commit(b)
 	}
@@ -185,5 +201,8 @@ func (db *DB) Apply(batches ...*Batch) {
 		db.state.Advance(b.Time)
 		b.Time = db.state.Now()
 		b.run(db.state)
+	}
+	if level := db.state.Level(); level != db.Level() {
+		db.level.Store(uint32(level))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A Snapshot is the data of one instant, which can be read at leisure while
@@ -36,6 +37,9 @@ func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error
 	return &Snapshot{db, db.state.Freeze()}, nil
 }
 
+// Level returns the level at which Save writes.
+func (s *Snapshot) Level() wire.Level { return s.frozen.Level() }
+
 // Save streams the data to w.
 func (s *Snapshot) Save(w io.Writer) error { return s.frozen.Save(w) }
 
@@ -60,5 +64,6 @@ func (db *DB) Restore(r io.Reader) error {
 	defer db.mu.Unlock()
 	loaded.OnSortedSet(db.ready)
 	db.state = loaded
+	db.level.Store(uint32(loaded.Level()))
 	return nil
 }

@@ -6,6 +6,10 @@
 // they held, so that an operation can be used again. Apply depends on no clock,
 // random source or map order, changes nothing if it returns an error, and
 // checks its own arguments, since a record may have come from anywhere.
+//
+// A released operation can change in two ways. It gains an argument as a
+// wire.Codec.Option at the end of its Code. It gains a new outcome for the same
+// arguments only where Space.Level says so, since old logs must replay as they ran.
 package op
 
 import (
@@ -21,10 +25,10 @@ type Op interface {
 }
 
 // A Kind identifies a type of Op in the log. A number never changes its
-// meaning, and an Op's encoding never changes under the same number.
+// meaning, and neither does its encoding at a released level.
 type Kind uint8
 
-// Code encodes or decodes an Op of any kind.
+// Code encodes or decodes an Op of any kind, and ends its options.
 func Code(c *wire.Codec, o *Op) {
 	var kind Kind
 	if !c.Decoding() {
@@ -36,12 +40,17 @@ func Code(c *wire.Codec, o *Op) {
 		c.Check(*o != nil, "an operation is of an unknown kind")
 	}
 	if *o != nil {
+		c.Need(kind.Level())
 		(*o).Code(c)
+		c.EndOptions()
 	}
 }
 
 // New returns a zero Op of the given kind, or nil if there is no such kind.
 func New(kind Kind) Op {
+	if kind == KindRaiseLevel {
+		return new(RaiseLevel)
+	}
 	if o := newBoardOp(kind); o != nil {
 		return o
 	}

@@ -13,6 +13,7 @@ import (
 //
 // Saved, it is this, in the encoding of package wire:
 //
+//	the level, as wire.Codec.CodeLevel writes it
 //	time, version
 //	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
@@ -21,6 +22,7 @@ import (
 // Deadlines and indexes are not stored. Load builds them.
 type Snapshot struct {
 	epochs       *paged.Epochs
+	level        wire.Level
 	now, version int64
 	zones        []*period.Zone
 	created      creations
@@ -31,7 +33,7 @@ type Snapshot struct {
 // now stays as it is until Thaw. Both calls count as writes for locking.
 func (s *State) Freeze() *Snapshot {
 	s.epochs.Freeze()
-	snap := &Snapshot{epochs: s.epochs, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
+	snap := &Snapshot{epochs: s.epochs, level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
@@ -44,9 +46,13 @@ func (snap *Snapshot) Thaw() {
 	*snap = Snapshot{}
 }
 
+// Level returns the level at which Save writes.
+func (snap *Snapshot) Level() wire.Level { return snap.level }
+
 // Save streams the Snapshot to w.
 func (snap *Snapshot) Save(w io.Writer) error {
 	e := wire.NewEncoder(w)
+	e.Codec().CodeLevel(&snap.level)
 	e.Int(snap.now)
 	e.Int(snap.version)
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
@@ -78,6 +84,7 @@ func (snap *Snapshot) saveKeys(e *wire.Encoder, keys *dict.Map[Value]) {
 // Load reads what Snapshot.Save wrote, to the end of r.
 func Load(r io.Reader) (*State, error) {
 	s, d := New(), wire.NewDecoder(r)
+	d.Codec().CodeLevel(&s.level)
 	s.now = d.Int()
 	version := d.Int()
 	if s.now < 0 || s.now > period.MaxTime {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // The words of a key's row.
@@ -37,6 +38,9 @@ func (sp *Space) Index() int { return sp.index }
 
 // Now returns the State's time.
 func (sp *Space) Now() int64 { return sp.state.now }
+
+// Level returns the State's level.
+func (sp *Space) Level() wire.Level { return sp.state.level }
 
 // Epochs returns the epochs with which to make a new value.
 func (sp *Space) Epochs() *paged.Epochs { return sp.state.epochs }

@@ -11,6 +11,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // Spaces is the number of spaces, which Redis calls databases.
@@ -27,6 +28,7 @@ const freeLimit = 128
 type State struct {
 	spaces [Spaces]Space
 	epochs *paged.Epochs
+	level  wire.Level
 	now    int64
 
 	// version counts writes. Each key holds the count at its last change.
@@ -41,9 +43,10 @@ type State struct {
 	ready  func(space int, key []byte)
 }
 
-// New returns an empty State, whose time is the Unix epoch.
+// New returns an empty State, as every log begins: at the first level, and with
+// the Unix epoch for its time.
 func New() *State {
-	s := &State{epochs: new(paged.Epochs), due: Never, chores: Never, zones: map[string]*period.Zone{}}
+	s := &State{epochs: new(paged.Epochs), level: wire.Level1, due: Never, chores: Never, zones: map[string]*period.Zone{}}
 	s.created = newCreations(s.epochs)
 	for i := range s.spaces {
 		s.spaces[i] = newSpace(s, i)
@@ -56,6 +59,12 @@ func (s *State) Space(i int) *Space { return &s.spaces[i] }
 
 // Now returns the State's time, in Unix milliseconds.
 func (s *State) Now() int64 { return s.now }
+
+// Level returns the level at which the State is saved, and whose rules it follows.
+func (s *State) Level() wire.Level { return s.level }
+
+// RaiseLevel moves the State up to a level, if it is below it.
+func (s *State) RaiseLevel(level wire.Level) { s.level = max(s.level, level) }
 
 // Due returns a time before which the data does not change by itself.
 func (s *State) Due() int64 { return s.due }

@@ -2,7 +2,7 @@
 // what it is. Integers are little-endian.
 //
 //	magic    8 bytes
-//	version  uint32
+//	version  uint32, a wire.Level
 //	fields   uint64 each; how many is up to the format
 //	checksum uint32, of all the above
 package header
@@ -13,6 +13,7 @@ import (
 	"hash/crc32"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 const (
@@ -31,13 +32,22 @@ func Damaged(format string, args ...any) error {
 	return fault.New(fault.ErrDamaged, fmt.Sprintf(format, args...))
 }
 
-// A Format is one kind of file, in the version that this program writes.
+// A Format is one kind of file.
 type Format struct {
-	Name    string // for messages
-	Magic   string // of 8 bytes
-	Version uint32
+	Name    string     // for messages
+	Magic   string     // of 8 bytes
+	Version wire.Level // that Append writes
 	Fields  int
 }
+
+// At returns the format as it is written at a level.
+func (f Format) At(level wire.Level) Format {
+	f.Version = level
+	return f
+}
+
+// Level returns the level in a header that Parse has accepted.
+func Level(b []byte) wire.Level { return wire.Level(binary.LittleEndian.Uint32(b[magicSize:])) }
 
 // Size returns the length of the format's header.
 func (f Format) Size() int { return headSize + 8*f.Fields + 4 }
@@ -45,15 +55,15 @@ func (f Format) Size() int { return headSize + 8*f.Fields + 4 }
 // Append appends a header with the given fields to dst.
 func (f Format) Append(dst []byte, fields ...uint64) []byte {
 	start := len(dst)
-	dst = binary.LittleEndian.AppendUint32(append(dst, f.Magic...), f.Version)
+	dst = binary.LittleEndian.AppendUint32(append(dst, f.Magic...), uint32(f.Version))
 	for _, field := range fields {
 		dst = binary.LittleEndian.AppendUint64(dst, field)
 	}
 	return binary.LittleEndian.AppendUint32(dst, Checksum(dst[start:]))
 }
 
-// Parse reads a header that is all of b. Another version is no damage, and gets
-// an error of the kind fault.ErrInvalid.
+// Parse reads a header that is all of b. A level that this program cannot read
+// is no damage, and gets an error of the kind fault.ErrInvalid.
 func (f Format) Parse(b []byte, fields ...*uint64) error {
 	end := len(b) - 4
 	switch {
@@ -64,9 +74,8 @@ func (f Format) Parse(b []byte, fields ...*uint64) error {
 	case binary.LittleEndian.Uint32(b[end:]) != Checksum(b[:end]):
 		return Damaged("the file's header fails its checksum")
 	}
-	if version := binary.LittleEndian.Uint32(b[magicSize:]); version != f.Version {
-		return fault.Invalid(fmt.Sprintf("the %s has format version %d and this program reads version %d: use the release that wrote it, or a later one",
-			f.Name, version, f.Version))
+	if err := Level(b).Check(f.Name); err != nil {
+		return err
 	}
 	if len(b) != f.Size() {
 		return Damaged("the file's header has the wrong length")

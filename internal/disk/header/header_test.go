@@ -7,9 +7,10 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-var format = header.Format{Name: "test file", Magic: "TESTFILE", Version: 3, Fields: 2}
+var format = header.Format{Name: "test file", Magic: "TESTFILE", Version: wire.Newest, Fields: 2}
 
 func TestRoundTrip(t *testing.T) {
 	var a, b uint64
@@ -35,7 +36,7 @@ func TestLaterVersionIsNoDamage(t *testing.T) {
 	later := format
 	later.Version++
 	err := format.Parse(later.Append(nil, 1, 2, 3), new(uint64), new(uint64))
-	const want = "the test file has format version 4 and this program reads version 3: use the release that wrote it, or a later one"
+	const want = "the test file has format version 3 and this program reads versions 1 to 2: use the release that wrote it, or a later one"
 	if !errors.Is(err, fault.ErrInvalid) || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
