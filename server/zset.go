@@ -2,7 +2,6 @@ package server
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
-	"github.com/tiebreakdb/tiebreak/internal/value/combine"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -81,18 +80,18 @@ var zsetCommands = []command{
 	{name: "bzmpop", arity: -5, keys: keyRange{count: 2}, write: blocks(parseBZMPop, replyBZMPop),
 		syntax: "timeout " + mpopSyntax, summary: "Pops from the first of several sorted sets that has members, or waits for one."},
 
-	{name: "zunion", arity: -3, keys: countedKeys, read: combines(combine.Union),
+	{name: "zunion", arity: -3, keys: countedKeys, read: combines(zset.Union),
 		syntax: combineSyntax + " [WITHSCORES]", summary: "Returns the union of sorted sets."},
-	{name: "zinter", arity: -3, keys: countedKeys, read: combines(combine.Intersection),
+	{name: "zinter", arity: -3, keys: countedKeys, read: combines(zset.Intersection),
 		syntax: combineSyntax + " [WITHSCORES]", summary: "Returns the intersection of sorted sets."},
-	{name: "zdiff", arity: -3, keys: countedKeys, read: combines(combine.Difference),
+	{name: "zdiff", arity: -3, keys: countedKeys, read: combines(zset.Difference),
 		syntax: "numkeys key... [WITHSCORES]", summary: "Returns the members of a sorted set that the others lack."},
 	{name: "zintercard", arity: -3, keys: countedKeys, read: zintercard,
 		syntax: "numkeys key... [LIMIT limit]", summary: "Counts the intersection of sorted sets."},
-	{name: "zunionstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(combine.Union),
+	{name: "zunionstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(zset.Union),
 		syntax: "destination " + combineSyntax, summary: "Stores the union of sorted sets."},
-	{name: "zinterstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(combine.Intersection),
+	{name: "zinterstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(zset.Intersection),
 		syntax: "destination " + combineSyntax, summary: "Stores the intersection of sorted sets."},
-	{name: "zdiffstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(combine.Difference),
+	{name: "zdiffstore", arity: -4, flags: grows, keys: storeKeys, write: storesCombination(zset.Difference),
 		syntax: "destination numkeys key...", summary: "Stores the members of a sorted set that the others lack."},
 }

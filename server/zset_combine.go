@@ -6,7 +6,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/value/combine"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 
 // A combination is a call of ZUNION, ZINTER, ZDIFF or one of their variants.
 type combination struct {
-	combine.Formula
+	zset.Formula
 	result     combinationResult
 	withScores bool
 	limit      int64
@@ -31,9 +31,9 @@ const (
 	counted
 )
 
-var aggregateNames = []string{combine.Sum: "sum", combine.Min: "min", combine.Max: "max", combine.Count: "count"}
+var aggregateNames = []string{zset.Sum: "sum", zset.Min: "min", zset.Max: "max", zset.Count: "count"}
 
-func parseCombination(operator combine.Operator, result combinationResult, args [][]byte) (combination, error) {
+func parseCombination(operator zset.Operator, result combinationResult, args [][]byte) (combination, error) {
 	call, rest := combination{result: result}, args[1:]
 	if result == stored {
 		rest = rest[1:]
@@ -51,15 +51,20 @@ func parseCombination(operator combine.Operator, result combinationResult, args 
 	for rest = rest[keys:]; len(rest) > 0; {
 		rest, err = call.takeOption(rest[0], rest[1:])
 		if err != nil {
-			return call, lateError{err, call.Check}
+			return call, lateError{err, call.checkTypes}
 		}
 	}
 	return call, nil
 }
 
+func (call *combination) checkTypes(space *state.Space) error {
+	_, err := space.Inputs(call.Keys)
+	return err
+}
+
 // takeOption reads one option, and returns the arguments after it.
 func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, err error) {
-	scored := call.Operator != combine.Difference && call.result != counted
+	scored := call.Operator != zset.Difference && call.result != counted
 	switch {
 	case scored && is(name, "weights") && len(args) >= len(call.Keys):
 		call.Weights = make([]float64, len(call.Keys))
@@ -73,7 +78,7 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 		return args[len(call.Keys):], nil
 	case scored && is(name, "aggregate") && len(args) > 0:
 		if i := slices.IndexFunc(aggregateNames, func(name string) bool { return is(args[0], name) }); i >= 0 {
-			call.Aggregate = combine.Aggregate(i)
+			call.Aggregate = zset.Aggregate(i)
 			return args[1:], nil
 		}
 	case call.result == returned && is(name, "withscores"):
@@ -86,29 +91,36 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 	return nil, errSyntax
 }
 
-func combines(operator combine.Operator) readFunc {
+func combines(operator zset.Operator) readFunc {
 	return func(c *conn, space *state.Space, args [][]byte) error {
 		call, err := parseCombination(operator, returned, args)
 		if err != nil {
 			return err
 		}
-		entries, err := call.Entries(space)
+		inputs, err := space.Inputs(call.Keys)
+		if err != nil {
+			return err
+		}
+		entries := call.Entries(inputs)
 		c.sortedEntries(entries, c.startEntries(len(entries), call.withScores))
-		return err
+		return nil
 	}
 }
 
 func zintercard(c *conn, space *state.Space, args [][]byte) error {
-	call, err := parseCombination(combine.Intersection, counted, args)
+	call, err := parseCombination(zset.Intersection, counted, args)
 	if err != nil {
 		return err
 	}
-	n, err := call.Len(space, call.limit)
-	c.out.Int64(n)
-	return err
+	inputs, err := space.Inputs(call.Keys)
+	if err != nil {
+		return err
+	}
+	c.out.Int64(call.Len(inputs, call.limit))
+	return nil
 }
 
-func storesCombination(operator combine.Operator) *writer {
+func storesCombination(operator zset.Operator) *writer {
 	parse := func(o *op.ZCombine, args [][]byte) error {
 		call, err := parseCombination(operator, stored, args)
 		*o = op.ZCombine{To: args[1], Formula: call.Formula}

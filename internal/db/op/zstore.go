@@ -7,7 +7,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
-	"github.com/tiebreakdb/tiebreak/internal/value/combine"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -47,7 +46,7 @@ func (o *ZRangeStore) Apply(space *state.Space) error {
 // ZCombine is ZUNIONSTORE, ZINTERSTORE and ZDIFFSTORE.
 type ZCombine struct {
 	To      []byte
-	Formula combine.Formula
+	Formula zset.Formula
 
 	Stored int
 }
@@ -63,10 +62,11 @@ func (o *ZCombine) Code(c *wire.Codec) {
 
 // Apply implements Op.
 func (o *ZCombine) Apply(space *state.Space) error {
-	entries, err := o.Formula.Entries(space)
+	inputs, err := space.Inputs(o.Formula.Keys)
 	if err != nil {
 		return err
 	}
+	entries := o.Formula.Entries(inputs)
 	o.Stored = len(entries)
 	return storeSorted(space, o.To, slices.Values(entries))
 }

@@ -1,9 +1,8 @@
 package zset
 
 import (
-	"slices"
-
 	"bytes"
+	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"

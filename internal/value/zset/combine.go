@@ -1,6 +1,4 @@
-// Package combine computes the union, intersection and difference of sorted
-// sets and sets, with Redis's arithmetic to the last bit.
-package combine
+package zset
 
 import (
 	"bytes"
@@ -9,9 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -36,8 +32,9 @@ const (
 	Count
 )
 
-// A Formula is a combination of the values of some keys. A missing key is
-// empty, and each member of a set has the score 1.
+// A Formula is the union, intersection or difference of the values of some
+// keys, with Redis's arithmetic to the last bit. The caller looks the keys up,
+// and passes one Input for each.
 type Formula struct {
 	Operator  Operator
 	Keys      [][]byte  // at least one
@@ -54,68 +51,51 @@ func (f *Formula) Code(c *wire.Codec) {
 	c.Check(len(f.Keys) > 0 && (len(f.Weights) == 0 || len(f.Weights) == len(f.Keys)), "a combination lacks keys or weights")
 }
 
-// Check returns fault.ErrWrongType if a key holds what cannot be combined.
-func (f *Formula) Check(space *state.Space) error {
-	_, err := f.inputs(space)
-	return err
-}
-
 // Entries returns the result in a sorted set's order. It borrows the members
 // from the inputs.
-func (f *Formula) Entries(space *state.Space) ([]zset.Entry, error) {
-	members, err := f.members(space)
-	if err != nil {
-		return nil, err
+func (f *Formula) Entries(inputs []Input) []Entry {
+	var entries []Entry
+	for member, score := range f.members(inputs) {
+		entries = append(entries, Entry{Member: member, Score: number.FloatValue(score)})
 	}
-	var entries []zset.Entry
-	for member, score := range members {
-		entries = append(entries, zset.Entry{Member: member, Score: number.FloatValue(score)})
-	}
-	slices.SortFunc(entries, func(a, b zset.Entry) int {
+	slices.SortFunc(entries, func(a, b Entry) int {
 		if order := cmp.Compare(a.Score.Float(), b.Score.Float()); order != 0 {
 			return order
 		}
 		return bytes.Compare(a.Member, b.Member)
 	})
-	return entries, nil
+	return entries
 }
 
 // Len counts the members of the result, and stops at limit unless that is 0.
-func (f *Formula) Len(space *state.Space, limit int64) (n int64, err error) {
-	members, err := f.members(space)
-	if err != nil {
-		return 0, err
-	}
-	for range members {
+func (f *Formula) Len(inputs []Input, limit int64) (n int64) {
+	for range f.members(inputs) {
 		n++
 		if n == limit {
 			break
 		}
 	}
-	return n, nil
+	return n
 }
 
 type scored = iter.Seq2[[]byte, float64]
 
 // members returns the members of the result, in no particular order.
-func (f *Formula) members(space *state.Space) (scored, error) {
-	inputs, err := f.inputs(space)
-	if err != nil {
-		return nil, err
-	}
+func (f *Formula) members(values []Input) scored {
+	inputs := f.weighted(values)
 	if f.Operator == Difference {
-		return difference(inputs[0], inputs[1:]), nil
+		return difference(inputs[0], inputs[1:])
 	}
 	// Smallest first is cheapest for an intersection. A union keeps to it too,
 	// because Redis does, and the order of a sum decides how it rounds.
-	slices.SortStableFunc(inputs, func(a, b input) int { return a.len() - b.len() })
+	slices.SortStableFunc(inputs, func(a, b weightedInput) int { return a.len() - b.len() })
 	if f.Operator == Intersection {
-		return f.Aggregate.intersection(inputs), nil
+		return f.Aggregate.intersection(inputs)
 	}
-	return f.Aggregate.union(inputs), nil
+	return f.Aggregate.union(inputs)
 }
 
-func (a Aggregate) union(inputs []input) scored {
+func (a Aggregate) union(inputs []weightedInput) scored {
 	return func(yield func([]byte, float64) bool) {
 		type total struct {
 			member []byte
@@ -142,7 +122,7 @@ func (a Aggregate) union(inputs []input) scored {
 	}
 }
 
-func (a Aggregate) intersection(inputs []input) scored {
+func (a Aggregate) intersection(inputs []weightedInput) scored {
 	return func(yield func([]byte, float64) bool) {
 	members:
 		for member, score := range inputs[0].all {
@@ -163,10 +143,10 @@ func (a Aggregate) intersection(inputs []input) scored {
 
 // difference lists the inputs that are smaller than the first and searches
 // the others, so that each costs no more than the smaller of the two.
-func difference(first input, others []input) scored {
+func difference(first weightedInput, others []weightedInput) scored {
 	return func(yield func([]byte, float64) bool) {
 		excluded := map[string]bool{}
-		var larger []input
+		var larger []weightedInput
 		for _, in := range others {
 			if in.len() >= first.len() {
 				larger = append(larger, in)
@@ -177,7 +157,7 @@ func difference(first input, others []input) scored {
 			}
 		}
 		for member, score := range first.all {
-			has := func(in input) bool { _, ok := in.score(member); return ok }
+			has := func(in weightedInput) bool { _, ok := in.score(member); return ok }
 			if !excluded[string(member)] && !slices.ContainsFunc(larger, has) && !yield(member, score) {
 				return
 			}

@@ -1,0 +1,54 @@
+package zset
+
+import "github.com/tiebreakdb/tiebreak/internal/value/hash"
+
+// An Input is the value of one of a Formula's keys: a sorted set, or a plain
+// set, whose members all have the score 1. The zero Input is a missing key.
+type Input struct {
+	Sorted *Set
+	Plain  *hash.Set
+}
+
+type weightedInput struct {
+	Input
+	weight float64
+}
+
+func (f *Formula) weighted(inputs []Input) []weightedInput {
+	weighted := make([]weightedInput, len(inputs))
+	for i, in := range inputs {
+		weighted[i] = weightedInput{in, 1}
+		if len(f.Weights) > 0 {
+			weighted[i].weight = f.Weights[i]
+		}
+	}
+	return weighted
+}
+
+func (in Input) len() int {
+	if in.Plain != nil {
+		return in.Plain.Len()
+	}
+	return in.Sorted.Len()
+}
+
+func (in Input) score(member []byte) (float64, bool) {
+	if in.Plain != nil {
+		_, ok := in.Plain.Get(member)
+		return 1, ok
+	}
+	score, ok := in.Sorted.Score(member)
+	return score.Float(), ok
+}
+
+func (in Input) all(yield func(member []byte, score float64) bool) {
+	if in.Plain != nil {
+		in.Plain.All(func(entry hash.Entry) bool { return yield(entry.Name, 1) })
+		return
+	}
+	for entry := range Entries(in.Sorted, 0, in.Sorted.Len()) {
+		if !yield(entry.Member, entry.Score.Float()) {
+			return
+		}
+	}
+}
