@@ -15,6 +15,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/invariants"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
@@ -201,6 +202,11 @@ func (db *DB) Apply(batches ...*Batch) {
 		db.state.Advance(b.Time)
 		b.Time = db.state.Now()
 		b.run(db.state)
+		if invariants.Enabled {
+			if err := db.state.Check(); err != nil {
+				panic(err)
+			}
+		}
 	}
 	if level := db.state.Level(); level != db.Level() {
 		db.level.Store(uint32(level))

@@ -19,6 +19,8 @@ type Value interface {
 	Memory() int
 	// Save writes the value, which may be frozen.
 	Save(*wire.Encoder)
+	// Check returns an error if an index or a count in the value is wrong.
+	Check() error
 }
 
 // A String is a Redis string.
@@ -32,6 +34,9 @@ func (s String) Memory() int { return 16 + len(s) }
 
 // Save implements Value.
 func (s String) Save(e *wire.Encoder) { e.String(string(s)) }
+
+// Check implements Value.
+func (String) Check() error { return nil }
 
 // fork returns a value to change in place of v, which a snapshot is reading.
 func fork(v Value) Value {

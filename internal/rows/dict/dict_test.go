@@ -35,6 +35,9 @@ func checkFinds(t *testing.T, d *Dict, want map[string]int64) {
 	if d.Len() != len(want) {
 		t.Fatalf("%d rows, want %d", d.Len(), len(want))
 	}
+	if err := d.Check(); err != nil {
+		t.Fatal(err)
+	}
 	for member, word := range want {
 		if id, ok := d.Find([]byte(member)); !ok || d.Words(id)[0] != word || d.Tag(id) != uint32(word) {
 			t.Fatalf("row %q is missing or wrong", member)

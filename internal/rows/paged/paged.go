@@ -25,23 +25,23 @@ type Epochs struct {
 }
 
 // Now returns the epoch with which to stamp what is made now.
-func (c *Epochs) Now() Epoch { return c.now }
+func (e *Epochs) Now() Epoch { return e.now }
 
 // Shared reports whether what was made in an epoch must be copied to change.
-func (c *Epochs) Shared(born Epoch) bool { return born < c.frozen }
+func (e *Epochs) Shared(born Epoch) bool { return born < e.frozen }
 
 // Freeze begins a snapshot of all that exists.
-func (c *Epochs) Freeze() {
-	c.now++
-	c.frozen = c.now
-	c.readers++
+func (e *Epochs) Freeze() {
+	e.now++
+	e.frozen = e.now
+	e.readers++
 }
 
 // Thaw ends a snapshot. After the last one, nothing is copied any more.
-func (c *Epochs) Thaw() {
-	c.readers--
-	if c.readers == 0 {
-		c.frozen = 0
+func (e *Epochs) Thaw() {
+	e.readers--
+	if e.readers == 0 {
+		e.frozen = 0
 	}
 }
 

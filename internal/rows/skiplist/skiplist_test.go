@@ -111,28 +111,33 @@ func (f *fixture) check() {
 		}
 		next = next.Next()
 	}
-	if l.Len() > 0 {
-		if leaves, blocks := f.checkBlock(l.height, l.root); leaves != l.heads.Len() || blocks != l.blocks.Len() {
-			f.Fatalf("%d leaves of %d and %d blocks of %d are in use", leaves, l.heads.Len(), blocks, l.blocks.Len())
-		}
+	if err := f.checkInvariants(); err != nil {
+		f.Fatal(err)
 	}
 }
 
-// checkBlock checks that links and their children agree, and counts what it reaches.
-func (f *fixture) checkBlock(level int32, id uint32) (leaves, blocks int) {
-	if level == 0 {
-		return 1, 0
-	}
-	b := f.list.blocks.At(id)
-	for i := range b.n {
-		want, up := f.list.describe(level-1, b.child[i])
-		if b.link(i) != want || want.count == 0 || up != (uplink{id, uint8(i)}) {
-			f.Fatalf("link %d of block %d is %+v; its child says %+v under %+v", i, id, b.link(i), want, up)
+func (f *fixture) checkInvariants() error {
+	return f.list.Check(f, func(r Row) (uint64, Place) { return f.rows[r].key, f.rows[r].place })
+}
+
+func TestCheckFindsDamage(t *testing.T) {
+	for name, damage := range map[string]func(*List){
+		"a count":          func(l *List) { l.blocks.Edit(l.root).counts[1]++ },
+		"a count of marks": func(l *List) { l.blocks.Edit(l.root).marks[1]++ },
+		"the length":       func(l *List) { l.n-- },
+		"the chain":        func(l *List) { l.bodies.Edit(1).prev = 1 },
+		"a key":            func(l *List) { l.bodies.Edit(1).keys[l.heads.At(1).order[2]]++ },
+		"the order":        func(l *List) { slices.Reverse(l.heads.Edit(1).order[1:3]) },
+	} {
+		f := newFixture(t, new(paged.Epochs))
+		for range 300 {
+			f.insert(f.random.Uint64())
 		}
-		l, b := f.checkBlock(level-1, b.child[i])
-		leaves, blocks = leaves+l, blocks+b
+		damage(&f.list)
+		if f.checkInvariants() == nil {
+			t.Errorf("Check misses damage to %s", name)
+		}
 	}
-	return leaves, blocks + 1
 }
 
 var shapes = map[string]func(random *rand.Rand, step int) uint64{

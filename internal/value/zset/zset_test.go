@@ -34,6 +34,9 @@ func (m model) checkOrder(t *testing.T, s *Set) {
 func (m model) check(t *testing.T, s *Set) {
 	t.Helper()
 	m.checkOrder(t, s)
+	if err := s.Check(); err != nil {
+		t.Fatal(err)
+	}
 	sorted := m.sorted()
 	for want, member := range sorted {
 		score, _ := s.Score([]byte(member))
