@@ -12,7 +12,7 @@ import (
 
 // A group is the batches that share one write and one fsync. The goroutine that
 // opens a group leads it: it waits for its turn while others join, and then
-// does the work of all. A lone writer so never hands over to another goroutine.
+// does the work of all. So a lone writer never waits for another goroutine.
 type group struct {
 	records []byte
 	batches []*core.Batch
@@ -61,7 +61,8 @@ func (l *Log) join(b *core.Batch) (g *group, leads bool, err error) {
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if leads = l.open == nil; leads {
+	leads = l.open == nil
+	if leads {
 		l.open = groups.Get().(*group)
 		l.open.done.Add(1)
 	}
@@ -72,7 +73,9 @@ func (l *Log) join(b *core.Batch) (g *group, leads bool, err error) {
 }
 
 func (l *Log) lead(g *group) error {
-	l.awaitRoom()
+	if backlog := l.saver.Backlog(); backlog != nil {
+		<-backlog
+	}
 	l.writing.Lock()
 	gather(g)
 	if err := l.write(g); err != nil {
@@ -87,8 +90,8 @@ func (l *Log) lead(g *group) error {
 }
 
 // gather lets the goroutines that can run join the group. On one processor none
-// would otherwise run between a leader's arrival and its system calls. It ends,
-// since each can join only once.
+// would otherwise run between a leader's arrival and its system calls. The loop
+// ends because a goroutine that has joined is blocked until the group is done.
 func gather(g *group) {
 	for before := int32(0); before < g.members.Load(); runtime.Gosched() {
 		before = g.members.Load()
@@ -101,16 +104,15 @@ func (l *Log) write(g *group) error {
 	l.mu.Lock()
 	l.open = nil
 	if err == nil {
-		l.usage.LiveLog += int64(len(g.records))
+		l.usage.Log += int64(len(g.records))
+		l.usage.Unsaved += int64(len(g.records))
 		l.unsaved += uint64(len(g.batches))
-		if l.logIsLong() {
-			l.autoSave()
-		}
 	}
 	l.mu.Unlock()
 	if err != nil {
 		return err
 	}
+	l.saver.SaveIfDue()
 
 	if err := l.segment.Append(g.records, l.written.Seq+1, l.synced.Load()); err != nil {
 		return l.fail(err)

@@ -133,7 +133,7 @@ func fallsBack(t *testing.T, image crashfs.Image, name string, transactions int)
 	if !strings.Contains(n.messages.String(), name) {
 		t.Errorf("%s is not named in %q", name, n.messages)
 	}
-	n.awaitSave()
+	n.saver.Wait()
 	if n.Status().Unsaved != 0 {
 		t.Error("no new snapshot was written")
 	}

@@ -58,7 +58,7 @@ func load(dir string, entries []entry, db *core.DB) *Report {
 	if r.Loaded && r.base != c.spare {
 		spare := run{report: r, next: afterSpare}
 		spare.read(c.spare, r.base-1, position{r.base - 1, afterNewest - 1})
-		r.usage.SpareLog, live.next = spare.bytes, afterNewest
+		r.usage.Log, live.next = spare.bytes, afterNewest
 	}
 	first := c.spare
 	if r.Loaded {
@@ -66,7 +66,8 @@ func load(dir string, entries []entry, db *core.DB) *Report {
 	}
 	start := live.next
 	r.Synced = live.read(first, c.segment, c.synced)
-	r.live, r.usage.LiveLog = live.segments, live.bytes
+	r.live, r.usage.Unsaved = live.segments, live.bytes
+	r.usage.Log += live.bytes
 	if r.Loaded {
 		r.Seq, r.Replayed = live.next-1, live.next-start
 	}

@@ -26,6 +26,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -39,26 +40,12 @@ type Options struct {
 	SyncAlways bool
 	// Tick is how often the log and CONTROL are synced if they need it.
 	Tick time.Duration
-	// SaveAfter is how many bytes of records, beyond a quarter of the newest
-	// snapshot's size, start the next snapshot.
-	SaveAfter int64
-	// SaveEvery is the age of the newest snapshot at which the next is started,
-	// if any record is on disk. Two of these bound the life of an erased name.
-	SaveEvery time.Duration
-	// RetryAfter is the pause after a failed snapshot before one starts by itself.
-	RetryAfter time.Duration
-	// Allowance is how many bytes of records, beyond the newest snapshot's size,
-	// make writes wait for a snapshot that is under way. With three snapshots on
-	// disk at that time, it bounds the directory at four times one plus this.
-	Allowance int64
+	checkpoint.Policy
 }
 
 // Defaults returns the options that the documentation promises.
 func Defaults() Options {
-	return Options{
-		FS: vfs.OS{}, Logger: slog.Default(), SyncAlways: true, Tick: time.Second,
-		SaveAfter: 64 << 20, SaveEvery: time.Hour, RetryAfter: 10 * time.Second, Allowance: 512 << 20,
-	}
+	return Options{FS: vfs.OS{}, Logger: slog.Default(), SyncAlways: true, Tick: time.Second, Policy: checkpoint.Defaults()}
 }
 
 // A Log keeps a DB on disk. Its locks are taken in the order of their fields.
@@ -67,6 +54,7 @@ type Log struct {
 	path    string
 	db      *core.DB
 	dir     *directory
+	saver   *checkpoint.Saver
 
 	// syncing keeps the segment open during an fsync outside of writing.
 	syncing sync.Mutex
@@ -79,14 +67,11 @@ type Log struct {
 	// the log's order, one while the next is written.
 	applying sync.Mutex
 
-	mu        sync.Mutex
-	open      *group // takes new batches; nil if none waits
-	usage     usage
-	unsaved   uint64   // records after the newest snapshot
-	saving    *saveRun // nil if no snapshot is under way
-	savedAt   time.Time
-	saveErr   error
-	saveErrAt time.Time
+	mu      sync.Mutex
+	open    *group // takes new batches; nil if none waits
+	usage   checkpoint.Usage
+	unsaved uint64 // records after the newest snapshot
+	savedAt time.Time
 
 	synced   atomic.Uint64 // sequence number
 	syncs    atomic.Uint64
@@ -115,6 +100,8 @@ func Open(path string, db *core.DB, options Options) (*Log, error) {
 		usage:   start.usage, unsaved: start.Replayed, savedAt: start.SavedAt, stop: make(chan struct{}),
 	}
 	l.synced.Store(start.Seq)
+	store := checkpoint.Store{Usage: l.measure, Err: l.Writable, Save: l.save}
+	l.saver = checkpoint.NewSaver(options.Policy, store, start.SavedAt, options.Logger)
 	for _, file := range start.Files {
 		name := filepath.Join(path, file.Name)
 		if file.Torn > 0 {
@@ -127,7 +114,7 @@ func Open(path string, db *core.DB, options Options) (*Log, error) {
 	}
 	db.Start(l)
 	if start.FellBack() {
-		l.startSave()
+		_ = l.SaveInBackground() // nothing can refuse it yet
 	}
 	l.ticker.Go(l.tick)
 	return l, nil
@@ -142,13 +129,13 @@ func (l *Log) tick() {
 			return
 		case <-ticker.C:
 			if l.Flush() == nil {
-				l.saveIfDue()
+				l.saver.SaveIfDue()
 			}
 		}
 	}
 }
 
-// Flush makes every write so far durable, and with it the knowledge that it is.
+// Flush makes every write so far durable, and then the note in CONTROL that says so.
 func (l *Log) Flush() error {
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
@@ -205,17 +192,18 @@ func (l *Log) Writable() error {
 	return l.failed()
 }
 
-// Confirm implements core.Log. The state is never behind a log that is its own.
+// Confirm implements core.Log. A single server's state is always current.
 func (l *Log) Confirm() error { return nil }
 
 // Status implements core.DiskLog.
 func (l *Log) Status() core.DiskStatus {
+	saving, saveErr := l.saver.Status()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return core.DiskStatus{
 		Dir: l.path, SyncAlways: l.options.SyncAlways, WriteErr: l.failed(),
-		Saving: l.saving != nil, LastSave: l.savedAt, SaveErr: l.saveErr, Unsaved: l.unsaved,
-		SnapshotBytes: l.usage.Snapshot, LogBytes: l.usage.SpareLog + l.usage.LiveLog,
+		Saving: saving, LastSave: l.savedAt, SaveErr: saveErr, Unsaved: l.unsaved,
+		SnapshotBytes: l.usage.Snapshot, LogBytes: l.usage.Log,
 		Syncs: l.syncs.Load(), SyncTime: time.Duration(l.syncTime.Load()),
 	}
 }
@@ -227,7 +215,7 @@ func (l *Log) Close() error {
 	}
 	close(l.stop)
 	l.ticker.Wait()
-	l.awaitSave()
+	l.saver.Stop()
 	err := l.Flush() // also waits for the last group that was let in
 	if err == nil && l.Status().Unsaved > 0 {
 		if err = l.save(); err != nil {

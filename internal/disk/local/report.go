@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
@@ -28,7 +29,7 @@ type Report struct {
 	control control
 	base    uint64    // the snapshot that was loaded
 	live    []segment // from base on
-	usage   usage
+	usage   checkpoint.Usage
 	guessed bool // CONTROL could not be read
 }
 
@@ -41,13 +42,6 @@ type File struct {
 	Torn int64
 	// Err is of the kind fault.ErrDamaged if the file is damaged or missing.
 	Err error
-}
-
-// usage counts the bytes of a directory.
-type usage struct {
-	Snapshot int64 // the newest
-	SpareLog int64 // records before the newest snapshot
-	LiveLog  int64 // records after it
 }
 
 func (r *Report) add(name string) *File {

@@ -31,7 +31,7 @@ func TestTwoSnapshotsAndTheirLogAreKept(t *testing.T) {
 	}
 	kept := []string{"CONTROL", "log-0000000002.wal", "log-0000000003.wal", "notes.txt", "snapshot-0000000002.db", "snapshot-0000000003.db"}
 	n.expectFiles(t, kept...)
-	n.awaitSave()
+	n.saver.Wait()
 	must(t, n.db.Close()) // with nothing new to save
 	n.expectFiles(t, kept...)
 
@@ -53,7 +53,7 @@ func TestWritesGoOnDuringASnapshot(t *testing.T) {
 		t.Errorf("got %v and %+v", err, n.Status())
 	}
 	snapshot.open()
-	n.awaitSave()
+	n.saver.Wait()
 	if status := n.Status(); status.Saving || status.Unsaved != 4 || status.SaveErr != nil {
 		t.Errorf("got %+v", status)
 	}
@@ -72,7 +72,7 @@ func TestFailedSnapshotStopsNoWrite(t *testing.T) {
 	})
 	for range 5 {
 		n.extend(t, 1)
-		n.awaitSave()
+		n.saver.Wait()
 	}
 	if status := n.Status(); !errors.Is(status.SaveErr, syscall.ENOSPC) || status.WriteErr != nil || attempts.Load() != 1 {
 		t.Errorf("got %+v after %d attempts", status, attempts.Load())
@@ -89,7 +89,7 @@ func TestFailedSnapshotStopsNoWrite(t *testing.T) {
 func TestDirectoryStaysBounded(t *testing.T) {
 	const (
 		allowance = 64 << 10
-		slack     = 16 << 10 // one record, and the seals
+		slack     = 16 << 10 // one record, and the files' headers
 	)
 	n := start(t, everySecond, func(o *Options) { o.SaveAfter, o.Allowance = allowance/8, allowance })
 	var peak atomic.Int64

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,6 +67,35 @@ func TestLongLogStartsASnapshot(t *testing.T) {
 	client.await("INFO persistence", "rdb_changes_since_last_save:0", "rdb_bgsave_in_progress:0", "rdb_last_bgsave_status:ok")
 	client.do("SET k 2", "BGSAVE")
 	client.await("INFO persistence", "rdb_changes_since_last_save:0")
+}
+
+func TestWritesThatOutrunTheLeadersSnapshotWait(t *testing.T) {
+	cl := newCluster(t, "a")
+	a := cl.nodes[0]
+	disk, err := crashfs.New(a.path)
+	must(t, err)
+	a.options.FS, a.options.Allowance, a.options.CommitTimeout = disk, 1, time.Minute
+	cl.start()
+	must(t, a.dial().Do("SET", "k", string(make([]byte, fullEntry))).Err())
+
+	hang, release := context.WithCancel(t.Context())
+	defer release()
+	disk.Before(func(call crashfs.Call) error {
+		if strings.HasSuffix(call.Name, ".db.tmp") {
+			<-hang.Done()
+		}
+		return nil
+	})
+	must(t, a.SaveInBackground())
+	written := make(chan error)
+	go func() { written <- a.Commit(new(core.Batch)) }()
+	select {
+	case <-written:
+		t.Fatal("the write did not wait")
+	case <-time.After(50 * time.Millisecond):
+	}
+	release()
+	must(t, <-written)
 }
 
 func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {

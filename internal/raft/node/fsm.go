@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
@@ -50,13 +51,16 @@ func (m fsm) Snapshot() (raft.FSMSnapshot, error) {
 	if err := m.failure(); err != nil {
 		return nil, err
 	}
-	return snapshot{m.db.Snapshot()}, nil
+	return snapshot{m.db.Snapshot(), m.saver}, nil
 }
 
-type snapshot struct{ *core.Snapshot }
+type snapshot struct {
+	*core.Snapshot
+	saver *checkpoint.Saver
+}
 
 // Persist implements raft.FSMSnapshot. Raft closes or cancels the sink.
-func (s snapshot) Persist(sink raft.SnapshotSink) error { return s.Save(sink) }
+func (s snapshot) Persist(sink raft.SnapshotSink) error { return s.Save(s.saver.Pace(sink)) }
 
 // Restore implements raft.FSM, for a snapshot from the leader.
 func (m fsm) Restore(r io.ReadCloser) error {

@@ -44,7 +44,7 @@ func (n *Node) openDir(path string) (err error) {
 // dropSeed removes a single server's files, if the cluster has just been founded
 // on them.
 func (n *Node) dropSeed() error {
-	if status, _ := n.dir.Status(); n.dir.SnapshotIndex() == foundingIndex && status.LogBytes == 0 {
+	if status := n.dir.Status(); n.dir.SnapshotIndex() == foundingIndex && status.LogBytes == 0 {
 		return local.Remove(n.options.FS, status.Dir)
 	}
 	return nil

@@ -159,6 +159,10 @@ func (n *Node) Commit(b *core.Batch) error {
 	if !l.wait(l.ready, n.options.CommitTimeout) {
 		return errUnconfirmed
 	}
+	// The wait has a limit because only an append shows that the disk hangs.
+	if backlog := n.saver.Backlog(); backlog != nil {
+		l.wait(backlog, n.options.CommitTimeout)
+	}
 	return l.writes.commit(b)
 }
 

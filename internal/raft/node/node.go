@@ -20,6 +20,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/raft/peer"
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
@@ -44,7 +45,7 @@ type Node struct {
 
 	contacts  contacts
 	freshness freshness
-	saver     saver
+	saver     *checkpoint.Saver
 	changing  sync.Mutex // one change of members at a time
 
 	mu      sync.Mutex
@@ -76,6 +77,7 @@ func Open(path string, db *core.DB, options Options) (*Node, error) {
 	if err := n.openDir(path); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
+	n.saver = n.newSaver()
 	n.port, err = peer.Open(listener, options.Dial, options.Secret)
 	if err != nil {
 		return nil, errors.Join(err, listener.Close(), n.dir.Close())
@@ -201,8 +203,9 @@ func (n *Node) Close() error {
 		if r.State() == raft.Leader {
 			n.handOver(r)
 		}
+		n.saver.Stop()
 		if n.applied.Load() > n.dir.SnapshotIndex() {
-			if err := n.Save(); err != nil {
+			if err := n.save(); err != nil {
 				n.log().Warn("stopping without a snapshot; the log has every write", "cause", err)
 			}
 		}
@@ -213,7 +216,7 @@ func (n *Node) Close() error {
 
 func (n *Node) stop() error {
 	n.leave()
-	n.saver.close()
+	n.saver.Stop()
 	n.running.Wait()
 	return n.dir.Close()
 }

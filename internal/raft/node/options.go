@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/raft/peer"
@@ -40,10 +41,7 @@ type Options struct {
 	CommitTimeout time.Duration
 	// Tick is how often the files are looked after.
 	Tick time.Duration
-	// SaveAfter, SaveEvery and RetryAfter start snapshots as in package local.
-	SaveAfter  int64
-	SaveEvery  time.Duration
-	RetryAfter time.Duration
+	checkpoint.Policy
 }
 
 // Defaults returns the options that the documentation promises.
@@ -51,7 +49,7 @@ func Defaults() Options {
 	return Options{
 		FS: vfs.OS{}, Logger: slog.Default(), Listen: net.Listen, Dial: new(net.Dialer).DialContext,
 		Timeout: 500 * time.Millisecond, CommitTimeout: 5 * time.Second, Tick: time.Second,
-		SaveAfter: 64 << 20, SaveEvery: time.Hour, RetryAfter: 10 * time.Second,
+		Policy: checkpoint.Defaults(),
 	}
 }
 

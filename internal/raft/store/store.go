@@ -30,6 +30,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -206,20 +207,33 @@ func (d *Dir) Err() error {
 	return nil
 }
 
-// Status fills in what the files say, and also returns the size of the entries
-// that the snapshot lacks.
-func (d *Dir) Status() (status core.DiskStatus, unsavedBytes int64) {
+// Status fills in what the files say.
+func (d *Dir) Status() core.DiskStatus {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	snapshot := &d.control.snapshot
-	status = core.DiskStatus{
-		Dir: d.path, SyncAlways: true, LastSave: time.UnixMilli(snapshot.savedAt), SnapshotBytes: snapshot.fileSize,
+	return core.DiskStatus{
+		Dir: d.path, SyncAlways: true, LastSave: time.UnixMilli(snapshot.savedAt),
+		SnapshotBytes: snapshot.fileSize, LogBytes: d.logBytes(),
 		Unsaved: max(d.log.last(), snapshot.index) - snapshot.index, Syncs: d.syncs, SyncTime: d.syncTime,
 	}
+}
+
+// Usage measures the files, for a snapshot that would end at the entry applied.
+func (d *Dir) Usage(applied uint64) checkpoint.Usage {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	snapshot := &d.control.snapshot
+	unsaved := d.log.bytesAfter(snapshot.index) - d.log.bytesAfter(max(applied, snapshot.index))
+	return checkpoint.Usage{Snapshot: snapshot.fileSize, Log: d.logBytes(), Unsaved: unsaved}
+}
+
+// logBytes needs d.mu.
+func (d *Dir) logBytes() (n int64) {
 	for _, s := range d.segments {
-		status.LogBytes += s.end - wal.EmptySize()
+		n += s.end - wal.EmptySize()
 	}
-	return status, d.log.bytesAfter(snapshot.index)
+	return n
 }
 
 // Close releases the directory.
