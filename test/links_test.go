@@ -57,9 +57,9 @@ func TestLinksResolve(t *testing.T) {
 
 func TestArchitectureNamesEveryPackage(t *testing.T) {
 	page := prose(t, "../docs/architecture.md")
-	for _, dir := range glob(t, "../internal/*") {
-		if name := filepath.Base(dir); !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("internal/%s is not on the map", name)
+	for _, pkg := range goList(t, module+"internal/...") {
+		if !strings.Contains(page, "`"+filepath.Base(pkg)+"`") {
+			t.Errorf("%s is not on the map", pkg)
 		}
 	}
 }
