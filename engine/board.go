@@ -18,22 +18,22 @@ func (db *DB) Board(key string) *Board { return &Board{View{db: db, key: borrow(
 // CreateBoard creates a board. If one with a definition that means the same is
 // there, it changes nothing, so a program may call it at every start.
 func (db *DB) CreateBoard(key string, def Definition) (*Board, error) {
-	return db.create(key, &def)
+	return db.create(key, &def, false)
 }
 
 // AdoptBoard is like [DB.CreateBoard], but if the key holds a sorted set, it
 // turns that into the board, with the scores in the field of the first term.
 func (db *DB) AdoptBoard(key string, def Definition) (*Board, error) {
-	return db.create(key, &def, "ADOPT")
+	return db.create(key, &def, true)
 }
 
-func (db *DB) create(key string, def *Definition, more ...string) (*Board, error) {
-	args, err := def.arguments()
+func (db *DB) create(key string, def *Definition, adopt bool) (*Board, error) {
+	built, err := def.build()
 	if err != nil {
 		return nil, err
 	}
-	var o op.CreateBoard
-	if err := o.Parse(borrow(key), borrowAll(append(args, more...))); err != nil {
+	o := op.CreateBoard{Key: borrow(key), Definition: built, Adopt: adopt}
+	if err := o.LoadZone(); err != nil {
 		return nil, err
 	}
 	if err := db.write(&o); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Definition says what a board holds and how it ranks. Only By is needed.
@@ -91,16 +91,16 @@ const (
 
 // Ranks says which rows share a rank.
 type Ranks struct {
-	kind  string
+	kind  boarddef.Ranks
 	terms int
 }
 
 // SharedRanks gives one rank to rows that are equal in that many of the first
 // terms, and skips the next ranks: 1, 2, 2, 4.
-func SharedRanks(terms int) Ranks { return Ranks{"SHARED", terms} }
+func SharedRanks(terms int) Ranks { return Ranks{boarddef.RanksShared, terms} }
 
 // DenseRanks is like [SharedRanks], but skips no rank: 1, 2, 2, 3.
-func DenseRanks(terms int) Ranks { return Ranks{"DENSE", terms} }
+func DenseRanks(terms int) Ranks { return Ranks{boarddef.RanksDense, terms} }
 
 // A PeriodKind is how long each of a series of periods lasts.
 type PeriodKind string
@@ -130,57 +130,70 @@ type Retention struct {
 // RetainLast keeps that many closed periods of each kind, which may be 0.
 func RetainLast(periods int) Retention { return Retention{true, periods} }
 
-// arguments spells d as LB.CREATE does, so that one parser checks both.
-func (d *Definition) arguments() ([]string, error) {
-	var args []string
-	add := func(given bool, words ...string) {
-		if given {
-			args = append(args, words...)
-		}
-	}
-	for _, t := range d.By {
-		add(t == Carry(), "CARRY")
-		add(t != Carry(), "BY", t.name, t.direction)
-	}
-	terms := len(args)
-	for _, f := range d.Fields {
-		if f.Type == "" {
-			return nil, fault.Invalid("field " + fault.Quote(f.Name) + " has no Type")
-		}
-		args = append(append(args, "FIELD", f.Name), split(string(f.Type), "DECIMAL ", 2)...)
-	}
-	if d.fieldsFirst {
-		args = slices.Concat(args[terms:], args[:terms])
-	}
-	for _, kind := range d.Periods {
-		args = append(append(args, "PERIOD"), split(string(kind), "season ", 3)...)
+// build checks d, and returns it in the form that boards have.
+func (d *Definition) build() (*boarddef.Definition, error) {
+	b := boarddef.NewBuilder()
+	if i := slices.IndexFunc(d.Fields, func(f Field) bool { return f.Type == "" }); i >= 0 {
+		return nil, fault.Invalid("field " + fault.Quote(d.Fields[i].Name) + " has no Type")
 	}
 	if d.Remember%time.Second != 0 {
 		return nil, fault.Invalid("Remember is a whole number of seconds, not " + d.Remember.String())
 	}
-	add(d.Ties != "", "TIES", string(d.Ties))
-	add(d.Ranks.kind != "", "RANKS", d.Ranks.kind, strconv.Itoa(d.Ranks.terms))
-	add(d.Cap != 0, "CAP", strconv.Itoa(d.Cap))
-	add(d.Remember != 0, "REMEMBER", strconv.FormatInt(int64(d.Remember/time.Second), 10))
-	add(d.Zone != "", "ZONE", d.Zone)
-	add(d.Retain.limited, "RETAIN", strconv.Itoa(d.Retain.periods))
-	add(d.Teams != 0, "TEAMS", strconv.Itoa(d.Teams))
-	return args, nil
+	if d.fieldsFirst {
+		d.buildFields(b)
+		d.buildTerms(b)
+	} else {
+		d.buildTerms(b)
+		d.buildFields(b)
+	}
+	for _, kind := range d.Periods {
+		b.Period(string(kind))
+	}
+	if d.Ties != "" {
+		b.Ties(string(d.Ties))
+	}
+	if d.Ranks != (Ranks{}) {
+		b.Ranks(d.Ranks.kind, int64(d.Ranks.terms))
+	}
+	if d.Cap != 0 {
+		b.Cap(int64(d.Cap))
+	}
+	if d.Remember != 0 {
+		b.Remember(int64(d.Remember / time.Second))
+	}
+	if d.Zone != "" {
+		b.Zone(d.Zone)
+	}
+	if d.Retain.limited {
+		b.Retain(int64(d.Retain.periods))
+	}
+	if d.Teams != 0 {
+		b.Teams(int64(d.Teams))
+	}
+	return b.Finish()
 }
 
-// split returns the n words of a value that starts with prefix. Any other value
-// is one argument, so that its words cannot pass for further clauses.
-func split(value, prefix string, n int) []string {
-	if !strings.HasPrefix(value, prefix) {
-		n = 1
+func (d *Definition) buildTerms(b *boarddef.Builder) {
+	for _, t := range d.By {
+		if t == Carry() {
+			b.Carry()
+		} else {
+			b.By(t.name, t.direction == "DESC")
+		}
 	}
-	return strings.SplitN(value, " ", n)
+}
+
+func (d *Definition) buildFields(b *boarddef.Builder) {
+	for _, f := range d.Fields {
+		b.Field(f.Name, string(f.Type))
+	}
 }
 
 // definitionOf returns d with every default spelled out.
-func definitionOf(d *board.Definition) Definition {
+func definitionOf(d *boarddef.Definition) Definition {
 	def := Definition{
 		Ties:     [...]Ties{table.TiesFirst: TiesFirst, table.TiesLast: TiesLast, table.TiesMember: TiesMember}[d.Ties],
+		Ranks:    Ranks{d.Ranks, int(d.RankTerms)},
 		Cap:      int(d.Cap),
 		Remember: time.Duration(min(d.Remember, int64(math.MaxInt64/time.Second))) * time.Second,
 		Zone:     d.Zone,
@@ -204,13 +217,7 @@ func definitionOf(d *board.Definition) Definition {
 	for _, kind := range d.Periods {
 		def.Periods = append(def.Periods, PeriodKind(strings.Join(kind.Arguments(), " ")))
 	}
-	switch d.Ranks {
-	case board.RanksShared:
-		def.Ranks = SharedRanks(int(d.RankTerms))
-	case board.RanksDense:
-		def.Ranks = DenseRanks(int(d.RankTerms))
-	}
-	if d.Retain != board.RetainAll {
+	if d.Retain != boarddef.RetainAll {
 		def.Retain = RetainLast(int(d.Retain))
 	}
 	return def

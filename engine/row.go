@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Row is a member's row, or a team's, as a [View] shows it.
@@ -16,7 +17,7 @@ type Row struct {
 	Team     string // given [View.WithTeam]; empty for none
 	Previous int    // given [View.WithPrevious]; 0 for none
 
-	fields []board.Field
+	fields []boarddef.Field
 }
 
 func newRow(r *board.Row) Row {

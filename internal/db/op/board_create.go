@@ -1,12 +1,12 @@
 package op
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -15,7 +15,7 @@ import (
 // CreateBoard is LB.CREATE. Parse fills it in.
 type CreateBoard struct {
 	Key        []byte
-	Definition *board.Definition
+	Definition *boarddef.Definition
 	Zone       *period.Zone
 	Adopt      bool
 }
@@ -24,10 +24,15 @@ type CreateBoard struct {
 // board's zone up.
 func (o *CreateBoard) Parse(key []byte, args [][]byte) (err error) {
 	o.Key = key
-	o.Definition, o.Adopt, err = board.ParseDefinition(args)
+	o.Definition, o.Adopt, err = boarddef.Parse(args)
 	if err != nil {
 		return err
 	}
+	return o.LoadZone()
+}
+
+// LoadZone looks up the zone that o.Definition names, and sets o.Zone.
+func (o *CreateBoard) LoadZone() (err error) {
 	o.Zone, err = period.LoadZone(o.Definition.Zone)
 	if err != nil {
 		return err
@@ -42,7 +47,7 @@ func (*CreateBoard) Kind() Kind { return KindCreateBoard }
 // Code implements Op.
 func (o *CreateBoard) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
-	board.CodeDefinition(c, &o.Definition)
+	boarddef.Code(c, &o.Definition)
 	period.CodeZone(c, &o.Zone)
 	c.Bool(&o.Adopt)
 	c.Check(o.Definition != nil && o.Zone != nil && o.Definition.Zone == o.Zone.Name(), "a board has the rules of another zone")
@@ -52,9 +57,9 @@ func (o *CreateBoard) Code(c *wire.Codec) {
 func (o *CreateBoard) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
 	if existing, ok := key.Value().(*board.Board); ok {
-		if args := existing.Definition().Arguments(); !slices.Equal(args, o.Definition.Arguments()) {
+		if d := existing.Definition(); !d.Equal(o.Definition) {
 			return fault.New(fault.ErrConflict,
-				"board "+fault.Quote(o.Key)+" exists with a different definition: "+strings.Join(args, " "))
+				"board "+fault.Quote(o.Key)+" exists with a different definition: "+strings.Join(d.Arguments(), " "))
 		}
 		return nil
 	}

@@ -18,7 +18,7 @@ type WriteRow struct {
 // Kind implements Op.
 func (*WriteRow) Kind() Kind { return KindWriteRow }
 
-// Code implements Op.
+// Code implements Op. Further clauses of LB.WRITE go at its end, as options.
 func (o *WriteRow) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
 	c.Bytes(&o.Member)

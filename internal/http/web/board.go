@@ -9,6 +9,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A boardPage is a few rows of one view of a board, and the ways to others.
@@ -52,7 +53,7 @@ func readBoard(db *core.DB, at address) (*boardPage, error) {
 	return p, err
 }
 
-func queryOf(d *board.Definition, at address) board.Query {
+func queryOf(d *boarddef.Definition, at address) board.Query {
 	q := board.Query{Teams: at.view == viewTeams, WithTeam: d.Teams > 0 && at.view == "", WithPrevious: true}
 	if at.period != "" {
 		q.Period = []byte(at.period)

@@ -9,6 +9,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/display"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A column shows a field, or a term that is a ratio.
@@ -36,7 +37,7 @@ type cell struct {
 type move struct{ Class, Text, Title string }
 
 // columnsOf puts the terms that order a view first, then its other fields.
-func columnsOf(d *board.Definition, view *board.View, teams bool) []column {
+func columnsOf(d *boarddef.Definition, view *board.View, teams bool) []column {
 	fields, terms := view.Fields(), d.Terms
 	if teams {
 		terms = terms[:d.Teams]

@@ -1,6 +1,6 @@
-// Package board holds the rules of a board: its definition, what a write does,
-// how periods end, and what each view shows. The Go API and the server both go
-// through it, so they cannot disagree.
+// Package board holds the rules of a board: what a write does, how periods end,
+// and what each view shows. The Go API and the server both go through it, so
+// they cannot disagree. Package boarddef has the definition.
 //
 // Time is an argument, and a method that returns an error has changed nothing.
 package board
@@ -16,12 +16,19 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
+)
+
+// The longest names, in bytes.
+const (
+	MaxName  = 4 << 10 // of a member or a team
+	MaxToken = 128
 )
 
 // A Board is one row for each member in each period, ranked.
 type Board struct {
-	def            *Definition
+	def            *boarddef.Definition
 	members, teams *schema // teams is nil on a board without
 	zone           *period.Zone
 	epochs         *paged.Epochs
@@ -40,16 +47,16 @@ type Board struct {
 // A schema is what the rows of members, or of teams, consist of.
 type schema struct {
 	*table.Layout
-	fields    []Field
+	fields    []boarddef.Field
 	source    []int // for each field, its index in the Definition
-	ranks     Ranks
+	ranks     boarddef.Ranks
 	rankTerms int
 	allInts   bool
 }
 
 // newSchema returns the schema of rows that have the given fields of d, ranked
 // by the given terms.
-func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *schema {
+func newSchema(d *boarddef.Definition, source []int, terms []boarddef.Term, shape table.Shape) *schema {
 	s := &schema{source: source, ranks: d.Ranks, rankTerms: min(int(d.RankTerms), len(terms))}
 	for i, field := range source {
 		s.fields = append(s.fields, d.Fields[field])
@@ -57,7 +64,7 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 			shape.Texts = append(shape.Texts, i)
 		}
 	}
-	s.allInts = !slices.ContainsFunc(s.fields, func(f Field) bool { return f.Type != number.Int })
+	s.allInts = !slices.ContainsFunc(s.fields, func(f boarddef.Field) bool { return f.Type != number.Int })
 	for _, t := range terms {
 		term := sortkey.Term{Word: slices.Index(source, t.Field), Desc: t.Desc}
 		if t.Divisor >= 0 {
@@ -68,7 +75,7 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 		shape.Terms = append(shape.Terms, term)
 	}
 	shape.Fields, shape.Ties = len(source), d.Ties
-	if d.Ranks == RanksDense {
+	if d.Ranks == boarddef.RanksDense {
 		shape.Dense = s.rankTerms
 	}
 	s.Layout = table.NewLayout(shape)
@@ -76,7 +83,7 @@ func newSchema(d *Definition, source []int, terms []Term, shape table.Shape) *sc
 }
 
 // New returns an empty board whose first periods are those that hold now.
-func New(d *Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Board {
+func New(d *boarddef.Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Board {
 	b := &Board{def: d, zone: zone, epochs: epochs, marks: dict.New(epochs, markWords), teamNames: dict.New(epochs, 0)}
 	all := make([]int, len(d.Fields))
 	for i := range all {
@@ -84,7 +91,7 @@ func New(d *Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Boa
 	}
 	b.members = newSchema(d, all, d.Terms, table.Shape{Teams: d.Teams > 0, Carry: d.Carry})
 	if terms := d.Terms[:d.Teams]; len(terms) > 0 {
-		b.teams = newSchema(d, slices.Sorted(slices.Values(fieldsOf(terms))), terms, table.Shape{})
+		b.teams = newSchema(d, d.TeamFieldIndexes(), terms, table.Shape{})
 	}
 	for _, kind := range d.Periods {
 		s := series{kind: kind}
@@ -100,7 +107,7 @@ func New(d *Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Boa
 func (*Board) Type() string { return "board" }
 
 // Definition returns the board's definition.
-func (b *Board) Definition() *Definition { return b.def }
+func (b *Board) Definition() *boarddef.Definition { return b.def }
 
 // Len returns the number of ranked rows in the open period of the first kind.
 func (b *Board) Len() int { return b.series[0].members.Len(table.All) }

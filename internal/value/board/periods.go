@@ -12,6 +12,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
@@ -75,7 +76,7 @@ func (b *Board) EndPeriods(now int64, closed []*table.Base) []*table.Base {
 			continue
 		}
 		ended := s.end(open, b.def.Carry > 0)
-		if b.def.Retain != RetainAll && open-s.first > b.def.Retain {
+		if b.def.Retain != boarddef.RetainAll && open-s.first > b.def.Retain {
 			s.dropBefore(open - b.def.Retain)
 		}
 		for _, c := range [...]*table.Closed{ended.members, ended.teams} {

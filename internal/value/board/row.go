@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Row is a row as a read shows it. A rank of 0 is no rank.
@@ -20,7 +21,7 @@ type Row struct {
 }
 
 // Fields returns the row's fields. They never change.
-func (r *Row) Fields() []Field { return r.schema.fields }
+func (r *Row) Fields() []boarddef.Field { return r.schema.fields }
 
 // Value returns the value of field i, and whether it is set. If its type is
 // TEXT, Text has the rest.
@@ -55,9 +56,9 @@ func (r *Row) copyOf(s *schema, t *table.Table, row table.Row) {
 // rankAt returns the rank, in the whole of an index, of the row at a position.
 func (s *schema) rankAt(rows table.Rows, x table.Index, position int, words []int64) int {
 	switch s.ranks {
-	case RanksShared:
+	case boarddef.RanksShared:
 		return rows.Seek(x, table.Probe{Words: words, Terms: s.rankTerms}) + 1
-	case RanksDense:
+	case boarddef.RanksDense:
 		return rows.Groups(x, position)
 	}
 	return position + 1

@@ -4,6 +4,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -21,7 +22,7 @@ import (
 //
 // The rules of its zone are not among it.
 func (b *Board) Save(e *wire.Encoder) {
-	CodeDefinition(e.Codec(), &b.def)
+	boarddef.Code(e.Codec(), &b.def)
 	e.Int(b.arrivals)
 	e.Len(b.teamNames.Len())
 	for id := range dict.ID(b.teamNames.Len()) {
@@ -65,8 +66,8 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 // Load reads what Save wrote at the time now. zones returns the rules of the
 // named zone, or nil.
 func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, epochs *paged.Epochs) *Board {
-	var def *Definition
-	CodeDefinition(d.Codec(), &def)
+	var def *boarddef.Definition
+	boarddef.Code(d.Codec(), &def)
 	if d.Err() != nil {
 		return nil
 	}

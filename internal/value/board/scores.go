@@ -7,6 +7,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -99,7 +100,7 @@ func (s *Scores) below(bound number.Bound, orEqual bool) int {
 	if equal && !orEqual {
 		most--
 	}
-	var words [MaxFields]int64
+	var words [boarddef.MaxFields]int64
 	words[s.field()] = most
 	switch probe := (table.Probe{Words: words[:], Terms: 1, After: !s.desc()}); {
 	case s.desc():

@@ -46,7 +46,7 @@ func (b *Board) resolve(updates []Update) ([]edit, error) {
 	var named uint64
 	for i := range updates {
 		u := &updates[i]
-		field := fieldIndex(b.def.Fields, u.Field)
+		field := b.def.FieldIndex(u.Field)
 		if field < 0 {
 			return nil, b.errNoField(u.Field)
 		}
@@ -85,39 +85,6 @@ func (b *Board) fillEdit(e *edit, verb Verb, field int, value []byte) (err error
 	}
 	e.word, err = f.Parse(value)
 	return err
-}
-
-// Parse returns the word for a value of f, or an error that names the field,
-// the value and the mend.
-func (f *Field) Parse(value []byte) (int64, error) {
-	if f.Type == number.Text {
-		if len(value) > MaxText {
-			return 0, fault.Invalid(fmt.Sprintf("field '%s' is TEXT and holds at most %d bytes, not %d", f.Name, MaxText, len(value)))
-		}
-		return 0, nil
-	}
-	word, fit := f.Type.Parse(value)
-	if fit != number.Fits {
-		return 0, f.errMisfit(value, fit)
-	}
-	return word, nil
-}
-
-func (f *Field) errMisfit(value []byte, fit number.Fit) error {
-	cannot, quoted := fmt.Sprintf("field '%s' is %s and cannot hold ", f.Name, f.Type), fault.Quote(value)
-	switch fit {
-	case number.NotANumber:
-		return fault.Invalid(cannot + quoted + ", which is not a finite number")
-	case number.TooLarge:
-		return fault.New(fault.ErrRange, cannot+strings.Trim(quoted, "'")+", which is out of range")
-	}
-	mend := f.Type + 1
-	for ; mend != number.Float; mend++ {
-		if _, fit := mend.Parse(value); fit == number.Fits {
-			break
-		}
-	}
-	return fault.New(fault.ErrRange, fmt.Sprintf("%s%s: declare FIELD %s %s", cannot, strings.Trim(quoted, "'"), f.Name, mend))
 }
 
 // apply applies e to a row's words, and reports whether the result is in range.

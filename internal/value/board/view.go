@@ -7,6 +7,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Query is the clauses that choose a view. A nil slice is a clause not given.
@@ -40,7 +41,7 @@ type View struct {
 	withPrevious bool
 
 	row           Row
-	scratch, last [MaxFields + 3]int64
+	scratch, last [boarddef.MaxFields + 3]int64
 	chunk         [128]table.Row
 }
 
@@ -118,7 +119,7 @@ func (v *View) narrow(team []byte) {
 func (v *View) Len() int { return v.to - v.from }
 
 // Fields returns the fields of the view's rows. They never change.
-func (v *View) Fields() []Field { return v.schema.fields }
+func (v *View) Fields() []boarddef.Field { return v.schema.fields }
 
 // Label returns the label of the view's period.
 func (v *View) Label() string {
@@ -194,7 +195,7 @@ func (v *View) load(r table.Row) {
 // rankAt returns the rank in the view of the row at a position of the index.
 func (v *View) rankAt(position int, words []int64) int {
 	rank := v.schema.rankAt(v.rows, v.index, position, words)
-	if v.schema.ranks == RanksDense && v.from > 0 {
+	if v.schema.ranks == boarddef.RanksDense && v.from > 0 {
 		return rank - v.rows.Groups(v.index, v.from-1)
 	}
 	return rank - v.from
@@ -215,7 +216,7 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 		}
 		for _, r := range chunk {
 			v.load(r)
-			if v.schema.ranks == RanksDistinct {
+			if v.schema.ranks == boarddef.RanksDistinct {
 				rank = position + 1
 			} else {
 				rank = v.nextRank(rank, position)
@@ -238,7 +239,7 @@ func (v *View) nextRank(rank, position int) int {
 		rank = v.rankAt(v.from+position, words)
 	case s.Terms[:s.rankTerms].Compare(v.last[:], words) == 0:
 		return rank
-	case s.ranks == RanksDense:
+	case s.ranks == boarddef.RanksDense:
 		rank++
 	default:
 		rank = position + 1

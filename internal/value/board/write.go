@@ -1,14 +1,10 @@
 package board
 
 import (
-	"fmt"
-	"math/bits"
 	"slices"
 
-	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // A Condition is the IF of a write.
@@ -51,35 +47,6 @@ type Change struct {
 	Row    Row
 }
 
-// A plan is what a write will do in one period. A write plans for every period
-// first, so that an error in one changes none.
-type plan struct {
-	applies      bool
-	member, team rowPlan
-}
-
-type rowPlan struct {
-	words  []int64 // afterwards
-	row    table.Row
-	exists bool
-}
-
-type scratch struct {
-	edits []edit
-	plans []plan
-}
-
-func newScratch(b *Board) *scratch {
-	s := &scratch{edits: make([]edit, 0, len(b.def.Fields)), plans: make([]plan, len(b.series))}
-	for i := range s.plans {
-		s.plans[i].member.words = make([]int64, b.members.Width)
-		if b.teams != nil {
-			s.plans[i].team.words = make([]int64, b.teams.Width)
-		}
-	}
-	return s
-}
-
 // Write applies w to the open periods, and reports whether it changed any.
 func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) {
 	if err := checkMembers(w.Member); err != nil {
@@ -97,7 +64,7 @@ func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) 
 		}
 	}
 	mark := b.markOf(w.Member)
-	if err := b.plan(w.Member, mark, edits, w.If); err != nil {
+	if err := b.plan(w.Member, mark, edits, w.If, nil); err != nil {
 		return false, err
 	}
 
@@ -118,87 +85,6 @@ func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) 
 		b.remember(w, asked, now, c)
 	}
 	return changed, nil
-}
-
-// plan works out what a write does in each open period, into b.scratch.plans.
-func (b *Board) plan(member []byte, m mark, edits []edit, when Condition) error {
-	for i := range b.series {
-		s, p := &b.series[i], &b.scratch.plans[i]
-		old := p.member.find(s.members, member, number.Unset)
-		if p.applies = when.allows(p.member.exists); !p.applies {
-			continue
-		}
-		words := p.member.words
-		for j := range edits {
-			if e := &edits[j]; !e.apply(words) {
-				return b.errSum(s, e.field, "")
-			}
-		}
-		if when == IfBetter && p.member.exists {
-			p.applies = b.members.Terms.Compare(words, old) < 0
-		}
-		if p.applies && m.team != number.Unset {
-			words[b.members.Team] = m.team
-			if err := b.planTeam(s, &p.team, m.team, old, words); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// find starts a plan from the named row, whose words it returns, or else from
-// a row of blanks.
-func (p *rowPlan) find(t *table.Table, name []byte, blank int64) (old []int64) {
-	p.row, p.exists = t.Find(name)
-	if p.exists {
-		old = t.Words(p.row, nil)
-		copy(p.words, old)
-		return old
-	}
-	for i := range p.words {
-		p.words[i] = blank
-	}
-	return nil
-}
-
-// planTeam adds to a team's row the change of a member's, from old to words.
-func (b *Board) planTeam(s *series, p *rowPlan, team int64, old, words []int64) error {
-	p.find(s.teams, b.teamName(team), 0)
-	for i, field := range b.teams.source {
-		before := int64(number.Unset)
-		if old != nil {
-			before = old[field]
-		}
-		var ok bool
-		p.words[i], ok = shiftTotal(p.words[i], before, words[field])
-		if !ok {
-			return b.errSum(s, field, " for team "+fault.Quote(b.teamName(team)))
-		}
-	}
-	return nil
-}
-
-// shiftTotal returns total − before + after, where unset is 0, and whether that
-// is in range. The difference alone need not be.
-func shiftTotal(total, before, after int64) (int64, bool) {
-	high, low := total>>63, uint64(total)
-	for _, word := range [...]int64{-before, after} {
-		if word != number.Unset {
-			var carry uint64
-			low, carry = bits.Add64(low, uint64(word), 0)
-			high += word>>63 + int64(carry)
-		}
-	}
-	return int64(low), high == int64(low)>>63 && int64(low) != number.Unset
-}
-
-func (b *Board) errSum(s *series, field int, whose string) error {
-	if s.kind.Unit != period.All {
-		whose += " in period " + b.calendar(s).Label(s.open)
-	}
-	f := b.def.Fields[field]
-	return fault.New(fault.ErrRange, fmt.Sprintf("field '%s' is %s and its sum%s would be out of range", f.Name, f.Type, whose))
 }
 
 // carryOut does what has been planned, and reports whether that changed the

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -57,7 +56,7 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 		e, err := s.editOf(verb, p)
 		edits, m := []edit{e}, b.markOf(p.Member)
 		if err == nil {
-			err = b.plan(p.Member, m, edits, when)
+			err = b.plan(p.Member, m, edits, when, nil)
 		}
 		if err != nil {
 			return did, changed, err
@@ -92,50 +91,11 @@ func (s *Scores) rehearse(pairs []zset.Pair, verb Verb, when Condition) error {
 	if s.teams == nil {
 		return nil
 	}
-	for i := range s.series {
-		if err := s.rehearseTeams(&s.series[i], pairs, edits, when); err != nil {
+	earlier := rehearsal{}
+	for i, p := range pairs {
+		if err := (*Board)(s).rehearse(p.Member, edits[i:i+1], when, earlier); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// A ledger is one word of a table's rows, with changes that are not made yet.
-type ledger struct {
-	table   *table.Table
-	word    int
-	changes map[string]int64
-}
-
-func (l *ledger) get(name []byte, blank int64) (word int64, exists bool) {
-	if word, ok := l.changes[string(name)]; ok {
-		return word, true
-	}
-	if r, ok := l.table.Find(name); ok {
-		return l.table.Words(r, nil)[l.word], true
-	}
-	return blank, false
-}
-
-func (s *Scores) rehearseTeams(in *series, pairs []zset.Pair, edits []edit, when Condition) error {
-	b := (*Board)(s)
-	scores := ledger{in.members, s.field(), map[string]int64{}}
-	totals := ledger{in.teams, s.teams.Terms[0].Word, map[string]int64{}}
-	var words [MaxFields]int64
-	for i, p := range pairs {
-		team := b.teamName(b.markOf(p.Member).team)
-		before, exists := scores.get(p.Member, number.Unset)
-		if team == nil || !when.allows(exists) {
-			continue
-		}
-		words[s.field()] = before
-		edits[i].apply(words[:]) // only ADD can fail, and it has a single pair
-		total, _ := totals.get(team, 0)
-		total, ok := shiftTotal(total, before, words[s.field()])
-		if !ok {
-			return b.errSum(in, s.field(), " for team "+fault.Quote(team))
-		}
-		scores.changes[string(p.Member)], totals.changes[string(team)] = words[s.field()], total
 	}
 	return nil
 }
@@ -147,7 +107,7 @@ func (b *Board) Adopt(set *zset.Set) error {
 	if err != nil {
 		return err
 	}
-	backward := s.desc() != (b.def.Ties == table.TiesLast)
+	backward := b.def.AdoptsHighestFirst()
 	var entries []zset.Entry
 	var text []byte
 	for i, n := 0, set.Len(); i < n; i++ {

@@ -1,4 +1,4 @@
-package board
+package boarddef
 
 import (
 	"bytes"
@@ -9,21 +9,27 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// A definition is stored as its arguments, so they must read back the same.
-func FuzzParseDefinition(f *testing.F) {
+// A definition reads back the same from its arguments, and from each stored form.
+func FuzzParse(f *testing.F) {
 	f.Add("BY a/b DESC FIELD a DECIMAL 9 FIELD é TEXT TIES LAST RANKS SHARED 1 CAP 3 REMEMBER 1 ADOPT")
 	f.Add("FIELD by FLOAT BY a DESC CARRY BY by ASC PERIOD season 2026-01-05 42 PERIOD all ZONE Asia/Tokyo RETAIN 0")
 	f.Add("by a asc by b desc teams 2 ranks dense 2 period week cap 1e999999999")
 	f.Fuzz(func(t *testing.T, line string) {
-		d, _, err := ParseDefinition(bytes.Split([]byte(line), []byte(" ")))
+		d, _, err := Parse(bytes.Split([]byte(line), []byte(" ")))
 		if err != nil {
 			return
 		}
 		spelled := strings.Join(d.Arguments(), " ")
-		if again, _, err := ParseDefinition(bytes.Split([]byte(spelled), []byte(" "))); err != nil || !reflect.DeepEqual(again, d) {
+		if again, _, err := Parse(bytes.Split([]byte(spelled), []byte(" "))); err != nil || !reflect.DeepEqual(again, d) {
 			t.Fatalf("%+v is spelled %s, which reads as %+v (%v)", d, spelled, again, err)
+		}
+		for level := wire.Level1; level <= wire.Newest; level++ {
+			if again, err := decode(encode(d, level), level); err != nil || !reflect.DeepEqual(again, d) {
+				t.Fatalf("%+v is stored at level %d, and reads as %+v (%v)", d, level, again, err)
+			}
 		}
 	})
 }

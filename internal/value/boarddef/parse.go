@@ -1,0 +1,162 @@
+package boarddef
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+)
+
+// Parse reads the arguments of LB.CREATE that follow the key. It does not look
+// the zone up.
+func Parse(args [][]byte) (d *Definition, adopt bool, err error) {
+	p := parser{Builder: NewBuilder(), args: args}
+	for len(p.args) > 0 && p.err == nil {
+		p.parseClause()
+	}
+	d, err = p.Finish()
+	return d, slices.Contains(p.seen, "ADOPT"), err
+}
+
+// A parser gives words to a Builder. After an error it reads only empty words.
+type parser struct {
+	*Builder
+	args   [][]byte
+	clause string   // what an error calls the clause that is being read
+	seen   []string // the clauses so far that may not repeat
+}
+
+var clauses = []string{"BY", "FIELD", "PERIOD", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS", "ADOPT"}
+
+const repeatable = 3 // how many of the first clauses may repeat
+
+// word reads the next word. what describes it, in case it is missing.
+func (p *parser) word(what string) string {
+	if len(p.args) == 0 {
+		p.fail(p.clause + " needs " + what)
+	}
+	if p.err != nil {
+		return ""
+	}
+	word := p.args[0]
+	p.args = p.args[1:]
+	return string(word)
+}
+
+func keywordIndex(word string, keywords []string) int {
+	return slices.IndexFunc(keywords, func(k string) bool { return len(word) == len(k) && strings.EqualFold(word, k) })
+}
+
+// choice reads one of some keywords, and returns its index.
+func (p *parser) choice(keywords ...string) int {
+	last := len(keywords) - 1
+	what := strings.Join(keywords[:last], ", ") + " or " + keywords[last]
+	word := p.word(what)
+	i := keywordIndex(word, keywords)
+	if i < 0 {
+		p.fail(p.clause + " needs " + what + ", not " + fault.Quote(word))
+	}
+	return max(i, 0)
+}
+
+// count reads a plain integer: no plus sign and no leading zero, as in Redis.
+func (p *parser) count(least int64) int64 {
+	word := p.word(wholeNumber(least))
+	n, fit := number.Int.Parse([]byte(word))
+	if fit != number.Fits || n < least || strconv.FormatInt(n, 10) != word {
+		p.fail(p.clause + " needs " + wholeNumber(least) + ", not " + fault.Quote(word))
+	}
+	return n
+}
+
+func (p *parser) parseClause() {
+	word := p.word("a clause")
+	i := keywordIndex(word, clauses)
+	if i < 0 {
+		p.fail("unknown clause " + fault.Quote(word) + ": a definition has " + strings.Join(clauses, ", "))
+		return
+	}
+	p.clause = clauses[i]
+	if slices.Contains(p.seen, p.clause) {
+		p.fail(p.clause + " is given twice")
+	} else if i >= repeatable {
+		p.seen = append(p.seen, p.clause)
+	}
+	switch p.clause {
+	case "BY":
+		p.parseTerm()
+	case "FIELD":
+		p.parseType(p.word("a name and a type"))
+	case "PERIOD":
+		p.parsePeriod()
+	case "TIES":
+		p.parseTies()
+	case "RANKS":
+		p.Ranks(RanksShared+Ranks(p.choice(ranksWords[RanksShared:]...)), p.count(1))
+	case "CAP":
+		p.Cap(p.count(1))
+	case "REMEMBER":
+		p.Remember(p.count(1))
+	case "ZONE":
+		p.Zone(p.word("the name of a time zone, such as Europe/Paris"))
+	case "RETAIN":
+		p.Retain(p.count(0))
+	case "CARRY":
+		p.Carry()
+	case "TEAMS":
+		p.Teams(p.count(1))
+	}
+}
+
+func (p *parser) parseTerm() {
+	word := p.word("a field or a ratio, and ASC or DESC")
+	term := p.term(word)
+	p.clause = "BY " + fault.Quote(word)
+	p.addTerm(word, term, p.choice("ASC", "DESC") == 1)
+}
+
+// parseType reads the type of the named field.
+func (p *parser) parseType(name string) {
+	p.field(name) // a fault in the name is reported before one in the type
+	p.clause = "FIELD " + fault.Quote(name)
+	plain := []number.Type{number.Int, number.Float, number.Text}
+	if i := p.choice("INT", "FLOAT", "TEXT", "DECIMAL"); i < len(plain) {
+		p.declare(name, plain[i])
+		return
+	}
+	p.clause += " DECIMAL"
+	digits := p.count(1)
+	if digits > number.MaxDigits {
+		p.fail(fmt.Sprintf("%s has 1 to %d digits after the point, not %d", p.clause, number.MaxDigits, digits))
+	}
+	p.declare(name, number.Type(digits))
+}
+
+func (p *parser) parseTies() {
+	p.clause = "TIES"
+	p.def.Ties = table.Ties(p.choice(tiesWords...))
+}
+
+func (p *parser) parsePeriod() {
+	const what = "all, day, week, month, quarter, year or season"
+	p.clause = "PERIOD"
+	word := p.word(what)
+	unit, ok := period.ParseUnit([]byte(word))
+	if !ok {
+		p.fail("PERIOD needs " + what + ", not " + fault.Quote(word))
+	}
+	kind := period.Kind{Unit: unit}
+	if unit == period.Season {
+		p.clause = "PERIOD season"
+		first, days := p.word("a first day and a number of days"), p.count(1)
+		if p.err == nil {
+			kind, p.err = period.NewSeason(first, days)
+		}
+	}
+	p.addPeriod(kind)
+}
