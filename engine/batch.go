@@ -42,7 +42,7 @@ func (b *Batch) Write(board *Board, member string, clauses ...Clause) {
 		err = fault.Invalid("board " + fault.Quote(board.key) + " belongs to another DB than the Batch")
 	}
 	if err == nil {
-		step.Op, step.Hint = &w.WriteRow, state.Hint{Key: w.Key, Member: w.Member, Ranked: true}
+		step.Op = &w.WriteRow
 	}
 	b.batch.Steps, b.results = append(b.batch.Steps, step), append(b.results, Result{Err: err})
 }

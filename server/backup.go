@@ -5,15 +5,17 @@ import (
 	"io"
 	"iter"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
 )
 
-var backupCommands = []command{
-	{name: "lb.backup", arity: -2, summary: "Hands out all the data of one instant, as a backup file.", subcommands: []command{
-		{name: "start", arity: 2, flags: admin | noMulti, summary: "Starts a backup on this connection, in place of any other.", local: startBackup},
-		{name: "read", arity: 2, flags: admin | noMulti, summary: "Returns the backup's next piece, or nil at its end.", local: readBackup},
+var backupCommands = []command.Command{
+	{Name: "lb.backup", Arity: -2, ACL: acl.Board | acl.Read, Summary: "Hands out all the data of one instant, as a backup file.", Subcommands: []command.Command{
+		{Name: "start", Arity: 2, Flags: command.Admin | command.NoMulti | command.AnyKey, Summary: "Starts a backup on this connection, in place of any other.", Local: onConn(startBackup)},
+		{Name: "read", Arity: 2, Flags: command.Admin | command.NoMulti | command.AnyKey, Summary: "Returns the backup's next piece, or nil at its end.", Local: onConn(readBackup)},
 	}},
 }
 
@@ -50,11 +52,7 @@ func startBackup(c *conn, _ [][]byte) error {
 	if err != nil {
 		return err
 	}
-	if c.download == nil {
-		c.download = new(download)
-		c.onClose(c.download.end)
-	}
-	d := c.download
+	d := &c.download
 	d.end()
 	d.snapshot = snapshot
 	d.next, d.stop = iter.Pull2(func(yield func([]byte, error) bool) {
@@ -62,20 +60,20 @@ func startBackup(c *conn, _ [][]byte) error {
 			yield(nil, err)
 		}
 	})
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
 func readBackup(c *conn, _ [][]byte) error {
-	if c.download == nil || c.download.snapshot == nil {
+	if c.download.snapshot == nil {
 		return errNoBackup
 	}
 	piece, err, more := c.download.next()
 	if more && err == nil {
-		c.out.Bulk(piece)
+		c.Out.Bulk(piece)
 		return nil
 	}
 	c.download.end()
-	c.out.Null()
+	c.Out.Null()
 	return err
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
@@ -13,34 +14,22 @@ const maxBatch = 1024
 
 // A call is one command of a batch.
 type call struct {
-	cmd  *command // nil if it was refused
+	cmd  *command.Command // nil if it was refused
 	args [][]byte
 	err  error // the reply, where that was known before the batch ran
 	mark int   // of a local command in a transaction: where its reply belongs
 }
 
 // add appends a command to the batch.
-func (c *conn) add(cmd *command, args [][]byte, space int) {
-	call, step := c.extend()
+func (w *workspace) add(cmd *command.Command, args [][]byte, space int) {
+	call, step := w.extend()
 	call.cmd, call.args, step.Space = cmd, args, space
-	if cmd.write != nil && (cmd.read == nil || len(args) > 1) {
-		o := c.newOp(cmd)
-		if call.err = cmd.write.parse(c, o, args); call.err != nil {
-			return
-		}
-		step.Op = o
-	}
-	if member := cmd.member; member != 0 {
-		if member < 0 {
-			member += len(args)
-		}
-		step.Hint.Key, step.Hint.Member, step.Hint.Ranked = args[1], args[member], !cmd.is(unranked)
-	}
+	call.err = w.Prepare(step, cmd, args)
 }
 
 // addError appends a step that only keeps the place of an error among the replies.
-func (c *conn) addError(err error) {
-	call, _ := c.extend()
+func (w *workspace) addError(err error) {
+	call, _ := w.extend()
 	call.err = err
 }
 
@@ -61,12 +50,12 @@ func (c *conn) runBatch() {
 	if err := c.do(); err != nil {
 		c.runWithoutWrites(err)
 	}
-	c.recordLatency(len(c.calls))
+	c.stopwatch.recordLatency(len(c.calls))
 	c.endBatch()
 }
 
 func (c *conn) do() error {
-	c.batch.Observer = c
+	c.batch.Observer, c.Limit = c, c.replyRoom()
 	return c.server.db.Do(&c.batch)
 }
 
@@ -80,7 +69,8 @@ func (c *conn) runWithoutWrites(cause error) {
 		}
 	}
 	if hadWrites && slices.ContainsFunc(c.calls, func(call call) bool { return call.err == nil }) {
-		if cause = c.do(); cause == nil {
+		cause = c.do()
+		if cause == nil {
 			return
 		}
 	}
@@ -92,44 +82,26 @@ func (c *conn) runWithoutWrites(cause error) {
 	}
 }
 
-// cutOff reports whether the connection is ending, and ends it if the replies
-// are past their limit. A handler whose reply can outgrow the data asks as it goes.
-func (c *conn) cutOff() bool {
-	if c.overflowing() {
-		c.end(errUnread)
-	}
-	return c.ending != nil
-}
-
-// tooLong is a cutOff that is cheap enough to ask after each row: it leaves out
-// the replies that have been sent.
-func (c *conn) tooLong() bool { return len(c.out.Buffer) > c.maxUnread && c.cutOff() }
-
 // Observe implements core.Observer: it writes the reply of one call.
 func (c *conn) Observe(step int, space *state.Space, err error) {
-	if c.cutOff() {
-		return
-	}
 	call := &c.calls[step]
-	mark := c.out.Mark()
 	switch {
+	case c.ending != nil:
+		return
+	case call.cmd == nil:
+		c.fail(call.err)
+		return
+	case call.cmd.Local != nil:
+		call.mark = c.Out.Mark()
+		return
 	case call.err != nil:
 		err = call.err
-	case err != nil:
-	case c.batch.Steps[step].Op != nil:
-		call.cmd.write.reply(c, c.batch.Steps[step].Op)
-	case call.cmd.read != nil:
-		err = call.cmd.read(c, space, call.args)
-	default:
-		call.mark = mark
-		return
 	}
-	if err != nil {
-		c.out.Rewind(mark)
-		c.fail(firstError(err, space))
+	if err := c.Reply(call.cmd, call.args, c.batch.Steps[step].Op, space, c.batch.Time, err); err != nil {
+		c.fail(err)
 	}
-	if call.cmd != nil && (step == len(c.calls)-1 || c.timing.everything || !call.cmd.is(fast)) {
-		c.lap(call.cmd, call.args)
+	if step == len(c.calls)-1 || c.stopwatch.everything || !call.cmd.Is(command.Fast) {
+		c.stopwatch.lap(call.cmd, call.args)
 	}
 }
 
@@ -142,13 +114,13 @@ func (c *conn) endBatch() {
 			n++
 		}
 		calls = calls[n:]
-		if cmd == nil || cmd.local != nil {
+		if cmd == nil || cmd.Local != nil {
 			continue
 		}
-		c.ops[cmd.id].used = 0
-		c.noteCommand(cmd)
-		c.server.counters.calls[cmd.id].Add(uint64(n))
-		if cmd.write != nil && !cmd.is(grows) && c.server.memory != nil {
+		c.Recycle(cmd)
+		c.client.noteCommand(cmd)
+		c.server.counters.calls[cmd.ID].Add(uint64(n))
+		if cmd.MayWrite() && !cmd.Is(command.Grows) && c.server.memory != nil {
 			c.server.memory.Freed()
 		}
 	}

@@ -11,16 +11,19 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 )
 
-var configCommands = []command{
-	{name: "config", arity: -2, summary: "Reads and changes settings.", subcommands: []command{
-		{name: "get", arity: -3, flags: admin, syntax: "pattern...", summary: "Returns the settings whose names match.", local: configGet},
-		{name: "set", arity: -4, flags: admin | private, syntax: "<name value>...", summary: "Changes settings until the server stops.", local: configSet},
-	}},
+func (s *Server) configCommands() []command.Command {
+	return []command.Command{
+		{Name: "config", Arity: -2, Summary: "Reads and changes settings.", Subcommands: []command.Command{
+			{Name: "get", Arity: -3, Flags: command.Admin, Syntax: "pattern...", Summary: "Returns the settings whose names match.", Local: s.configGet},
+			{Name: "set", Arity: -4, Flags: command.Admin | command.Private, Syntax: "<name value>...", Summary: "Changes settings until the server stops.", Local: s.configSet},
+		}},
+	}
 }
 
 // A setting is a number that CONFIG SET can change.
@@ -68,7 +71,7 @@ func (s *setting) parse(arg []byte) (int64, error) {
 		}
 		return n, nil
 	}
-	n, err := parseInt(arg)
+	n, err := command.ParseInt(arg)
 	if err != nil {
 		return 0, errors.New("argument couldn't be parsed into an integer")
 	}
@@ -99,10 +102,10 @@ func (s *Server) fixedSettings() map[string]string {
 	return fixed
 }
 
-func configGet(c *conn, args [][]byte) error {
-	values := c.server.fixedSettings()
+func (s *Server) configGet(c *command.Context, args [][]byte) error {
+	values := s.fixedSettings()
 	for i, setting := range settingTable {
-		values[setting.name] = strconv.FormatInt(c.server.settings[i].Load(), 10)
+		values[setting.name] = strconv.FormatInt(s.settings[i].Load(), 10)
 		if setting.alias != "" {
 			values[setting.alias] = values[setting.name]
 		}
@@ -120,29 +123,29 @@ func configGet(c *conn, args [][]byte) error {
 			}
 		}
 	}
-	c.out.Map(len(shown))
+	c.Out.Map(len(shown))
 	for _, name := range slices.Sorted(maps.Keys(shown)) {
-		c.textField(shown[name], values[name])
+		c.Out.TextField(shown[name], values[name])
 	}
 	return nil
 }
 
-func configSet(c *conn, args [][]byte) error {
+func (s *Server) configSet(c *command.Context, args [][]byte) error {
 	if len(args)%2 != 0 {
-		return errSyntax
+		return command.ErrSyntax
 	}
 	changes := map[int]int64{}
 	named := map[string]bool{}
 	for pair := range slices.Chunk(args[2:], 2) {
-		typed := string(excerpt(pair[0], quotedBytes))
+		typed := string(command.Excerpt(pair[0]))
 		name := strings.ToLower(typed)
 		i := slices.IndexFunc(settingTable[:], func(s setting) bool { return name == s.name || name == s.alias && name != "" })
 		var err error
-		switch _, fixed := c.server.fixedSettings()[name]; {
+		switch _, fixed := s.fixedSettings()[name]; {
 		case fixed:
 			err = errors.New("can't set immutable config")
 		case i < 0:
-			return replyError("ERR Unknown option or number of arguments for CONFIG SET - '" + typed + "'")
+			return command.Error("ERR Unknown option or number of arguments for CONFIG SET - '" + typed + "'")
 		case named[name]:
 			err = errors.New("duplicate parameter")
 		default:
@@ -154,8 +157,8 @@ func configSet(c *conn, args [][]byte) error {
 		named[name] = true
 	}
 	for i, value := range changes {
-		c.server.settings[i].Store(value)
+		s.settings[i].Store(value)
 	}
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }

@@ -1,6 +1,18 @@
 package server
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+
+	"github.com/tiebreakdb/tiebreak/internal/command"
+)
+
+// Clients match these texts, so they are Redis's to the letter.
+const (
+	errNoAuth  = command.Error("NOAUTH Authentication required.")
+	errNoMulti = command.Error("ERR Command not allowed inside a transaction")
+	errFull    = command.Error("OOM command not allowed when used memory > 'maxmemory'.")
+)
 
 // dispatch refuses a command, queues it in a transaction, runs it, or adds it to
 // the batch.
@@ -14,16 +26,16 @@ func (c *conn) dispatch(args [][]byte) {
 		c.refuseHTTP()
 	case err != nil:
 		c.refuse(cmd, err)
-	case c.tx.open && !cmd.is(noQueue):
+	case c.tx.open && !cmd.Is(command.NoQueue):
 		c.queue(cmd, args)
-	case cmd.local != nil:
+	case cmd.Local != nil:
 		c.runBatch()
 		if c.ending == nil {
 			c.runLocal(cmd, args)
 		}
 	default:
 		c.add(cmd, args, c.space)
-		if len(c.calls) >= maxBatch || cmd.mayBlock() {
+		if len(c.calls) >= maxBatch || cmd.MayBlock() {
 			c.runBatch()
 		}
 	}
@@ -31,25 +43,25 @@ func (c *conn) dispatch(args [][]byte) {
 
 // find looks the command up, unless it repeats the one before, as it does in
 // most pipelines.
-func (c *conn) find(args [][]byte) (*command, error) {
+func (c *conn) find(args [][]byte) (*command.Command, error) {
 	if n := len(c.calls); n > 0 {
-		if last := &c.calls[n-1]; last.cmd != nil && len(last.cmd.fullName) == len(args[0]) && bytes.Equal(last.args[0], args[0]) {
+		if last := &c.calls[n-1]; last.cmd != nil && len(last.cmd.FullName) == len(args[0]) && bytes.Equal(last.args[0], args[0]) {
 			return last.cmd, nil
 		}
 	}
-	return c.server.commands.find(args)
+	return c.server.commands.Find(args)
 }
 
 // permit makes the checks that come before a command is run or queued.
-func (c *conn) permit(cmd *command, args [][]byte) error {
+func (c *conn) permit(cmd *command.Command, args [][]byte) error {
 	switch {
-	case !cmd.accepts(len(args)):
-		return errArity(cmd.fullName)
-	case !c.authenticated() && !cmd.is(noAuth):
+	case !cmd.Accepts(len(args)):
+		return command.ArityError(cmd.FullName)
+	case !c.authenticated() && !cmd.Is(command.NoAuth):
 		return errNoAuth
-	case c.tx.open && cmd.is(noMulti):
+	case c.tx.open && cmd.Is(command.NoMulti):
 		return errNoMulti
-	case cmd.is(grows) && c.server.memory != nil && c.memoryFull():
+	case cmd.Is(command.Grows) && c.server.memory != nil && c.memoryFull():
 		return errFull
 	}
 	return nil
@@ -58,7 +70,7 @@ func (c *conn) permit(cmd *command, args [][]byte) error {
 // memoryFull reports whether the memory limit is passed. It measures once for a
 // run of commands that grow the data.
 func (c *conn) memoryFull() bool {
-	if n := len(c.calls); n > 0 && c.calls[n-1].cmd != nil && c.calls[n-1].cmd.is(grows) {
+	if n := len(c.calls); n > 0 && c.calls[n-1].cmd != nil && c.calls[n-1].cmd.Is(command.Grows) {
 		return false
 	}
 	if !c.server.memory.Passed() {
@@ -69,8 +81,8 @@ func (c *conn) memoryFull() bool {
 }
 
 // refuse answers with an error, in its place among the replies. cmd may be nil.
-func (c *conn) refuse(cmd *command, err error) {
-	if cmd != nil && cmd.name == "exec" {
+func (c *conn) refuse(cmd *command.Command, err error) {
+	if cmd != nil && cmd.Name == "exec" {
 		c.discard()
 		err = errExecRefused(err)
 	}
@@ -87,27 +99,38 @@ func (c *conn) refuse(cmd *command, err error) {
 
 // isHTTP reports whether a command is a line of an HTTP request. A web page can
 // make a browser send one to a local port, with commands in its body.
-func isHTTP(name []byte) bool { return is(name, "post") || is(name, "host:") }
+func isHTTP(name []byte) bool { return command.Is(name, "post") || command.Is(name, "host:") }
 
 func (c *conn) refuseHTTP() {
 	c.server.warnHTTP.Do(func() {
-		c.server.options.Logger.Warn("closed a connection that sent HTTP to the RESP port; further ones are not logged", "client", c.remote)
+		c.server.options.Logger.Warn("closed a connection that sent HTTP to the RESP port; further ones are not logged", "client", c.client.remote)
 	})
 	c.runBatch()
 	c.end(errHangUp)
 }
 
-func (c *conn) runLocal(cmd *command, args [][]byte) {
-	c.noteCommand(cmd)
-	mark := c.out.Mark()
-	c.streamed = false
-	if err := cmd.local(c, args); err != nil && c.streamed {
+func (c *conn) runLocal(cmd *command.Command, args [][]byte) {
+	c.client.noteCommand(cmd)
+	c.Limit, c.streamed = c.replyRoom(), false
+	if err := c.RunLocal(cmd, args); err != nil && c.streamed {
 		c.end(err)
 	} else if err != nil {
-		c.out.Rewind(mark)
 		c.fail(err)
 	}
-	c.server.counters.calls[cmd.id].Add(1)
-	c.lap(cmd, args)
-	c.recordLatency(1)
+	c.server.counters.calls[cmd.ID].Add(1)
+	c.stopwatch.lap(cmd, args)
+	c.stopwatch.recordLatency(1)
+}
+
+// fail answers a command that has failed with err.
+func (c *conn) fail(err error) {
+	switch {
+	case errors.Is(err, command.ErrTooLong):
+		c.end(errUnread)
+	case errors.Is(err, command.ErrWouldBlock):
+		c.block()
+	default:
+		c.server.counters.errors.Add(1)
+		c.Out.Error(command.ErrorText(err))
+	}
 }

@@ -11,49 +11,59 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/version"
 )
 
-var infoCommands = []command{
-	{name: "info", arity: -1, syntax: "[section...]", summary: "Returns the server's status and counters.", local: info},
+func (s *Server) infoCommands() []command.Command {
+	return []command.Command{
+		{Name: "info", Arity: -1, ACL: acl.Dangerous, Syntax: "[section...]", Summary: "Returns the server's status and counters.", Local: s.info},
+	}
 }
 
 var infoSections = []struct {
 	title     string
-	write     func(*conn, *report)
+	write     func(*Server, *report)
 	onRequest bool // left out by default
 }{
-	{title: "Server", write: infoServer},
-	{title: "Clients", write: infoClients},
-	{title: "Memory", write: infoMemory},
-	{title: "Persistence", write: infoPersistence},
-	{title: "Stats", write: infoStats},
-	{title: "Replication", write: infoReplication},
-	{title: "Commandstats", write: infoCommandStats, onRequest: true},
-	{title: "Cluster", write: infoCluster},
-	{title: "Keyspace", write: infoKeyspace},
+	{title: "Server", write: (*Server).infoServer},
+	{title: "Clients", write: (*Server).infoClients},
+	{title: "Memory", write: (*Server).infoMemory},
+	{title: "Persistence", write: (*Server).infoPersistence},
+	{title: "Stats", write: (*Server).infoStats},
+	{title: "Replication", write: (*Server).infoReplication},
+	{title: "Commandstats", write: (*Server).infoCommandStats, onRequest: true},
+	{title: "Cluster", write: (*Server).infoCluster},
+	{title: "Keyspace", write: (*Server).infoKeyspace},
 }
 
-func info(c *conn, args [][]byte) error {
+func (s *Server) info(c *command.Context, args [][]byte) error {
 	asked := func(names ...string) bool {
-		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return keywordAmong(arg, names...) != "" })
+		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return command.KeywordAmong(arg, names...) != "" })
 	}
 	usual := len(args) == 1 || asked("default")
 	var r report
+	if caller, ok := c.Caller.(*conn); ok {
+		r.address = caller.client.local
+	}
 	for _, section := range infoSections {
 		if usual && !section.onRequest || asked("all", "everything", strings.ToLower(section.title)) {
 			r.section(section.title)
-			section.write(c, &r)
+			section.write(s, &r)
 		}
 	}
-	c.out.Text(r.String())
+	c.Out.Text(r.String())
 	return nil
 }
 
 // A report is the text of INFO.
-type report struct{ strings.Builder }
+type report struct {
+	strings.Builder
+	address string // at which the caller reached the server, if it is a connection
+}
 
 var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
 
@@ -98,7 +108,7 @@ func (r *report) outcome(name string, err error) {
 	r.text(name+"_error", err.Error())
 }
 
-func infoServer(c *conn, r *report) {
+func (s *Server) infoServer(r *report) {
 	r.text("redis_version", redisVersion)
 	r.text("redis_mode", "standalone")
 	r.text("tiebreak_version", version.String())
@@ -106,35 +116,35 @@ func infoServer(c *conn, r *report) {
 	r.text("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.number("arch_bits", bits.UintSize)
 	r.number("process_id", int64(os.Getpid()))
-	r.text("run_id", c.server.runID)
-	if _, port, err := net.SplitHostPort(c.local); err == nil {
+	r.text("run_id", s.runID)
+	if _, port, err := net.SplitHostPort(r.address); err == nil {
 		r.text("tcp_port", port)
 	}
 	r.number("server_time_usec", time.Now().UnixMicro())
-	uptime := c.server.uptime()
+	uptime := s.uptime()
 	r.number("uptime_in_seconds", int64(uptime/time.Second))
 	r.number("uptime_in_days", int64(uptime/(24*time.Hour)))
 }
 
-func infoClients(c *conn, r *report) {
-	stats := c.server.readCounters()
+func (s *Server) infoClients(r *report) {
+	stats := s.readCounters()
 	r.number("connected_clients", int64(stats.Clients))
-	r.number("maxclients", int64(c.server.options.MaxClients))
+	r.number("maxclients", int64(s.options.MaxClients))
 	r.number("blocked_clients", int64(stats.BlockedClients))
 }
 
-func infoMemory(c *conn, r *report) {
+func (s *Server) infoMemory(r *report) {
 	r.size("used_memory", memory.Used())
 	r.size("used_memory_rss", memory.Resident())
-	r.size("maxmemory", c.server.options.MaxMemory)
+	r.size("maxmemory", s.options.MaxMemory)
 	r.text("maxmemory_policy", "noeviction")
 }
 
 // infoPersistence calls snapshots RDB and the log AOF, for the tools that watch Redis.
-func infoPersistence(c *conn, r *report) {
-	_, stored := c.server.storage()
-	status := c.server.storageStatus()
-	r.flag("loading", c.server.group().Loading)
+func (s *Server) infoPersistence(r *report) {
+	_, stored := s.storage()
+	status := s.storageStatus()
+	r.flag("loading", s.cluster().Loading)
 	r.number("rdb_changes_since_last_save", int64(status.Unsaved))
 	r.flag("rdb_bgsave_in_progress", status.Saving)
 	r.number("rdb_last_save_time", status.LastSave.Unix())
@@ -148,8 +158,8 @@ func infoPersistence(c *conn, r *report) {
 	}
 }
 
-func infoStats(c *conn, r *report) {
-	stats := c.server.readCounters()
+func (s *Server) infoStats(r *report) {
+	stats := s.readCounters()
 	var calls uint64
 	for _, n := range stats.Commands {
 		calls += n
@@ -161,18 +171,18 @@ func infoStats(c *conn, r *report) {
 	r.number("total_error_replies", int64(stats.Errors))
 }
 
-func infoCommandStats(c *conn, r *report) {
-	calls := c.server.readCounters().Commands
+func (s *Server) infoCommandStats(r *report) {
+	calls := s.readCounters().Commands
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		r.text("cmdstat_"+name, fmt.Sprintf("calls=%d", calls[name]))
 	}
 }
 
-func infoCluster(_ *conn, r *report) { r.number("cluster_enabled", 0) }
+func (s *Server) infoCluster(r *report) { r.number("cluster_enabled", 0) }
 
-func infoKeyspace(c *conn, r *report) {
+func (s *Server) infoKeyspace(r *report) {
 	// Where reads are refused, the other sections matter all the more.
-	_ = c.server.db.Read(0, func(first *state.Space) error {
+	_ = s.db.Read(0, func(first *state.Space) error {
 		for i := range state.Spaces {
 			if space := first.State().Space(i); space.Len() > 0 {
 				r.text(fmt.Sprint("db", i), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", space.Len(), space.Expiring()))

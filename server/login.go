@@ -3,8 +3,18 @@ package server
 import (
 	"fmt"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
+
+var loginCommands = []command.Command{
+	{Name: "auth", Arity: -2, Flags: command.Fast | command.NoAuth | command.Private, Syntax: "[username] password", Summary: "Gives the password.", Local: onConn(auth)},
+	{
+		Name: "hello", Arity: -1, Flags: command.Fast | command.NoAuth | command.Private, Local: onConn(hello),
+		Syntax:  "[protover [AUTH username password] [SETNAME clientname]]",
+		Summary: "Chooses the version of the protocol, and describes the server.",
+	},
+}
 
 // redisVersion is the Redis whose replies the server follows. Clients choose
 // their commands by it.
@@ -24,7 +34,7 @@ func (c *conn) setAuthenticated(yes bool) {
 
 func (c *conn) authenticate(user string, password []byte) error {
 	if !c.server.password.Accepts(password) || user != defaultUser {
-		return replyError("WRONGPASS invalid username-password pair or user is disabled.")
+		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
 	}
 	c.setAuthenticated(true)
 	return nil
@@ -34,17 +44,17 @@ func auth(c *conn, args [][]byte) error {
 	user := defaultUser
 	switch {
 	case len(args) > 3:
-		return errSyntax
+		return command.ErrSyntax
 	case len(args) == 3:
 		user = string(args[1])
 	case !c.server.password.Required():
-		return replyError("ERR AUTH <password> called without any password configured for the default user. " +
+		return command.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
 	if err := c.authenticate(user, args[len(args)-1]); err != nil {
 		return err
 	}
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
@@ -59,32 +69,32 @@ func (g *greeting) parse(args [][]byte) (err error) {
 	if len(args) == 0 {
 		return nil
 	}
-	g.version, err = parseInt(args[0])
+	g.version, err = command.ParseInt(args[0])
 	if err != nil {
-		return replyError("ERR Protocol version is not an integer or out of range")
+		return command.Error("ERR Protocol version is not an integer or out of range")
 	}
 	if g.version != 2 && g.version != 3 {
-		return replyError("NOPROTO unsupported protocol version")
+		return command.Error("NOPROTO unsupported protocol version")
 	}
 	for args = args[1:]; len(args) > 0; {
 		switch {
-		case is(args[0], "auth") && len(args) >= 3:
+		case command.Is(args[0], "auth") && len(args) >= 3:
 			g.credentials, args = args[1:3], args[3:]
-		case is(args[0], "setname") && len(args) >= 2:
+		case command.Is(args[0], "setname") && len(args) >= 2:
 			g.name, err = parseLabel(args[1], "Client names")
 			if err != nil {
 				return err
 			}
 			args = args[2:]
 		default:
-			return replyError(fmt.Sprintf("ERR Syntax error in HELLO option '%s'", excerpt(args[0], quotedBytes)))
+			return command.Error(fmt.Sprintf("ERR Syntax error in HELLO option '%s'", command.Excerpt(args[0])))
 		}
 	}
 	return nil
 }
 
 func hello(c *conn, args [][]byte) error {
-	g := greeting{version: protocolVersion(c.resp3), name: c.profile.name}
+	g := greeting{version: protocolVersion(c.resp3), name: c.client.profile.name}
 	if err := g.parse(args[1:]); err != nil {
 		return err
 	}
@@ -94,22 +104,22 @@ func hello(c *conn, args [][]byte) error {
 		}
 	}
 	if !c.authenticated() {
-		return replyError("NOAUTH HELLO must be called with the client already authenticated, otherwise the " +
+		return command.Error("NOAUTH HELLO must be called with the client already authenticated, otherwise the " +
 			"HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the " +
 			"RESP protocol version at the same time")
 	}
-	c.editProfile(func(p *profile) { p.name = g.name })
+	c.client.edit(func(p *profile) { p.name = g.name })
 	c.setRESP3(g.version == 3)
 
-	c.out.Map(7)
-	c.textField("server", "redis")
-	c.textField("version", redisVersion)
-	c.intField("proto", g.version)
-	c.intField("id", c.id)
-	c.textField("mode", "standalone")
-	c.textField("role", choose(c.server.group().Self.Leader, "master", "replica"))
-	c.out.BulkString("modules")
-	c.out.Array(0)
+	c.Out.Map(7)
+	c.Out.TextField("server", "redis")
+	c.Out.TextField("version", redisVersion)
+	c.Out.IntField("proto", g.version)
+	c.Out.IntField("id", c.client.id)
+	c.Out.TextField("mode", "standalone")
+	c.Out.TextField("role", choose(c.server.cluster().Self.Leader, "master", "replica"))
+	c.Out.BulkString("modules")
+	c.Out.Array(0)
 	return nil
 }
 

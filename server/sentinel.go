@@ -5,78 +5,81 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 )
 
-// Every node answers as a Redis Sentinel that watches its own group would, which
+// Every node answers as a Redis Sentinel that watches its own cluster would, which
 // is how failover clients find the leader.
-var sentinelCommands = []command{
-	{name: "sentinel", arity: -2, summary: "Tells failover clients of the group's nodes.", subcommands: []command{
-		{name: "get-master-addr-by-name", arity: 3, syntax: "name", summary: "Returns the leader's host and port.", local: inGroup(sentinelAddress)},
-		{name: "master", arity: 3, syntax: "name", summary: "Describes the leader.", local: inGroup(sentinelMaster)},
-		{name: "masters", arity: 2, summary: "Describes the leader, as a list of one, or of none.", local: inGroup(sentinelMasters)},
-		{name: "replicas", arity: 3, syntax: "name", summary: "Describes the followers.", local: inGroup(sentinelReplicas)},
-		{name: "slaves", arity: 3, syntax: "name", summary: "The same as REPLICAS.", local: inGroup(sentinelReplicas)},
-		{name: "sentinels", arity: 3, syntax: "name", summary: "Describes the other nodes.", local: inGroup(sentinelSentinels)},
-	}},
+func (s *Server) sentinelCommands() []command.Command {
+	return []command.Command{
+		{Name: "sentinel", Arity: -2, Summary: "Tells failover clients of the group's nodes.", Subcommands: []command.Command{
+			{Name: "get-master-addr-by-name", Arity: 3, Syntax: "name", Summary: "Returns the leader's host and port.", Local: s.inCluster(sentinelAddress)},
+			{Name: "master", Arity: 3, Syntax: "name", Summary: "Describes the leader.", Local: s.inCluster(sentinelMaster)},
+			{Name: "masters", Arity: 2, Summary: "Describes the leader, as a list of one, or of none.", Local: s.inCluster(sentinelMasters)},
+			{Name: "replicas", Arity: 3, Syntax: "name", Summary: "Describes the followers.", Local: s.inCluster(sentinelReplicas)},
+			{Name: "slaves", Arity: 3, Syntax: "name", Summary: "The same as REPLICAS.", Local: s.inCluster(sentinelReplicas)},
+			{Name: "sentinels", Arity: 3, Syntax: "name", Summary: "Describes the other nodes.", Local: s.inCluster(sentinelSentinels)},
+		}},
+	}
 }
 
-// masterName is what clients call every group.
+// masterName is what clients call every cluster.
 const masterName = "tiebreak"
 
-const errNoSuchMaster = replyError("ERR No such master with that name")
+const errNoSuchMaster = command.Error("ERR No such master with that name")
 
-func sentinelAddress(c *conn, g *core.Cluster, args [][]byte) error {
-	leader, known := g.Leader()
+func sentinelAddress(c *command.Context, cluster *core.Cluster, args [][]byte) error {
+	leader, known := cluster.Leader()
 	if !known || string(args[2]) != masterName {
-		c.out.NullArray()
+		c.Out.NullArray()
 		return nil
 	}
 	host, port := hostPort(leader.Client)
-	c.out.Strings(host, strconv.Itoa(port))
+	c.Out.Strings(host, strconv.Itoa(port))
 	return nil
 }
 
-func sentinelMaster(c *conn, g *core.Cluster, args [][]byte) error {
-	leader, known := g.Leader()
+func sentinelMaster(c *command.Context, cluster *core.Cluster, args [][]byte) error {
+	leader, known := cluster.Leader()
 	if !known || string(args[2]) != masterName {
 		return errNoSuchMaster
 	}
-	c.describeLeader(g, leader)
+	describeLeader(c, cluster, leader)
 	return nil
 }
 
-func sentinelMasters(c *conn, g *core.Cluster, _ [][]byte) error {
-	if leader, known := g.Leader(); known {
-		c.out.Array(1)
-		c.describeLeader(g, leader)
+func sentinelMasters(c *command.Context, cluster *core.Cluster, _ [][]byte) error {
+	if leader, known := cluster.Leader(); known {
+		c.Out.Array(1)
+		describeLeader(c, cluster, leader)
 	} else {
-		c.out.Array(0)
+		c.Out.Array(0)
 	}
 	return nil
 }
 
-func (c *conn) describeLeader(g *core.Cluster, leader core.Member) {
-	voters := slices.DeleteFunc(slices.Clone(g.Members), func(m core.Member) bool { return !m.Voter })
-	c.describeNode(masterName, leader, "master",
+func describeLeader(c *command.Context, cluster *core.Cluster, leader core.Member) {
+	voters := slices.DeleteFunc(slices.Clone(cluster.Members), func(m core.Member) bool { return !m.Voter })
+	describeNode(c, masterName, leader, "master",
 		"role-reported", "master",
-		"config-epoch", fmt.Sprint(g.Term),
-		"num-slaves", fmt.Sprint(len(g.Followers())),
-		"num-other-sentinels", fmt.Sprint(len(otherNodes(g))),
+		"config-epoch", fmt.Sprint(cluster.Term),
+		"num-slaves", fmt.Sprint(len(cluster.Followers())),
+		"num-other-sentinels", fmt.Sprint(len(otherNodes(cluster))),
 		"quorum", fmt.Sprint(len(voters)/2+1))
 }
 
-func sentinelReplicas(c *conn, g *core.Cluster, args [][]byte) error {
+func sentinelReplicas(c *command.Context, cluster *core.Cluster, args [][]byte) error {
 	if string(args[2]) != masterName {
 		return errNoSuchMaster
 	}
-	leader, known := g.Leader()
+	leader, known := cluster.Leader()
 	host, port := hostPort(leader.Client)
-	followers := g.Followers()
-	c.out.Array(len(followers))
+	followers := cluster.Followers()
+	c.Out.Array(len(followers))
 	for _, m := range followers {
 		serving := m.Up && !m.Loading
-		c.describeNode(m.Client, m, choose(serving, "slave", "s_down,slave"),
+		describeNode(c, m.Client, m, choose(serving, "slave", "s_down,slave"),
 			"role-reported", "slave",
 			"master-link-status", choose(serving && known, "ok", "err"),
 			"master-host", host,
@@ -86,23 +89,23 @@ func sentinelReplicas(c *conn, g *core.Cluster, args [][]byte) error {
 	return nil
 }
 
-func sentinelSentinels(c *conn, g *core.Cluster, args [][]byte) error {
+func sentinelSentinels(c *command.Context, cluster *core.Cluster, args [][]byte) error {
 	if string(args[2]) != masterName {
 		return errNoSuchMaster
 	}
-	others := otherNodes(g)
-	c.out.Array(len(others))
+	others := otherNodes(cluster)
+	c.Out.Array(len(others))
 	for _, m := range others {
-		c.describeNode(m.Name, m, choose(m.Up, "sentinel", "s_down,sentinel"))
+		describeNode(c, m.Name, m, choose(m.Up, "sentinel", "s_down,sentinel"))
 	}
 	return nil
 }
 
-func otherNodes(g *core.Cluster) []core.Member {
-	return slices.DeleteFunc(slices.Clone(g.Members), func(m core.Member) bool { return m.Name == g.Self.Name || m.Client == "" })
+func otherNodes(cluster *core.Cluster) []core.Member {
+	return slices.DeleteFunc(slices.Clone(cluster.Members), func(m core.Member) bool { return m.Name == cluster.Self.Name || m.Client == "" })
 }
 
-func (c *conn) describeNode(name string, m core.Member, flags string, more ...string) {
+func describeNode(c *command.Context, name string, m core.Member, flags string, more ...string) {
 	host, port := hostPort(m.Client)
-	c.textFields(append([]string{"name", name, "ip", host, "port", strconv.Itoa(port), "flags", flags}, more...)...)
+	c.Out.TextMap(append([]string{"name", name, "ip", host, "port", strconv.Itoa(port), "flags", flags}, more...)...)
 }

@@ -2,8 +2,7 @@
 //
 // Each connection has one goroutine. It frames the commands that have arrived,
 // runs them as a batch under one hold of the database's lock, and sends their
-// replies in one write. One table declares the commands; dispatch, arity errors
-// and the hints of redis-cli all follow from it.
+// replies in one write.
 package server
 
 import (
@@ -21,6 +20,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
@@ -57,11 +57,13 @@ type Server struct {
 	started  time.Time
 	runID    string
 
-	commands *table
+	commands *command.Table
 	settings settings
 	counters counters
 	slowlog  slowlog
 	waiters  waiters
+
+	workspaces sync.Pool // of *workspace
 
 	stopListening func() // for keys that become sorted sets
 	stopFollowing func() // the node's role
@@ -92,7 +94,6 @@ func New(db *engine.DB, options Options) *Server {
 		password:  secret.NewPassword(options.Password),
 		started:   time.Now(),
 		runID:     hex.EncodeToString(id[:]),
-		commands:  commands(),
 		maxUnread: 256 << 20,
 		listeners: map[net.Listener]struct{}{},
 		conns:     map[int64]*conn{},
@@ -100,9 +101,10 @@ func New(db *engine.DB, options Options) *Server {
 	if options.MaxMemory > 0 {
 		s.memory = memory.NewLimit(options.MaxMemory)
 	}
+	s.commands = s.newTable()
 	s.statsSource = s.readCounters
 	s.settings.init()
-	s.counters.calls = make([]atomic.Uint64, len(s.commands.all))
+	s.counters.calls = make([]atomic.Uint64, len(s.commands.All()))
 	s.waiters.init()
 	s.stopListening = s.db.OnSortedSet(s.waiters.signal)
 	s.stopFollowing = func() {}
@@ -174,7 +176,7 @@ func (s *Server) admit(netConn net.Conn) {
 	default:
 		s.lastID++
 		c := newConn(s, s.lastID, netConn)
-		s.conns[c.id] = c
+		s.conns[c.client.id] = c
 		s.running.Go(c.serve)
 	}
 }
@@ -189,26 +191,26 @@ func turnAway(netConn net.Conn) {
 func (s *Server) forget(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.conns, c.id)
+	delete(s.conns, c.client.id)
 }
 
 // clients returns the open connections, oldest first.
 func (s *Server) clients() []*conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.SortedFunc(maps.Values(s.conns), func(a, b *conn) int { return cmp.Compare(a.id, b.id) })
+	return slices.SortedFunc(maps.Values(s.conns), func(a, b *conn) int { return cmp.Compare(a.client.id, b.client.id) })
 }
 
 // Close stops accepting clients, lets the commands under way finish and closes
 // the connections. Clients get two seconds to read their last replies.
 func (s *Server) Close() error {
 	err := s.stop()
-	impatience := time.AfterFunc(closeGrace, func() {
+	deadline := time.AfterFunc(closeGrace, func() {
 		for _, c := range s.clients() {
 			c.socket.Abort()
 		}
 	})
-	defer impatience.Stop()
+	defer deadline.Stop()
 	s.running.Wait()
 	s.stopListening()
 	s.stopFollowing()

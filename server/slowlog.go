@@ -5,14 +5,18 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/command"
 )
 
-var slowlogCommands = []command{
-	{name: "slowlog", arity: -2, summary: "Shows the commands that took long.", subcommands: []command{
-		{name: "get", arity: -2, flags: admin, syntax: "[count]", summary: "Returns the latest slow commands, newest first.", local: slowlogGet},
-		{name: "len", arity: 2, flags: admin, summary: "Returns the number of slow commands kept.", local: slowlogLen},
-		{name: "reset", arity: 2, flags: admin, summary: "Forgets the slow commands.", local: slowlogReset},
-	}},
+func (s *Server) slowlogCommands() []command.Command {
+	return []command.Command{
+		{Name: "slowlog", Arity: -2, Summary: "Shows the commands that took long.", Subcommands: []command.Command{
+			{Name: "get", Arity: -2, Flags: command.Admin, Syntax: "[count]", Summary: "Returns the latest slow commands, newest first.", Local: s.slowlogGet},
+			{Name: "len", Arity: 2, Flags: command.Admin, Summary: "Returns the number of slow commands kept.", Local: s.slowlogLen},
+			{Name: "reset", Arity: 2, Flags: command.Admin, Summary: "Forgets the slow commands.", Local: s.slowlogReset},
+		}},
+	}
 }
 
 type slowlog struct {
@@ -29,35 +33,35 @@ type slowEntry struct {
 	client, name string
 }
 
-func (c *conn) logSlow(cmd *command, args [][]byte, took time.Duration) {
-	if cmd.name == "exec" {
+func (s *Server) logSlow(client *client, cmd *command.Command, args [][]byte, took time.Duration) {
+	if cmd.Name == "exec" {
 		return // Its commands have their own entries.
 	}
-	entry := slowEntry{when: time.Now(), took: took, args: abridge(cmd, args), client: c.remote, name: c.profile.name}
-	log := &c.server.slowlog
+	entry := slowEntry{when: time.Now(), took: took, args: abridge(cmd, args), client: client.remote, name: client.profile.name}
+	log := &s.slowlog
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	entry.id = log.nextID
 	log.nextID++
 	log.entries = append(log.entries, entry)
-	if extra := int64(len(log.entries)) - c.server.settings[slowlogLength].Load(); extra > 0 {
+	if extra := int64(len(log.entries)) - s.settings[slowlogLength].Load(); extra > 0 {
 		log.entries = log.entries[extra:]
 	}
 }
 
 // abridge returns as much of a command as the slow log keeps.
-func abridge(cmd *command, args [][]byte) []string {
+func abridge(cmd *command.Command, args [][]byte) []string {
 	const mostArgs, mostBytes = 32, 128
 	kept := make([]string, min(len(args), mostArgs))
 	nameLength := 1
-	if cmd.fullName != cmd.name {
+	if cmd.FullName != cmd.Name {
 		nameLength = 2
 	}
 	for i := range kept {
 		switch arg := args[i]; {
 		case i == mostArgs-1 && len(args) > mostArgs:
 			kept[i] = fmt.Sprintf("... (%d more arguments)", len(args)-i)
-		case i >= nameLength && cmd.is(private):
+		case i >= nameLength && cmd.Is(command.Private):
 			kept[i] = "(redacted)"
 		case len(arg) > mostBytes:
 			kept[i] = fmt.Sprintf("%s... (%d more bytes)", arg[:mostBytes], len(arg)-mostBytes)
@@ -68,50 +72,51 @@ func abridge(cmd *command, args [][]byte) []string {
 	return kept
 }
 
-func slowlogGet(c *conn, args [][]byte) error {
+func (s *Server) slowlogGet(c *command.Context, args [][]byte) error {
 	count := int64(10)
 	if len(args) > 3 {
-		return errSubcommandSyntax(args)
+		return command.SubcommandError(args)
 	}
 	if len(args) == 3 {
 		var err error
-		if count, err = parseInt(args[2]); err != nil || count < -1 {
-			return replyError("ERR count should be greater than or equal to -1")
+		count, err = command.ParseInt(args[2])
+		if err != nil || count < -1 {
+			return command.Error("ERR count should be greater than or equal to -1")
 		}
 	}
-	log := &c.server.slowlog
+	log := &s.slowlog
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	entries := log.entries
 	if count >= 0 && count < int64(len(entries)) {
 		entries = entries[len(entries)-int(count):]
 	}
-	c.out.Array(len(entries))
+	c.Out.Array(len(entries))
 	for _, entry := range slices.Backward(entries) {
-		c.out.Array(6)
-		c.out.Int64(entry.id)
-		c.out.Int64(entry.when.Unix())
-		c.out.Int64(entry.took.Microseconds())
-		c.out.Strings(entry.args...)
-		c.out.BulkString(entry.client)
-		c.out.BulkString(entry.name)
+		c.Out.Array(6)
+		c.Out.Int64(entry.id)
+		c.Out.Int64(entry.when.Unix())
+		c.Out.Int64(entry.took.Microseconds())
+		c.Out.Strings(entry.args...)
+		c.Out.BulkString(entry.client)
+		c.Out.BulkString(entry.name)
 	}
 	return nil
 }
 
-func slowlogLen(c *conn, _ [][]byte) error {
-	log := &c.server.slowlog
+func (s *Server) slowlogLen(c *command.Context, _ [][]byte) error {
+	log := &s.slowlog
 	log.mu.Lock()
 	defer log.mu.Unlock()
-	c.out.Int(len(log.entries))
+	c.Out.Int(len(log.entries))
 	return nil
 }
 
-func slowlogReset(c *conn, _ [][]byte) error {
-	log := &c.server.slowlog
+func (s *Server) slowlogReset(c *command.Context, _ [][]byte) error {
+	log := &s.slowlog
 	log.mu.Lock()
 	defer log.mu.Unlock()
 	log.entries = nil
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }

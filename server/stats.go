@@ -37,9 +37,9 @@ func (s *Server) readCounters() stats.Counters {
 			AtMost:  map[time.Duration]uint64{},
 		},
 	}
-	for _, cmd := range s.commands.all {
-		if n := s.counters.calls[cmd.id].Load(); n > 0 {
-			now.Commands[cmd.fullName] = n
+	for _, cmd := range s.commands.All() {
+		if n := s.counters.calls[cmd.ID].Load(); n > 0 {
+			now.Commands[cmd.FullName] = n
 		}
 	}
 	for i := range s.counters.latency {

@@ -1,42 +1,48 @@
 package server
 
-import "time"
+import (
+	"time"
 
-// timing holds readings of the server's uptime. The clock is read when input
-// arrives and at the end of each batch, and besides only after a command that
-// may be slow, so that the slow log can name it.
-type timing struct {
-	start      time.Duration // of the batch
-	lap        time.Duration // the latest reading
-	everything bool          // the slow log's threshold is so low that any command may pass it
+	"github.com/tiebreakdb/tiebreak/internal/command"
+)
+
+// A stopwatch times a client's commands, by the server's uptime. It reads the
+// clock when input arrives and at the end of each batch, and besides only after
+// a command that may be slow, so that the slow log can name that command.
+type stopwatch struct {
+	server     *Server
+	client     *client
+	batchStart time.Duration
+	latest     time.Duration
+	everything bool // the slow log's threshold is so low that any command may pass it
 }
 
-func (c *conn) startClock() {
-	now := c.server.uptime()
-	threshold := c.server.settings[slowlogThreshold].Load()
-	c.timing = timing{start: now, lap: now, everything: 0 <= threshold && threshold < 1000}
+func (w *stopwatch) start(s *Server, c *client) {
+	now := s.uptime()
+	threshold := s.settings[slowlogThreshold].Load()
+	*w = stopwatch{server: s, client: c, batchStart: now, latest: now, everything: 0 <= threshold && threshold < 1000}
 	c.lastActive.Store(int64(now))
 }
 
 // lap reads the clock, and charges a command with the time since the last reading.
-func (c *conn) lap(cmd *command, args [][]byte) {
-	now := c.server.uptime()
-	took := now - c.timing.lap
-	c.timing.lap = now
-	threshold := c.server.settings[slowlogThreshold].Load()
+func (w *stopwatch) lap(cmd *command.Command, args [][]byte) {
+	now := w.server.uptime()
+	took := now - w.latest
+	w.latest = now
+	threshold := w.server.settings[slowlogThreshold].Load()
 	if threshold >= 0 && took.Microseconds() >= threshold {
-		c.logSlow(cmd, args, took)
+		w.server.logSlow(w.client, cmd, args, took)
 	}
 }
 
 // recordLatency counts n commands that ended at the latest reading of the clock.
-func (c *conn) recordLatency(n int) {
-	took := c.timing.lap - c.timing.start
-	c.timing.start = c.timing.lap
+func (w *stopwatch) recordLatency(n int) {
+	took := w.latest - w.batchStart
+	w.batchStart = w.latest
 	bucket := 0
 	for bucket < len(latencyBounds) && took > latencyBounds[bucket] {
 		bucket++
 	}
-	c.server.counters.latency[bucket].Add(uint64(n))
-	c.server.counters.latencyTotal.Add((took*time.Duration(n) + time.Microsecond/2).Microseconds())
+	w.server.counters.latency[bucket].Add(uint64(n))
+	w.server.counters.latencyTotal.Add((took*time.Duration(n) + time.Microsecond/2).Microseconds())
 }

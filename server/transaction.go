@@ -6,19 +6,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
 
-var transactionCommands = []command{
-	{name: "multi", arity: 1, flags: fast | noQueue, summary: "Starts a transaction.", local: multi},
-	{name: "exec", arity: 1, flags: noQueue, summary: "Runs the commands of a transaction as one.", local: exec},
-	{name: "discard", arity: 1, flags: fast | noQueue, summary: "Drops a transaction.", local: discard},
+var transactionCommands = []command.Command{
+	{Name: "multi", Arity: 1, Flags: command.Fast | command.NoQueue, Summary: "Starts a transaction.", Local: onConn(multi)},
+	{Name: "exec", Arity: 1, Flags: command.NoQueue, Summary: "Runs the commands of a transaction as one.", Local: onConn(exec)},
+	{Name: "discard", Arity: 1, Flags: command.Fast | command.NoQueue, Summary: "Drops a transaction.", Local: onConn(discard)},
 	{
-		name: "watch", arity: -2, flags: fast | noQueue, keys: allKeys, local: watch,
-		syntax: "key...", summary: "Makes the next transaction run only if the keys have not changed.",
+		Name: "watch", Arity: -2, Flags: command.Fast | command.NoQueue, Keys: command.AllKeys(command.Inspected), Local: onConn(watch),
+		Syntax: "key...", Summary: "Makes the next transaction run only if the keys have not changed.",
 	},
-	{name: "unwatch", arity: 1, flags: fast, summary: "Forgets the watched keys.", local: unwatch},
+	{Name: "unwatch", Arity: 1, Flags: command.Fast, Summary: "Forgets the watched keys.", Local: onConn(unwatch)},
 }
 
 // A transaction is a connection's state between WATCH or MULTI, and EXEC.
@@ -39,25 +40,25 @@ type watchedKey struct {
 }
 
 func errExecRefused(cause error) error {
-	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(errorText(cause), "ERR "))
+	return command.Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(command.ErrorText(cause), "ERR "))
 }
 
 func multi(c *conn, _ [][]byte) error {
 	if c.tx.open {
-		return replyError("ERR MULTI calls can not be nested")
+		return command.Error("ERR MULTI calls can not be nested")
 	}
 	c.tx.open = true
 	c.showTransaction()
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
 func (c *conn) showTransaction() {
-	c.editProfile(func(p *profile) { p.multi, p.queued, p.watched = c.tx.open, len(c.tx.queued), len(c.tx.watches) })
+	c.client.edit(func(p *profile) { p.multi, p.queued, p.watched = c.tx.open, len(c.tx.queued), len(c.tx.watches) })
 }
 
 // queue keeps a command for EXEC. A transaction may be as large as one command.
-func (c *conn) queue(cmd *command, args [][]byte) {
+func (c *conn) queue(cmd *command.Command, args [][]byte) {
 	const overhead = 64 // bytes for each argument, beside its own
 	for _, arg := range args {
 		c.tx.size += len(arg) + overhead
@@ -68,15 +69,15 @@ func (c *conn) queue(cmd *command, args [][]byte) {
 	}
 	c.tx.queued = append(c.tx.queued, call{cmd: cmd, args: c.tx.arena.clone(args)})
 	c.showTransaction()
-	c.out.Status("QUEUED")
+	c.Out.Status("QUEUED")
 }
 
 func discard(c *conn, _ [][]byte) error {
 	if !c.tx.open {
-		return replyError("ERR DISCARD without MULTI")
+		return command.Error("ERR DISCARD without MULTI")
 	}
 	c.discard()
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
@@ -94,7 +95,7 @@ func (c *conn) discard() {
 
 func watch(c *conn, args [][]byte) error {
 	if c.tx.open {
-		return replyError("ERR WATCH inside MULTI is not allowed")
+		return command.Error("ERR WATCH inside MULTI is not allowed")
 	}
 	if c.tx.watched == nil {
 		c.tx.watched = map[watchedKey]bool{}
@@ -111,25 +112,25 @@ func watch(c *conn, args [][]byte) error {
 		return err
 	}
 	c.showTransaction()
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
 func unwatch(c *conn, _ [][]byte) error {
 	c.tx.watches, c.tx.watched = nil, nil
 	c.showTransaction()
-	c.out.OK()
+	c.Out.OK()
 	return nil
 }
 
 // exec runs the queued commands as one batch, which is one record of the log.
 func exec(c *conn, _ [][]byte) error {
 	if !c.tx.open {
-		return replyError("ERR EXEC without MULTI")
+		return command.Error("ERR EXEC without MULTI")
 	}
 	defer c.discard()
 	if c.tx.failed {
-		return replyError("EXECABORT Transaction discarded because of previous errors.")
+		return command.Error("EXECABORT Transaction discarded because of previous errors.")
 	}
 	if c.server.memory != nil && slices.ContainsFunc(c.tx.queued, growsData) && c.server.memory.Passed() {
 		return errExecRefused(errFull)
@@ -138,54 +139,53 @@ func exec(c *conn, _ [][]byte) error {
 	space := c.space
 	for _, call := range c.tx.queued {
 		c.add(call.cmd, call.args, space)
-		if call.cmd.name == "select" {
-			if selected, err := parseSpace(call.args[1]); err == nil {
+		if call.cmd.Name == "select" {
+			if selected, err := command.ParseSpace(call.args[1]); err == nil {
 				space = selected
 			}
 		}
 	}
 	defer c.endBatch()
 	c.batch.Watches, c.tx.running = c.tx.watches, true
-	start := c.out.Mark()
-	c.out.Array(len(c.calls))
+	start := c.Out.Mark()
+	c.Out.Array(len(c.calls))
 	if err := c.do(); err != nil {
 		return err
 	}
 	if c.batch.Aborted {
-		c.out.Rewind(start)
-		c.out.NullArray()
+		c.Out.Rewind(start)
+		c.Out.NullArray()
 		return nil
 	}
 	if len(c.calls) > 0 {
-		c.recordLatency(len(c.calls))
+		c.stopwatch.recordLatency(len(c.calls))
 	}
 	c.spliceLocalCalls()
 	return nil
 }
 
-func growsData(call call) bool { return call.cmd.is(grows) }
+func growsData(call call) bool { return call.cmd.Is(command.Grows) }
 
 // spliceLocalCalls runs the local commands of a transaction that has been
 // applied, and puts each reply in its place. They wait until now because they
 // may take the lock themselves.
 func (c *conn) spliceLocalCalls() {
-	first := slices.IndexFunc(c.calls, func(call call) bool { return call.cmd.local != nil })
+	first := slices.IndexFunc(c.calls, func(call call) bool { return call.cmd.Local != nil })
 	if first < 0 || c.ending != nil {
 		return
 	}
 	done := c.calls[first].mark
-	rest := bytes.Clone(c.out.Buffer[done:])
-	c.out.Rewind(done)
+	rest := bytes.Clone(c.Out.Buffer[done:])
+	c.Out.Rewind(done)
 	for _, call := range c.calls[first:] {
-		if c.overflowing() {
-			c.end(errUnread)
+		if c.ending != nil {
 			return
 		}
-		if call.cmd.local != nil {
-			c.out.Buffer = append(c.out.Buffer, rest[:call.mark-done]...)
+		if call.cmd.Local != nil {
+			c.Out.Buffer = append(c.Out.Buffer, rest[:call.mark-done]...)
 			rest, done = rest[call.mark-done:], call.mark
 			c.runLocal(call.cmd, call.args)
 		}
 	}
-	c.out.Buffer = append(c.out.Buffer, rest...)
+	c.Out.Buffer = append(c.Out.Buffer, rest...)
 }

@@ -1,13 +1,9 @@
 package server
 
 import (
-	"sync"
-
+	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
-	"github.com/tiebreakdb/tiebreak/internal/db/op"
-	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 	"github.com/tiebreakdb/tiebreak/internal/net/socket"
-	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 const (
@@ -21,41 +17,30 @@ const (
 // connection borrows one while it has input, so idle clients hold no buffers and
 // busy ones share a few that stay in the processor's cache.
 type workspace struct {
+	command.Context // Its Out holds the replies that are not sent yet.
+
 	home     []byte // where the input is, unless it needs more room
 	input    []byte // received and not yet framed
 	outgrown bool   // the input has been longer than keepSize
-	out      resp.Writer
-	streamed bool // part of the running command's reply is sent
+	streamed bool   // part of the running command's reply is sent
 
 	// The batch being built. A call, and the step of the same index, is one
 	// command; its arguments are slices of the input, listed in args.
 	args  [][]byte
 	calls []call
 	batch core.Batch
-	ops   []opPool // by command
-	wait  wait     // of the last blocking command parsed
 
-	entries []zset.Entry // of a range, on their way into the reply
-	view    boardRead
-
-	timing timing
+	stopwatch stopwatch
 }
-
-// An opPool holds the operations of one command, to be used again in each batch.
-type opPool struct {
-	ops  []op.Op
-	used int
-}
-
-var workspaces sync.Pool
 
 func (c *conn) borrowWorkspace() {
-	w, ok := workspaces.Get().(*workspace)
+	w, ok := c.server.workspaces.Get().(*workspace)
 	if !ok {
-		w = &workspace{home: make([]byte, inputSize), ops: make([]opPool, len(c.server.commands.all))}
+		w = &workspace{home: make([]byte, inputSize), Context: *command.NewContext(c.server.commands)}
+		w.ManualClock = c.server.options.ManualClock
 	}
 	w.input = w.home[:0]
-	w.out.RESP3 = c.resp3
+	w.Caller, w.Out.RESP3 = c, c.resp3
 	c.workspace = w
 }
 
@@ -64,13 +49,13 @@ func (c *conn) borrowWorkspace() {
 // arguments and operations point into the large buffers too.
 func (c *conn) returnWorkspace() {
 	w := c.workspace
-	swollen := w.outgrown || cap(w.out.Buffer) > keepSize
+	swollen := w.outgrown || cap(w.Out.Buffer) > keepSize
 	switch {
 	case len(w.input) == 0:
 		c.workspace = nil
 		if !swollen {
-			w.batch.Observer = nil
-			workspaces.Put(w)
+			w.Caller, w.batch.Observer = nil, nil
+			c.server.workspaces.Put(w)
 		}
 	case swollen && len(w.input) <= inputSize/2:
 		c.borrowWorkspace()
@@ -90,14 +75,4 @@ func (w *workspace) room() []byte {
 		w.outgrown = w.outgrown || 2*n > keepSize
 	}
 	return w.input[len(w.input):cap(w.input)]
-}
-
-// newOp returns an operation of cmd that no call of this batch uses.
-func (w *workspace) newOp(cmd *command) op.Op {
-	pool := &w.ops[cmd.id]
-	if pool.used == len(pool.ops) {
-		pool.ops = append(pool.ops, cmd.write.newOp())
-	}
-	pool.used++
-	return pool.ops[pool.used-1]
 }

@@ -1,14 +1,16 @@
-package server
+package command
 
 import (
+	"math"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 )
 
-// is reports whether arg is keyword, which is given in lower case, in any
+// Is reports whether arg is keyword, which is given in lower case, in any
 // letter case.
-func is(arg []byte, keyword string) bool {
+func Is(arg []byte, keyword string) bool {
 	if len(arg) != len(keyword) {
 		return false
 	}
@@ -20,10 +22,10 @@ func is(arg []byte, keyword string) bool {
 	return true
 }
 
-// keywordAmong returns the keyword that arg is, or "".
-func keywordAmong(arg []byte, keywords ...string) string {
+// KeywordAmong returns the keyword that arg is, or "".
+func KeywordAmong(arg []byte, keywords ...string) string {
 	for _, keyword := range keywords {
-		if is(arg, keyword) {
+		if Is(arg, keyword) {
 			return keyword
 		}
 	}
@@ -37,9 +39,9 @@ func lower(b byte) byte {
 	return b
 }
 
-// parseInt reads an integer as Redis does: only as it would print it, so with no
+// ParseInt reads an integer as Redis does: only as it would print it, so with no
 // plus sign, leading zero or "-0".
-func parseInt(arg []byte) (int64, error) {
+func ParseInt(arg []byte) (int64, error) {
 	n, ok := number.ParseInt(arg)
 	if !ok {
 		return 0, errNotInteger
@@ -50,25 +52,16 @@ func parseInt(arg []byte) (int64, error) {
 // commandName returns the name of the command called, as errors spell it.
 func commandName(args [][]byte) string { return strings.ToLower(string(args[0])) }
 
-// An arena holds copies of arguments that must outlast the input.
-type arena struct {
-	text []byte
-	args [][]byte
-}
-
-func (a *arena) clone(args [][]byte) [][]byte {
-	a.args = reserve(a.args, len(args))
-	for _, arg := range args {
-		a.text = append(reserve(a.text, len(arg)), arg...)
-		a.args = append(a.args, a.text[len(a.text)-len(arg):len(a.text):len(a.text)])
+// ParseSpace reads the index of a database.
+func ParseSpace(arg []byte) (int, error) {
+	index, err := ParseInt(arg)
+	switch {
+	case err != nil:
+		return 0, err
+	case index < math.MinInt32 || index > math.MaxInt32:
+		return 0, Error("ERR value is out of range, value must between -2147483648 and 2147483647")
+	case index < 0 || index >= state.Spaces:
+		return 0, Error("ERR DB index is out of range")
 	}
-	return a.args[len(a.args)-len(args):]
-}
-
-// reserve returns s if it has room for n more, or else a new, empty slice that has.
-func reserve[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	return make([]T, 0, max(n, min(2*cap(s), 4<<10), 64))
+	return int(index), nil
 }

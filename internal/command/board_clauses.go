@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"fmt"
@@ -30,7 +30,7 @@ func (r *clauseReader) more() bool { return len(r.args) > 0 }
 // next returns the index in known of the next clause, and its operands.
 func (r *clauseReader) next() (int, [][]byte, error) {
 	word, rest := r.args[0], r.args[1:]
-	i := slices.IndexFunc(r.known, func(c clause) bool { return is(word, c.keyword) })
+	i := slices.IndexFunc(r.known, func(c clause) bool { return Is(word, c.keyword) })
 	if i < 0 {
 		return 0, nil, errUnknownClause(word, r.known)
 	}
@@ -55,7 +55,7 @@ func errUnknownClause(word []byte, known []clause) error {
 
 // parseWholeNumber reads the number of an LB.* command that is called what.
 func parseWholeNumber(what string, least int, arg []byte) (int, error) {
-	n, err := parseInt(arg)
+	n, err := ParseInt(arg)
 	if err != nil || n < int64(least) {
 		return 0, fault.Invalid(fmt.Sprintf("%s needs a whole number of at least %d, not %s", what, least, fault.Quote(arg)))
 	}

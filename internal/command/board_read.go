@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"fmt"
@@ -10,40 +10,40 @@ import (
 
 const viewSyntax = " [PERIOD period] [TEAMS|TEAM name] [WITHTEAM] [WITHPREVIOUS]"
 
-var boardReadCommands = []command{
+var boardReadCommands = []Command{
 	{
-		name: "lb.top", arity: -3, keys: oneKey, read: readsView(lbTop),
-		syntax: "key count [OFFSET n]" + viewSyntax, summary: "Returns the best rows of a board.",
+		Name: "lb.top", Arity: -3, Keys: OneKey(Read), read: readsView(lbTop),
+		Syntax: "key count [OFFSET n]" + viewSyntax, Summary: "Returns the best rows of a board.",
 	},
 	{
-		name: "lb.rank", arity: -3, flags: fast, keys: oneKey, member: 2, read: readsView(lbRank),
-		syntax: "key member" + viewSyntax, summary: "Returns a member's row, with its rank.",
+		Name: "lb.rank", Arity: -3, Flags: Fast, Keys: OneKey(Read), member: 2, read: readsView(lbRank),
+		Syntax: "key member" + viewSyntax, Summary: "Returns a member's row, with its rank.",
 	},
 	{
-		name: "lb.standings", arity: -4, keys: oneKey, member: 2, read: readsView(lbStandings),
-		syntax: "key member count" + viewSyntax, summary: "Returns the number of rows, the best rows and a member's row.",
+		Name: "lb.standings", Arity: -4, Keys: OneKey(Read), member: 2, read: readsView(lbStandings),
+		Syntax: "key member count" + viewSyntax, Summary: "Returns the number of rows, the best rows and a member's row.",
 	},
 	{
-		name: "lb.around", arity: -4, keys: oneKey, member: 2, read: readsView(lbAround),
-		syntax: "key member count" + viewSyntax, summary: "Returns the rows around a member's.",
+		Name: "lb.around", Arity: -4, Keys: OneKey(Read), member: 2, read: readsView(lbAround),
+		Syntax: "key member count" + viewSyntax, Summary: "Returns the rows around a member's.",
 	},
 	{
-		name: "lb.among", arity: -3, keys: oneKey, read: readsView(lbAmong),
-		syntax: "key n member..." + viewSyntax, summary: "Returns the rows of some members, in the board's order.",
+		Name: "lb.among", Arity: -3, Keys: OneKey(Read), read: readsView(lbAmong),
+		Syntax: "key n member..." + viewSyntax, Summary: "Returns the rows of some members, in the board's order.",
 	},
 	{
-		name: "lb.page", arity: -4, keys: oneKey, read: readsView(lbPage),
-		syntax: "key cursor count" + viewSyntax, summary: "Walks a board by pages, while it changes.",
+		Name: "lb.page", Arity: -4, Keys: OneKey(Read), read: readsView(lbPage),
+		Syntax: "key cursor count" + viewSyntax, Summary: "Walks a board by pages, while it changes.",
 	},
 	{
-		name: "lb.count", arity: -2, flags: fast, keys: oneKey, read: readsView(lbCount),
-		syntax: "key" + viewSyntax, summary: "Returns the number of rows.",
+		Name: "lb.count", Arity: -2, Flags: Fast, Keys: OneKey(Read), read: readsView(lbCount),
+		Syntax: "key" + viewSyntax, Summary: "Returns the number of rows.",
 	},
-	{name: "lb.info", arity: 2, keys: oneKey, read: lbInfo, syntax: "key", summary: "Returns a board's definition and size."},
-	{name: "lb.periods", arity: 2, keys: oneKey, read: lbPeriods, syntax: "key", summary: "Lists the periods that a board keeps."},
+	{Name: "lb.info", Arity: 2, Keys: OneKey(Read), read: lbInfo, Syntax: "key", Summary: "Returns a board's definition and size."},
+	{Name: "lb.periods", Arity: 2, Keys: OneKey(Read), read: lbPeriods, Syntax: "key", Summary: "Lists the periods that a board keeps."},
 }
 
-// A boardRead is the memory of a read, kept in the workspace so that reads
+// A boardRead is the memory of a read, kept in the Context so that reads
 // allocate nothing.
 type boardRead struct {
 	board.View
@@ -52,8 +52,8 @@ type boardRead struct {
 }
 
 // readsView declares a read that opens c.view, and closes it afterwards.
-func readsView(read func(*conn, *state.Space, [][]byte) error) func(*conn, *state.Space, [][]byte) error {
-	return func(c *conn, space *state.Space, args [][]byte) error {
+func readsView(read readFunc) readFunc {
+	return func(c *Context, space *state.Space, args [][]byte) error {
 		defer c.view.Close()
 		return read(c, space, args)
 	}
@@ -138,14 +138,14 @@ func (v *boardRead) openCounted(space *state.Space, args [][]byte, at int, known
 }
 
 func parseRowCount(arg []byte) (int, error) {
-	n, err := parseInt(arg)
+	n, err := ParseInt(arg)
 	if err != nil {
 		return 0, fault.Invalid("count needs a whole number, not " + fault.Quote(arg))
 	}
 	return int(n), board.CheckCount(int(n))
 }
 
-func lbTop(c *conn, space *state.Space, args [][]byte) error {
+func lbTop(c *Context, space *state.Space, args [][]byte) error {
 	count, err := c.view.openCounted(space, args, 2, topClauses)
 	if err == nil {
 		c.replyRows(c.view.Top(count, c.view.offset))
@@ -153,7 +153,7 @@ func lbTop(c *conn, space *state.Space, args [][]byte) error {
 	return err
 }
 
-func lbRank(c *conn, space *state.Space, args [][]byte) error {
+func lbRank(c *Context, space *state.Space, args [][]byte) error {
 	err := c.view.open(space, args[1], args[3:], viewClauses)
 	if err == nil {
 		c.replyNamedRow(args[2])
@@ -161,19 +161,19 @@ func lbRank(c *conn, space *state.Space, args [][]byte) error {
 	return err
 }
 
-func lbStandings(c *conn, space *state.Space, args [][]byte) error {
+func lbStandings(c *Context, space *state.Space, args [][]byte) error {
 	count, err := c.view.openCounted(space, args, 3, viewClauses)
 	if err != nil {
 		return err
 	}
-	c.out.Array(3)
-	c.out.Int(c.view.Len())
+	c.Out.Array(3)
+	c.Out.Int(c.view.Len())
 	c.replyRows(c.view.Top(count, 0))
 	c.replyNamedRow(args[2])
 	return nil
 }
 
-func lbAround(c *conn, space *state.Space, args [][]byte) error {
+func lbAround(c *Context, space *state.Space, args [][]byte) error {
 	count, err := c.view.openCounted(space, args, 3, viewClauses)
 	if err == nil {
 		c.replyRows(c.view.Around(args[2], count))
@@ -181,7 +181,7 @@ func lbAround(c *conn, space *state.Space, args [][]byte) error {
 	return err
 }
 
-func lbAmong(c *conn, space *state.Space, args [][]byte) error {
+func lbAmong(c *Context, space *state.Space, args [][]byte) error {
 	n, err := parseWholeNumber("LB.AMONG", 0, args[2])
 	if err != nil {
 		return err
@@ -194,17 +194,17 @@ func lbAmong(c *conn, space *state.Space, args [][]byte) error {
 		return err
 	}
 	positions := c.view.Among(rest[:n])
-	c.out.Array(len(positions))
+	c.Out.Array(len(positions))
 	for _, position := range positions {
 		c.replyRow(c.view.At(position), &c.view.query)
-		if c.tooLong() {
+		if c.full() {
 			break
 		}
 	}
 	return nil
 }
 
-func lbPage(c *conn, space *state.Space, args [][]byte) error {
+func lbPage(c *Context, space *state.Space, args [][]byte) error {
 	count, err := parseRowCount(args[3])
 	if err != nil {
 		return err
@@ -220,55 +220,55 @@ func lbPage(c *conn, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Array(2)
-	c.out.BulkString(next)
+	c.Out.Array(2)
+	c.Out.BulkString(next)
 	c.replyRows(from, to)
 	return nil
 }
 
-func lbCount(c *conn, space *state.Space, args [][]byte) error {
+func lbCount(c *Context, space *state.Space, args [][]byte) error {
 	err := c.view.open(space, args[1], args[2:], viewClauses)
 	if err == nil {
-		c.out.Int(c.view.Len())
+		c.Out.Int(c.view.Len())
 	}
 	return err
 }
 
-func lbInfo(c *conn, space *state.Space, args [][]byte) error {
+func lbInfo(c *Context, space *state.Space, args [][]byte) error {
 	b, err := space.Board(args[1])
 	if err != nil {
 		return err
 	}
-	c.out.Map(5)
-	c.out.BulkString("definition")
-	c.out.Strings(b.Definition().Arguments()...)
-	c.out.BulkString("fields")
-	c.out.Array(len(b.Definition().Fields))
+	c.Out.Map(5)
+	c.Out.BulkString("definition")
+	c.Out.Strings(b.Definition().Arguments()...)
+	c.Out.BulkString("fields")
+	c.Out.Array(len(b.Definition().Fields))
 	for _, field := range b.Definition().Fields {
-		c.out.BulkString(field.Name)
+		c.Out.BulkString(field.Name)
 	}
-	c.out.BulkString("rows")
-	c.out.Int(b.Len())
-	c.out.BulkString("hidden")
-	c.out.Int(b.Hidden())
-	c.out.BulkString("memory")
-	c.out.Int(b.Memory())
+	c.Out.BulkString("rows")
+	c.Out.Int(b.Len())
+	c.Out.BulkString("hidden")
+	c.Out.Int(b.Hidden())
+	c.Out.BulkString("memory")
+	c.Out.Int(b.Memory())
 	return nil
 }
 
-func lbPeriods(c *conn, space *state.Space, args [][]byte) error {
+func lbPeriods(c *Context, space *state.Space, args [][]byte) error {
 	b, err := space.Board(args[1])
 	if err != nil {
 		return err
 	}
-	c.out.Array(b.PeriodCount())
+	c.Out.Array(b.PeriodCount())
 	for p := range b.Periods() {
-		c.out.Array(4)
-		c.out.BulkString(p.Label)
+		c.Out.Array(4)
+		c.Out.BulkString(p.Label)
 		c.replyBound(b.Zone(), p.Start, p.HasStart)
 		c.replyBound(b.Zone(), p.End, p.HasEnd)
-		c.out.Int(p.Rows)
-		if c.tooLong() {
+		c.Out.Int(p.Rows)
+		if c.full() {
 			break
 		}
 	}

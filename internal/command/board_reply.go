@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -7,28 +7,28 @@ import (
 )
 
 // replyRows writes the rows of c.view at the positions from up to but excluding to.
-func (c *conn) replyRows(from, to int) {
-	c.out.Array(to - from)
+func (c *Context) replyRows(from, to int) {
+	c.Out.Array(to - from)
 	for row := range c.view.Walk(from, to) {
 		c.replyRow(row, &c.view.query)
-		if c.tooLong() {
+		if c.full() {
 			return
 		}
 	}
 }
 
 // replyNamedRow writes a member's row in c.view, or nil.
-func (c *conn) replyNamedRow(member []byte) {
+func (c *Context) replyNamedRow(member []byte) {
 	if row := c.view.Find(member); row != nil {
 		c.replyRow(row, &c.view.query)
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 }
 
 // replyRow writes [rank, member, value ...], and then what q asks to append.
-func (c *conn) replyRow(row *board.Row, q *board.Query) {
-	if ints := row.Ints(); ints != nil && row.Rank > 0 && !q.WithTeam && !q.WithPrevious && c.out.ShortRow(row.Rank, row.Member, ints) {
+func (c *Context) replyRow(row *board.Row, q *board.Query) {
+	if ints := row.Ints(); ints != nil && row.Rank > 0 && !q.WithTeam && !q.WithPrevious && c.Out.ShortRow(row.Rank, row.Member, ints) {
 		return
 	}
 	fields := len(row.Fields())
@@ -39,23 +39,23 @@ func (c *conn) replyRow(row *board.Row, q *board.Query) {
 	if q.WithPrevious {
 		items++
 	}
-	c.out.Array(items)
+	c.Out.Array(items)
 	c.replyRank(row.Rank)
-	c.out.Bulk(row.Member)
+	c.Out.Bulk(row.Member)
 	for i := range fields {
 		switch value, set := row.Value(i); {
 		case !set:
-			c.out.Null()
+			c.Out.Null()
 		case value.Type == number.Text:
-			c.out.BulkString(row.Text(i))
+			c.Out.BulkString(row.Text(i))
 		default:
-			c.out.BulkNumber(value)
+			c.Out.BulkNumber(value)
 		}
 	}
 	if q.WithTeam && row.Team != nil {
-		c.out.Bulk(row.Team)
+		c.Out.Bulk(row.Team)
 	} else if q.WithTeam {
-		c.out.Null()
+		c.Out.Null()
 	}
 	if q.WithPrevious {
 		c.replyRank(row.Previous)
@@ -63,19 +63,19 @@ func (c *conn) replyRow(row *board.Row, q *board.Query) {
 }
 
 // replyRank writes a rank, or nil for 0.
-func (c *conn) replyRank(rank int) {
+func (c *Context) replyRank(rank int) {
 	if rank == 0 {
-		c.out.Null()
+		c.Out.Null()
 	} else {
-		c.out.Int(rank)
+		c.Out.Int(rank)
 	}
 }
 
 // replyBound writes the start or end of a period, or nil if it has none.
-func (c *conn) replyBound(zone *period.Zone, ms int64, bounded bool) {
+func (c *Context) replyBound(zone *period.Zone, ms int64, bounded bool) {
 	if bounded {
-		c.out.BulkString(zone.Format(ms))
+		c.Out.BulkString(zone.Format(ms))
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 }

@@ -1,8 +1,9 @@
-package server
+package command
 
 import (
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -10,46 +11,46 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-var boardWriteCommands = []command{
+var boardWriteCommands = []Command{
 	{
-		name: "lb.create", arity: -3, flags: grows, keys: oneKey, write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
-		syntax: "key <BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits>]... [TIES <FIRST|LAST|MEMBER>] " +
+		Name: "lb.create", Arity: -3, Flags: Grows, Keys: OneKey(Written), write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
+		Syntax: "key <BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits>]... [TIES <FIRST|LAST|MEMBER>] " +
 			"[RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
 			"[ZONE name] [RETAIN n] [CARRY] [TEAMS n] [ADOPT]",
-		summary: "Creates a board, unless the key holds one with the same definition.",
+		Summary: "Creates a board, unless the key holds one with the same definition.",
 	},
 	{
-		name: "lb.write", arity: -4, flags: fast | grows, keys: oneKey, member: 2, write: writes(parseWriteRow, replyWriteRow),
-		syntax:  "key member <<SET|ADD|MAX|MIN> field value>... [IF <BETTER|NEW|EXISTS>] [ID token] [WITHROW]",
-		summary: "Writes fields of a member's row, and returns its rank.",
+		Name: "lb.write", Arity: -4, Flags: Fast | Grows, Keys: writtenKey("withrow"), write: writes(parseWriteRow, replyWriteRow),
+		Syntax:  "key member <<SET|ADD|MAX|MIN> field value>... [IF <BETTER|NEW|EXISTS>] [ID token] [WITHROW]",
+		Summary: "Writes fields of a member's row, and returns its rank.",
 	},
 	{
-		name: "lb.del", arity: -3, keys: oneKey, member: 2, write: editsMembers(op.DeleteRows),
-		syntax: "key member...", summary: "Deletes members' rows from the open periods.",
+		Name: "lb.del", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.DeleteRows),
+		Syntax: "key member...", Summary: "Deletes members' rows from the open periods.",
 	},
 	{
-		name: "lb.hide", arity: -3, flags: grows, keys: oneKey, write: editsMembers(op.Hide),
-		syntax: "key member...", summary: "Takes members out of the ranking, and keeps their rows.",
+		Name: "lb.hide", Arity: -3, Flags: Grows, Keys: OneKey(Written), write: editsMembers(op.Hide),
+		Syntax: "key member...", Summary: "Takes members out of the ranking, and keeps their rows.",
 	},
 	{
-		name: "lb.show", arity: -3, keys: oneKey, write: editsMembers(op.Show),
-		syntax: "key member...", summary: "Puts hidden members back into the ranking.",
+		Name: "lb.show", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.Show),
+		Syntax: "key member...", Summary: "Puts hidden members back into the ranking.",
 	},
 	{
-		name: "lb.join", arity: -4, flags: grows, keys: oneKey, write: editsMembers(op.Join),
-		syntax: "key team member...", summary: "Puts members into a team.",
+		Name: "lb.join", Arity: -4, Flags: Grows, Keys: OneKey(Written), write: editsMembers(op.Join),
+		Syntax: "key team member...", Summary: "Puts members into a team.",
 	},
 	{
-		name: "lb.leave", arity: -3, keys: oneKey, write: editsMembers(op.Leave),
-		syntax: "key member...", summary: "Takes members out of their teams.",
+		Name: "lb.leave", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.Leave),
+		Syntax: "key member...", Summary: "Takes members out of their teams.",
 	},
 	{
-		name: "lb.erase", arity: -2, flags: private, write: writes(parseErase, func(c *conn, o *op.Erase) { c.out.Int(o.Boards) }),
-		syntax: "member [AS alias]", summary: "Forgets or renames a member in every board and period.",
+		Name: "lb.erase", Arity: -2, Flags: Private | AnyKey, ACL: acl.Dangerous, write: writes(parseErase, func(c *Context, o *op.Erase) { c.Out.Int(o.Boards) }),
+		Syntax: "member [AS alias]", Summary: "Forgets or renames a member in every board and period.",
 	},
 	{
-		name: "lb.clock", arity: -1, read: readClock, write: setsClock(),
-		syntax: "[time]", summary: "Returns the server's time, or moves a manual clock forward.",
+		Name: "lb.clock", Arity: -1, ACL: acl.Dangerous, read: readClock, write: setsClock(),
+		Syntax: "[time]", Summary: "Returns the server's time, or moves a manual clock forward.",
 	},
 }
 
@@ -105,29 +106,29 @@ func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 
 func parseCondition(arg []byte) (board.Condition, error) {
 	switch {
-	case is(arg, "better"):
+	case Is(arg, "better"):
 		return board.IfBetter, nil
-	case is(arg, "new"):
+	case Is(arg, "new"):
 		return board.IfNew, nil
-	case is(arg, "exists"):
+	case Is(arg, "exists"):
 		return board.IfExists, nil
 	}
 	return board.Always, fault.Invalid("IF needs " + writeClauses[clauseIf].needs + ", not " + fault.Quote(arg))
 }
 
-func replyWriteRow(c *conn, o *op.WriteRow) {
+func replyWriteRow(c *Context, o *op.WriteRow) {
 	change := &o.Result
 	if !o.WithRow {
 		c.replyRank(change.Rank)
 		return
 	}
-	c.out.Array(3)
-	c.out.Bool(change.Changed)
+	c.Out.Array(3)
+	c.Out.Bool(change.Changed)
 	c.replyRank(change.Before)
 	if change.HasRow {
 		c.replyRow(&change.Row, &board.Query{})
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 }
 
@@ -139,7 +140,7 @@ func editsMembers(edit op.MemberEdit) *writer {
 		}
 		return nil
 	}
-	return writes(parse, func(c *conn, o *op.EditMembers) { c.out.Int(o.Count) })
+	return writes(parse, func(c *Context, o *op.EditMembers) { c.Out.Int(o.Count) })
 }
 
 var eraseClauses = []clause{{keyword: "as", operands: 1, needs: "an alias"}}
@@ -158,16 +159,16 @@ func parseErase(o *op.Erase, args [][]byte) error {
 
 // readClock takes the later of two times, since a manual clock may have been
 // set earlier in this batch.
-func readClock(c *conn, space *state.Space, _ [][]byte) error {
-	c.out.BulkString(period.UTC.Format(max(c.batch.Time, space.Now())))
+func readClock(c *Context, space *state.Space, _ [][]byte) error {
+	c.Out.BulkString(period.UTC.Format(max(c.now, space.Now())))
 	return nil
 }
 
 func setsClock() *writer {
 	w := writes(parseSetClock, replyOK[op.SetClock])
 	parse := w.parse
-	w.parse = func(c *conn, o op.Op, args [][]byte) error {
-		if !c.server.options.ManualClock {
+	w.parse = func(c *Context, o op.Op, args [][]byte) error {
+		if !c.ManualClock {
 			return fault.Invalid("the clock can be set only on a server started with --manual-clock")
 		}
 		return parse(c, o, args)
@@ -177,7 +178,7 @@ func setsClock() *writer {
 
 func parseSetClock(o *op.SetClock, args [][]byte) error {
 	if len(args) > 2 {
-		return errArity("lb.clock")
+		return ArityError("lb.clock")
 	}
 	t, err := time.Parse(time.RFC3339, string(args[1]))
 	if err != nil {

@@ -1,116 +1,112 @@
-package server
+// Package command holds the table of commands, and the handlers of those that
+// read and write data. It knows no socket: a handler gets its arguments and a
+// [Context], which says who calls and takes the reply.
+//
+// A handler of a write turns arguments into an operation, and the operation's
+// result into a reply. A handler of a read looks at a [state.Space]. Neither
+// takes the DB's lock, so a caller may run them in any of three ways:
+//
+//   - [Context.Prepare] and [Context.Reply] put commands into a batch of the
+//     caller's own, as a connection does with a pipeline or a transaction.
+//   - [Context.Do] runs one command against a DB.
+//   - [Context.Apply] runs one command for a caller that holds the lock.
+//
+// A server adds its own entries to the table, for the commands that concern it
+// or a connection.
+package command
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
-// A command is an entry of the table. It has one of read, write and local,
-// unless it has subcommands; one with both read and write reads when it has no
-// arguments. Every handler is given the whole command, so args[0] is its name,
-// and must not keep the arguments.
-type command struct {
-	name    string // in lower case
-	arity   int    // the number of arguments, name included; -n means at least n
-	flags   flags
-	keys    keyRange
-	member  int    // the argument to prefetch in args[1]'s value, if not 0; -1 is the last
-	syntax  string // the arguments, as package syntax reads them
-	summary string
+// A Command is an entry of the table. It has one of read, write and Local,
+// unless it has subcommands. One with both read and write reads when it has no
+// arguments.
+//
+// Every handler is given the whole command, so args[0] is its name. It must not
+// keep the arguments. If it fails, what it has written is dropped.
+type Command struct {
+	Name    string // in lower case
+	Arity   int    // the number of arguments, name included; -n means at least n
+	Flags   Flags
+	Keys    []KeySpec
+	Syntax  string // the arguments, as package syntax reads them
+	Summary string
 
-	// read runs under the DB's lock. What it wrote is dropped if it fails.
+	// ACL holds the command's categories. An entry gives only those that do not
+	// follow from its group, its parent, its flags or its handler, and the table
+	// adds the rest.
+	ACL acl.Categories
+
+	// read runs under the DB's lock.
 	read readFunc
+	// member, unless 0, is the argument that names the row that read looks up in
+	// the value at args[1], so that a batch can prefetch it. For a write, op.Hint
+	// names the row.
+	member int
 	// write is made by writes or blocks.
 	write *writer
-	// local runs outside the lock, once the commands before it have run.
-	local func(c *conn, args [][]byte) error
+	// Local runs outside the DB's lock, once the caller's earlier commands have run.
+	Local LocalFunc
 
-	subcommands []command
+	Subcommands []Command
 
-	// Set by the table.
-	id       int
-	fullName string // such as "client|list"
+	// The table sets these.
+	ID       int    // the index in Table.All
+	FullName string // such as "client|list"
 	group    string
 }
 
-type readFunc func(c *conn, space *state.Space, args [][]byte) error
+// A LocalFunc is the handler of a command that is neither a read nor a write of data.
+type LocalFunc func(c *Context, args [][]byte) error
 
-type flags uint16
+type readFunc func(c *Context, space *state.Space, args [][]byte) error
 
+// Flags say how a command is to be treated.
+type Flags uint16
+
+// The flags.
 const (
-	fast     flags = 1 << iota // O(1) or O(log n), so not worth timing by itself
-	grows                      // refused above the memory limit
+	Fast     Flags = 1 << iota // it takes O(1) or O(log n), so is not worth timing by itself
+	Grows                      // it is refused above the memory limit
+	Admin                      // it concerns the server or other clients
+	NoMulti                    // it is refused inside a transaction
+	NoAuth                     // it runs before AUTH
+	NoQueue                    // it runs at once inside a transaction
+	Private                    // its arguments may hold the password, or a name that is to be forgotten
+	AnyKey                     // it reaches the values of keys that it does not name
 	unranked                   // it needs its member's row, but not the row's position
-	admin                      // concerns the server or other clients
-	noMulti                    // refused inside a transaction
-	noAuth                     // runs before AUTH
-	noQueue                    // runs at once inside a transaction
-	private                    // its arguments may hold the password, or a name that is to be forgotten
 )
 
-func (cmd *command) is(f flags) bool { return cmd.flags&f != 0 }
+// Is reports whether the command has any of the flags.
+func (cmd *Command) Is(f Flags) bool { return cmd.Flags&f != 0 }
 
-func (cmd *command) mayBlock() bool { return cmd.write != nil && cmd.write.blocking }
+// MayWrite reports whether the command can change data.
+func (cmd *Command) MayWrite() bool { return cmd.write != nil }
 
-func (cmd *command) accepts(argCount int) bool {
-	return argCount == cmd.arity || cmd.arity < 0 && argCount >= -cmd.arity
+// MayBlock reports whether the command can wait for something to pop.
+func (cmd *Command) MayBlock() bool { return cmd.write != nil && cmd.write.blocking }
+
+// writes reports whether the command is a write when it is given args.
+func (cmd *Command) writes(args [][]byte) bool {
+	return cmd.write != nil && (cmd.read == nil || len(args) > 1)
 }
 
-// A keyRange says which arguments are keys.
-type keyRange struct {
-	first, last, step int // as in COMMAND INFO: a negative last counts from the end
-	count             int // if not 0, the argument that says how many keys follow it
+// Accepts reports whether the command takes that many arguments, its name included.
+func (cmd *Command) Accepts(argCount int) bool {
+	return argCount == cmd.Arity || cmd.Arity < 0 && argCount >= -cmd.Arity
 }
 
-var (
-	oneKey  = keyRange{first: 1, last: 1, step: 1}
-	twoKeys = keyRange{first: 1, last: 2, step: 1}
-	allKeys = keyRange{first: 1, last: -1, step: 1}
-)
-
-// A writer turns a command's arguments into an operation, and the operation's
-// result into a reply.
-type writer struct {
-	newOp    func() op.Op
-	parse    func(c *conn, o op.Op, args [][]byte) error
-	reply    func(c *conn, o op.Op)
-	blocking bool
-}
-
-// opPointer is satisfied by *O where that is an operation.
-type opPointer[O any] interface {
-	*O
-	op.Op
-}
-
-// writes declares a command that changes data. parse is given an operation that
-// may have been used before, and overwrites all of it, keeping at most the room
-// in its slices. reply runs under the lock, if the operation succeeded.
-func writes[O any, P opPointer[O]](parse func(*O, [][]byte) error, reply func(*conn, *O)) *writer {
-	return &writer{
-		newOp: func() op.Op { return P(new(O)) },
-		parse: func(_ *conn, o op.Op, args [][]byte) error { return parse(o.(P), args) },
-		reply: func(c *conn, o op.Op) { reply(c, o.(P)) },
+// Categories returns the categories of the command when it is given args. They
+// are those of ACL, unless the command both reads and writes: then only its
+// write is dangerous.
+func (cmd *Command) Categories(args [][]byte) acl.Categories {
+	switch {
+	case cmd.read == nil || cmd.write == nil:
+		return cmd.ACL
+	case cmd.writes(args):
+		return cmd.ACL &^ acl.Read
 	}
+	return cmd.ACL &^ (acl.Write | acl.Dangerous)
 }
-
-// blocks declares a write that waits for a sorted set to pop from. If there was
-// none, reply writes nothing and returns false.
-func blocks[O any, P opPointer[O]](parse func(*O, [][]byte) (wait, error), reply func(*conn, *O) (served bool)) *writer {
-	return &writer{
-		newOp: func() op.Op { return P(new(O)) },
-		parse: func(c *conn, o op.Op, args [][]byte) (err error) {
-			c.wait, err = parse(o.(P), args)
-			return err
-		},
-		reply: func(c *conn, o op.Op) {
-			if !reply(c, o.(P)) {
-				c.block()
-			}
-		},
-		blocking: true,
-	}
-}
-
-// replyOK is the reply of a write that has no result.
-func replyOK[O any](c *conn, _ *O) { c.out.OK() }

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"bytes"
@@ -12,28 +12,26 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-// A replyError is sent as it is: it starts with its own code.
-type replyError string
+// An Error is sent as it is: it starts with its own code.
+type Error string
 
-func (e replyError) Error() string { return string(e) }
+func (e Error) Error() string { return string(e) }
 
 // Clients match these texts, so they are Redis's to the letter.
 const (
-	errSyntax     = replyError("ERR syntax error")
-	errNotInteger = replyError("ERR value is not an integer or out of range")
-	errWrongType  = replyError("WRONGTYPE Operation against a key holding the wrong kind of value")
-	errNoAuth     = replyError("NOAUTH Authentication required.")
-	errNoMulti    = replyError("ERR Command not allowed inside a transaction")
-	errFull       = replyError("OOM command not allowed when used memory > 'maxmemory'.")
+	ErrSyntax     = Error("ERR syntax error")
+	errNotInteger = Error("ERR value is not an integer or out of range")
+	errWrongType  = Error("WRONGTYPE Operation against a key holding the wrong kind of value")
 )
 
-func errArity(name string) error {
-	return replyError("ERR wrong number of arguments for '" + name + "' command")
+// ArityError refuses a call of the named command with too few or too many arguments.
+func ArityError(name string) error {
+	return Error("ERR wrong number of arguments for '" + name + "' command")
 }
 
-// errSubcommandSyntax refuses the arguments of a subcommand.
-func errSubcommandSyntax(args [][]byte) error {
-	return replyError(fmt.Sprintf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
+// SubcommandError refuses the arguments of a subcommand.
+func SubcommandError(args [][]byte) error {
+	return Error(fmt.Sprintf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.",
 		args[1], bytes.ToUpper(args[0])))
 }
 
@@ -41,16 +39,19 @@ func errSubcommandSyntax(args [][]byte) error {
 const quotedBytes = 128
 
 func errUnknownCommand(args [][]byte) error {
-	message := fmt.Sprintf("ERR unknown command '%s'", excerpt(args[0], quotedBytes))
+	message := fmt.Sprintf("ERR unknown command '%s'", Excerpt(args[0]))
 	if len(args) == 1 {
-		return replyError(message)
+		return Error(message)
 	}
 	var quoted strings.Builder
 	for i := 1; i < len(args) && quoted.Len() < quotedBytes; i++ {
 		fmt.Fprintf(&quoted, "'%s' ", excerpt(args[i], quotedBytes-quoted.Len()))
 	}
-	return replyError(message + ", with args beginning with: " + quoted.String())
+	return Error(message + ", with args beginning with: " + quoted.String())
 }
+
+// Excerpt returns what Redis quotes of a client's text in an error.
+func Excerpt(text []byte) []byte { return excerpt(text, quotedBytes) }
 
 // excerpt returns what Redis quotes of text: up to n bytes, or to a zero byte.
 func excerpt(text []byte, n int) []byte {
@@ -58,9 +59,9 @@ func excerpt(text []byte, n int) []byte {
 	return text
 }
 
-// errorText returns the reply to a command that failed with err.
-func errorText(err error) string {
-	if reply, ok := errors.AsType[replyError](err); ok {
+// ErrorText returns the reply to a command that failed with err.
+func ErrorText(err error) string {
+	if reply, ok := errors.AsType[Error](err); ok {
 		return string(reply)
 	}
 	switch {
@@ -78,12 +79,6 @@ func errorText(err error) string {
 		return "UNCERTAIN " + err.Error()
 	}
 	return "ERR " + err.Error()
-}
-
-// fail writes err as a reply.
-func (c *conn) fail(err error) {
-	c.server.counters.errors.Add(1)
-	c.out.Error(errorText(err))
 }
 
 // A lateError is a fault in the arguments that Redis finds only after it has

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"math"
@@ -9,31 +9,31 @@ import (
 )
 
 const (
-	errExpireNX   = replyError("ERR NX and XX, GT or LT options at the same time are not compatible")
-	errExpireGTLT = replyError("ERR GT and LT options at the same time are not compatible")
+	errExpireNX   = Error("ERR NX and XX, GT or LT options at the same time are not compatible")
+	errExpireGTLT = Error("ERR GT and LT options at the same time are not compatible")
 )
 
 const expireSyntax = " [NX|XX|GT|LT]"
 
-var expiryCommands = []command{
-	{name: "expire", arity: -3, flags: fast, keys: oneKey, write: writes(inSeconds.parseExpire, replyExpire),
-		syntax: "key seconds" + expireSyntax, summary: "Makes a key expire in some seconds."},
-	{name: "pexpire", arity: -3, flags: fast, keys: oneKey, write: writes(inMillis.parseExpire, replyExpire),
-		syntax: "key milliseconds" + expireSyntax, summary: "Makes a key expire in some milliseconds."},
-	{name: "expireat", arity: -3, flags: fast, keys: oneKey, write: writes(atSeconds.parseExpire, replyExpire),
-		syntax: "key unix-seconds" + expireSyntax, summary: "Makes a key expire at a Unix time."},
-	{name: "pexpireat", arity: -3, flags: fast, keys: oneKey, write: writes(atMillis.parseExpire, replyExpire),
-		syntax: "key unix-milliseconds" + expireSyntax, summary: "Makes a key expire at a Unix time in milliseconds."},
-	{name: "persist", arity: 2, flags: fast, keys: oneKey, write: writes(parsePersist, replyExpire),
-		syntax: "key", summary: "Removes a key's expiry."},
-	{name: "ttl", arity: 2, flags: fast, keys: oneKey, read: inSeconds.read,
-		syntax: "key", summary: "Returns the seconds until a key expires."},
-	{name: "pttl", arity: 2, flags: fast, keys: oneKey, read: inMillis.read,
-		syntax: "key", summary: "Returns the milliseconds until a key expires."},
-	{name: "expiretime", arity: 2, flags: fast, keys: oneKey, read: atSeconds.read,
-		syntax: "key", summary: "Returns the Unix time at which a key expires."},
-	{name: "pexpiretime", arity: 2, flags: fast, keys: oneKey, read: atMillis.read,
-		syntax: "key", summary: "Returns the Unix time in milliseconds at which a key expires."},
+var expiryCommands = []Command{
+	{Name: "expire", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(inSeconds.parseExpire, replyExpire),
+		Syntax: "key seconds" + expireSyntax, Summary: "Makes a key expire in some seconds."},
+	{Name: "pexpire", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(inMillis.parseExpire, replyExpire),
+		Syntax: "key milliseconds" + expireSyntax, Summary: "Makes a key expire in some milliseconds."},
+	{Name: "expireat", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(atSeconds.parseExpire, replyExpire),
+		Syntax: "key unix-seconds" + expireSyntax, Summary: "Makes a key expire at a Unix time."},
+	{Name: "pexpireat", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(atMillis.parseExpire, replyExpire),
+		Syntax: "key unix-milliseconds" + expireSyntax, Summary: "Makes a key expire at a Unix time in milliseconds."},
+	{Name: "persist", Arity: 2, Flags: Fast, Keys: OneKey(Written), write: writes(parsePersist, replyExpire),
+		Syntax: "key", Summary: "Removes a key's expiry."},
+	{Name: "ttl", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: inSeconds.read,
+		Syntax: "key", Summary: "Returns the seconds until a key expires."},
+	{Name: "pttl", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: inMillis.read,
+		Syntax: "key", Summary: "Returns the milliseconds until a key expires."},
+	{Name: "expiretime", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: atSeconds.read,
+		Syntax: "key", Summary: "Returns the Unix time at which a key expires."},
+	{Name: "pexpiretime", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: atMillis.read,
+		Syntax: "key", Summary: "Returns the Unix time in milliseconds at which a key expires."},
 }
 
 // A timeForm is one of the four ways in which commands give an expiry.
@@ -53,7 +53,7 @@ var (
 
 // parse reads arg, one of args, as a time of at least least.
 func (f timeForm) parse(args [][]byte, arg []byte, least int64) (op.Expiry, error) {
-	n, err := parseInt(arg)
+	n, err := ParseInt(arg)
 	if err != nil {
 		return op.Expiry{}, err
 	}
@@ -62,7 +62,7 @@ func (f timeForm) parse(args [][]byte, arg []byte, least int64) (op.Expiry, erro
 		most -= period.MaxTime // so that it fits whenever now is
 	}
 	if n < max(least, math.MinInt64/f.unit) || n > most/f.unit {
-		return op.Expiry{}, replyError("ERR invalid expire time in '" + commandName(args) + "' command")
+		return op.Expiry{}, Error("ERR invalid expire time in '" + commandName(args) + "' command")
 	}
 	return op.Expiry{Base: f.base, Millis: n * f.unit}, nil
 }
@@ -71,16 +71,16 @@ func (f timeForm) parseExpire(o *op.Expire, args [][]byte) (err error) {
 	*o = op.Expire{Key: args[1]}
 	for _, arg := range args[3:] {
 		switch {
-		case is(arg, "nx"):
+		case Is(arg, "nx"):
 			o.If |= op.IfPersistent
-		case is(arg, "xx"):
+		case Is(arg, "xx"):
 			o.If |= op.IfExpiring
-		case is(arg, "gt"):
+		case Is(arg, "gt"):
 			o.If |= op.IfLater
-		case is(arg, "lt"):
+		case Is(arg, "lt"):
 			o.If |= op.IfSooner
 		default:
-			return replyError("ERR Unsupported option " + string(excerpt(arg, quotedBytes)))
+			return Error("ERR Unsupported option " + string(Excerpt(arg)))
 		}
 	}
 	switch {
@@ -98,22 +98,22 @@ func parsePersist(o *op.Expire, args [][]byte) error {
 	return nil
 }
 
-func replyExpire(c *conn, o *op.Expire) { c.out.Bool(o.Applied) }
+func replyExpire(c *Context, o *op.Expire) { c.Out.Bool(o.Applied) }
 
 // read is TTL and its kin, which round to the nearest unit.
-func (f timeForm) read(c *conn, space *state.Space, args [][]byte) error {
+func (f timeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	key := space.Find(args[1])
 	switch at := key.Expiry(); {
 	case !key.Exists():
-		c.out.Int(-2)
+		c.Out.Int(-2)
 	case at == state.Never:
-		c.out.Int(-1)
+		c.Out.Int(-1)
 	default:
 		if f.base == op.FromNow {
 			// The batch has the present time; the space's moves only with writes.
-			at = max(0, at-max(c.batch.Time, space.Now()))
+			at = max(0, at-max(c.now, space.Now()))
 		}
-		c.out.Int64(at/f.unit + at%f.unit*2/f.unit)
+		c.Out.Int64(at/f.unit + at%f.unit*2/f.unit)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"math"
@@ -9,41 +9,41 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 )
 
-const errInfiniteIncrement = replyError("ERR value is NaN or Infinity")
+const errInfiniteIncrement = Error("ERR value is NaN or Infinity")
 
-var hashCommands = []command{
-	{name: "hset", arity: -4, flags: fast | grows, keys: oneKey, write: writes(parseHSet, replyHSet),
-		syntax: "key <field value>...", summary: "Sets fields of a hash."},
-	{name: "hmset", arity: -4, flags: fast | grows, keys: oneKey, write: writes(parseHSet, replyOK[op.HSet]),
-		syntax: "key <field value>...", summary: "Sets fields of a hash, and replies OK."},
-	{name: "hsetnx", arity: 4, flags: fast | grows, keys: oneKey, write: writes(parseHSetNX, replyHSet),
-		syntax: "key field value", summary: "Sets a field that a hash does not have yet."},
-	{name: "hdel", arity: -3, flags: fast, keys: oneKey, write: writes(parseHDel, func(c *conn, o *op.HDel) { c.out.Int(o.Removed) }),
-		syntax: "key field...", summary: "Removes fields from a hash."},
-	{name: "hincrby", arity: 4, flags: fast | grows, keys: oneKey, write: writes(parseHIncr, func(c *conn, o *op.HIncr) { c.out.Int64(o.Sum) }),
-		syntax: "key field increment", summary: "Adds an integer to a field."},
-	{name: "hincrbyfloat", arity: 4, flags: fast | grows, keys: oneKey, write: writes(parseHIncrFloat, func(c *conn, o *op.HIncrFloat) { c.out.Bulk(o.Sum) }),
-		syntax: "key field increment", summary: "Adds a float to a field."},
-	{name: "hget", arity: 3, flags: fast, keys: oneKey, read: readsTable(readHash, hget),
-		syntax: "key field", summary: "Returns a field's value."},
-	{name: "hmget", arity: -3, flags: fast, keys: oneKey, read: readsTable(readHash, hmget),
-		syntax: "key field...", summary: "Returns the values of several fields."},
-	{name: "hexists", arity: 3, flags: fast, keys: oneKey, read: readsTable(readHash, tableHas),
-		syntax: "key field", summary: "Tells whether a hash has a field."},
-	{name: "hstrlen", arity: 3, flags: fast, keys: oneKey, read: readsTable(readHash, hstrlen),
-		syntax: "key field", summary: "Returns the length of a field's value."},
-	{name: "hlen", arity: 2, flags: fast, keys: oneKey, read: readsTable(readHash, tableLen),
-		syntax: "key", summary: "Counts the fields of a hash."},
-	{name: "hgetall", arity: 2, keys: oneKey, read: readsTable(readHash, hgetall),
-		syntax: "key", summary: "Returns all fields of a hash, with their values."},
-	{name: "hkeys", arity: 2, keys: oneKey, read: readsTable(readHash, hkeys),
-		syntax: "key", summary: "Returns all fields of a hash."},
-	{name: "hvals", arity: 2, keys: oneKey, read: readsTable(readHash, hvals),
-		syntax: "key", summary: "Returns all values of a hash."},
-	{name: "hrandfield", arity: -2, keys: oneKey, read: hrandfield,
-		syntax: "key [count [WITHVALUES]]", summary: "Returns fields at random."},
-	{name: "hscan", arity: -3, keys: oneKey, read: hscan,
-		syntax: "key " + scanSyntax + " [NOVALUES]", summary: "Walks the fields of a hash, a few in each call."},
+var hashCommands = []Command{
+	{Name: "hset", Arity: -4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSet, replyHSet),
+		Syntax: "key <field value>...", Summary: "Sets fields of a hash."},
+	{Name: "hmset", Arity: -4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSet, replyOK[op.HSet]),
+		Syntax: "key <field value>...", Summary: "Sets fields of a hash, and replies OK."},
+	{Name: "hsetnx", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSetNX, replyHSet),
+		Syntax: "key field value", Summary: "Sets a field that a hash does not have yet."},
+	{Name: "hdel", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(parseHDel, func(c *Context, o *op.HDel) { c.Out.Int(o.Removed) }),
+		Syntax: "key field...", Summary: "Removes fields from a hash."},
+	{Name: "hincrby", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: writes(parseHIncr, func(c *Context, o *op.HIncr) { c.Out.Int64(o.Sum) }),
+		Syntax: "key field increment", Summary: "Adds an integer to a field."},
+	{Name: "hincrbyfloat", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: writes(parseHIncrFloat, func(c *Context, o *op.HIncrFloat) { c.Out.Bulk(o.Sum) }),
+		Syntax: "key field increment", Summary: "Adds a float to a field."},
+	{Name: "hget", Arity: 3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readHash, hget),
+		Syntax: "key field", Summary: "Returns a field's value."},
+	{Name: "hmget", Arity: -3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readHash, hmget),
+		Syntax: "key field...", Summary: "Returns the values of several fields."},
+	{Name: "hexists", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, tableHas),
+		Syntax: "key field", Summary: "Tells whether a hash has a field."},
+	{Name: "hstrlen", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, hstrlen),
+		Syntax: "key field", Summary: "Returns the length of a field's value."},
+	{Name: "hlen", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, tableLen),
+		Syntax: "key", Summary: "Counts the fields of a hash."},
+	{Name: "hgetall", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hgetall),
+		Syntax: "key", Summary: "Returns all fields of a hash, with their values."},
+	{Name: "hkeys", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hkeys),
+		Syntax: "key", Summary: "Returns all fields of a hash."},
+	{Name: "hvals", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hvals),
+		Syntax: "key", Summary: "Returns all values of a hash."},
+	{Name: "hrandfield", Arity: -2, Keys: OneKey(Read), read: hrandfield,
+		Syntax: "key [count [WITHVALUES]]", Summary: "Returns fields at random."},
+	{Name: "hscan", Arity: -3, Keys: OneKey(Read), read: hscan,
+		Syntax: "key " + scanSyntax + " [NOVALUES]", Summary: "Walks the fields of a hash, a few in each call."},
 }
 
 // noEntries is what a missing hash or set reads as.
@@ -59,8 +59,8 @@ func readHash(space *state.Space, name []byte) (*hash.Table, error) {
 
 // readsTable makes the handler of a read of one hash or set. reply is given the
 // arguments after the key.
-func readsTable(read func(*state.Space, []byte) (*hash.Table, error), reply func(*conn, *hash.Table, [][]byte)) readFunc {
-	return func(c *conn, space *state.Space, args [][]byte) error {
+func readsTable(read func(*state.Space, []byte) (*hash.Table, error), reply func(*Context, *hash.Table, [][]byte)) readFunc {
+	return func(c *Context, space *state.Space, args [][]byte) error {
 		t, err := read(space, args[1])
 		if err == nil {
 			reply(c, t, args[2:])
@@ -71,7 +71,7 @@ func readsTable(read func(*state.Space, []byte) (*hash.Table, error), reply func
 
 func parseHSet(o *op.HSet, args [][]byte) error {
 	if len(args)%2 != 0 {
-		return errArity(commandName(args))
+		return ArityError(commandName(args))
 	}
 	*o = op.HSet{Key: args[1], Pairs: args[2:]}
 	return nil
@@ -82,7 +82,7 @@ func parseHSetNX(o *op.HSet, args [][]byte) error {
 	return nil
 }
 
-func replyHSet(c *conn, o *op.HSet) { c.out.Int(o.Added) }
+func replyHSet(c *Context, o *op.HSet) { c.Out.Int(o.Added) }
 
 func parseHDel(o *op.HDel, args [][]byte) error {
 	*o = op.HDel{Key: args[1], Fields: args[2:]}
@@ -90,7 +90,7 @@ func parseHDel(o *op.HDel, args [][]byte) error {
 }
 
 func parseHIncr(o *op.HIncr, args [][]byte) error {
-	by, err := parseInt(args[3])
+	by, err := ParseInt(args[3])
 	*o = op.HIncr{Key: args[1], Field: args[2], By: by}
 	return err
 }
@@ -107,55 +107,55 @@ func parseHIncrFloat(o *op.HIncrFloat, args [][]byte) error {
 	return nil
 }
 
-func hget(c *conn, h *hash.Table, fields [][]byte) {
+func hget(c *Context, h *hash.Table, fields [][]byte) {
 	if value, ok := h.Get(fields[0]); ok {
-		c.out.Bulk(value)
+		c.Out.Bulk(value)
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 }
 
-func hmget(c *conn, h *hash.Table, fields [][]byte) {
-	c.out.Array(len(fields))
+func hmget(c *Context, h *hash.Table, fields [][]byte) {
+	c.Out.Array(len(fields))
 	// One long value, named many times, must not fill the memory.
-	for ; len(fields) > 0 && !c.cutOff(); fields = fields[1:] {
+	for ; len(fields) > 0 && !c.full(); fields = fields[1:] {
 		hget(c, h, fields)
 	}
 }
 
-func hstrlen(c *conn, h *hash.Table, fields [][]byte) {
+func hstrlen(c *Context, h *hash.Table, fields [][]byte) {
 	value, _ := h.Get(fields[0])
-	c.out.Int(len(value))
+	c.Out.Int(len(value))
 }
 
 // tableHas writes for each name whether t has it.
-func tableHas(c *conn, t *hash.Table, names [][]byte) {
+func tableHas(c *Context, t *hash.Table, names [][]byte) {
 	for _, name := range names {
 		_, ok := t.Get(name)
-		c.out.Bool(ok)
+		c.Out.Bool(ok)
 	}
 }
 
-func tableLen(c *conn, t *hash.Table, _ [][]byte) { c.out.Int(t.Len()) }
+func tableLen(c *Context, t *hash.Table, _ [][]byte) { c.Out.Int(t.Len()) }
 
-func hgetall(c *conn, h *hash.Table, _ [][]byte) {
-	c.out.Map(h.Len())
+func hgetall(c *Context, h *hash.Table, _ [][]byte) {
+	c.Out.Map(h.Len())
 	for entry := range h.All {
-		c.out.Bulk(entry.Name)
-		c.out.Bulk(entry.Value)
+		c.Out.Bulk(entry.Name)
+		c.Out.Bulk(entry.Value)
 	}
 }
 
-func hkeys(c *conn, h *hash.Table, _ [][]byte) {
-	c.out.Array(h.Len())
+func hkeys(c *Context, h *hash.Table, _ [][]byte) {
+	c.Out.Array(h.Len())
 	for entry := range h.All {
-		c.out.Bulk(entry.Name)
+		c.Out.Bulk(entry.Name)
 	}
 }
 
-func hvals(c *conn, h *hash.Table, _ [][]byte) {
-	c.out.Array(h.Len())
+func hvals(c *Context, h *hash.Table, _ [][]byte) {
+	c.Out.Array(h.Len())
 	for entry := range h.All {
-		c.out.Bulk(entry.Value)
+		c.Out.Bulk(entry.Value)
 	}
 }

@@ -1,38 +1,41 @@
-package server
+package command
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
-var keyCommands = []command{
-	{name: "del", arity: -2, keys: allKeys, write: writes(parseDelete, replyDelete),
-		syntax: "key...", summary: "Deletes keys, each in constant time."},
-	{name: "unlink", arity: -2, keys: allKeys, write: writes(parseDelete, replyDelete),
-		syntax: "key...", summary: "Deletes keys, as DEL does."},
-	{name: "exists", arity: -2, flags: fast, keys: allKeys, read: countExisting,
-		syntax: "key...", summary: "Counts how many of the keys exist."},
-	{name: "type", arity: 2, flags: fast, keys: oneKey, read: keyType,
-		syntax: "key", summary: "Returns the type of a key's value."},
-	{name: "rename", arity: 3, flags: fast, keys: twoKeys, write: writes(parseRename, replyOK[op.Rename]),
-		syntax: "key newkey", summary: "Renames a key, and replaces any key of the new name."},
-	{name: "renamenx", arity: 3, flags: fast, keys: twoKeys, write: writes(parseRenameNX, func(c *conn, o *op.Rename) { c.out.Bool(o.Applied) }),
-		syntax: "key newkey", summary: "Renames a key, unless the new name is taken."},
-	{name: "copy", arity: -3, flags: grows, keys: twoKeys, write: writes(parseCopy, func(c *conn, o *op.Copy) { c.out.Bool(o.Applied) }),
-		syntax: "source destination [DB database] [REPLACE]", summary: "Copies a key's value and expiry."},
-	{name: "keys", arity: 2, read: listKeys,
-		syntax: "pattern", summary: "Returns all keys that match a pattern."},
-	{name: "scan", arity: -2, read: scanKeys,
-		syntax: scanSyntax + " [TYPE type]", summary: "Walks the keys, a few in each call."},
-	{name: "randomkey", arity: 1, read: randomKey,
-		summary: "Returns a key at random."},
-	{name: "dbsize", arity: 1, flags: fast, read: dbsize,
-		summary: "Counts the keys of the selected database."},
-	{name: "flushdb", arity: -1, write: writes(parseFlush, replyOK[op.Flush]),
-		syntax: "[ASYNC|SYNC]", summary: "Deletes all keys of the selected database."},
-	{name: "flushall", arity: -1, write: writes(parseFlush, replyOK[op.Flush]),
-		syntax: "[ASYNC|SYNC]", summary: "Deletes all keys of all databases."},
+var renamedKeys = []KeySpec{keyAt(1, Read|Written), keyAt(2, Written)}
+
+var keyCommands = []Command{
+	{Name: "del", Arity: -2, Keys: AllKeys(Written), write: writes(parseDelete, replyDelete),
+		Syntax: "key...", Summary: "Deletes keys, each in constant time."},
+	{Name: "unlink", Arity: -2, ACL: acl.Fast, Keys: AllKeys(Written), write: writes(parseDelete, replyDelete),
+		Syntax: "key...", Summary: "Deletes keys, as DEL does."},
+	{Name: "exists", Arity: -2, Flags: Fast, Keys: AllKeys(Inspected), read: countExisting,
+		Syntax: "key...", Summary: "Counts how many of the keys exist."},
+	{Name: "type", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: keyType,
+		Syntax: "key", Summary: "Returns the type of a key's value."},
+	{Name: "rename", Arity: 3, Flags: Fast, ACL: acl.Slow, Keys: renamedKeys, write: writes(parseRename, replyOK[op.Rename]),
+		Syntax: "key newkey", Summary: "Renames a key, and replaces any key of the new name."},
+	{Name: "renamenx", Arity: 3, Flags: Fast, Keys: renamedKeys, write: writes(parseRenameNX, func(c *Context, o *op.Rename) { c.Out.Bool(o.Applied) }),
+		Syntax: "key newkey", Summary: "Renames a key, unless the new name is taken."},
+	{Name: "copy", Arity: -3, Flags: Grows, Keys: []KeySpec{keyAt(1, Read), keyAt(2, Written)}, write: writes(parseCopy, func(c *Context, o *op.Copy) { c.Out.Bool(o.Applied) }),
+		Syntax: "source destination [DB database] [REPLACE]", Summary: "Copies a key's value and expiry."},
+	{Name: "keys", Arity: 2, ACL: acl.Dangerous, read: listKeys,
+		Syntax: "pattern", Summary: "Returns all keys that match a pattern."},
+	{Name: "scan", Arity: -2, read: scanKeys,
+		Syntax: scanSyntax + " [TYPE type]", Summary: "Walks the keys, a few in each call."},
+	{Name: "randomkey", Arity: 1, read: randomKey,
+		Summary: "Returns a key at random."},
+	{Name: "dbsize", Arity: 1, Flags: Fast, read: dbsize,
+		Summary: "Counts the keys of the selected database."},
+	{Name: "flushdb", Arity: -1, ACL: acl.Dangerous, write: writes(parseFlush, replyOK[op.Flush]),
+		Syntax: "[ASYNC|SYNC]", Summary: "Deletes all keys of the selected database."},
+	{Name: "flushall", Arity: -1, ACL: acl.Dangerous, write: writes(parseFlush, replyOK[op.Flush]),
+		Syntax: "[ASYNC|SYNC]", Summary: "Deletes all keys of all databases."},
 }
 
 func parseDelete(o *op.Delete, args [][]byte) error {
@@ -40,24 +43,24 @@ func parseDelete(o *op.Delete, args [][]byte) error {
 	return nil
 }
 
-func replyDelete(c *conn, o *op.Delete) { c.out.Int(o.Deleted) }
+func replyDelete(c *Context, o *op.Delete) { c.Out.Int(o.Deleted) }
 
-func countExisting(c *conn, space *state.Space, args [][]byte) error {
+func countExisting(c *Context, space *state.Space, args [][]byte) error {
 	n := 0
 	for _, name := range args[1:] {
 		if key := space.Find(name); key.Exists() {
 			n++
 		}
 	}
-	c.out.Int(n)
+	c.Out.Int(n)
 	return nil
 }
 
-func keyType(c *conn, space *state.Space, args [][]byte) error {
+func keyType(c *Context, space *state.Space, args [][]byte) error {
 	if key := space.Find(args[1]); key.Exists() {
-		c.out.Status(key.Value().Type())
+		c.Out.Status(key.Value().Type())
 	} else {
-		c.out.Status("none")
+		c.Out.Status("none")
 	}
 	return nil
 }
@@ -76,50 +79,50 @@ func parseCopy(o *op.Copy, args [][]byte) (err error) {
 	*o = op.Copy{From: args[1], To: args[2]}
 	for rest := args[3:]; len(rest) > 0 && err == nil; rest = rest[1:] {
 		switch {
-		case is(rest[0], "replace"):
+		case Is(rest[0], "replace"):
 			o.Replace = true
-		case is(rest[0], "db") && len(rest) > 1:
+		case Is(rest[0], "db") && len(rest) > 1:
 			rest, o.Elsewhere = rest[1:], true
-			o.ToSpace, err = parseSpace(rest[0])
+			o.ToSpace, err = ParseSpace(rest[0])
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 	}
 	return err
 }
 
-func listKeys(c *conn, space *state.Space, args [][]byte) error {
-	mark, n := c.out.Mark(), 0
+func listKeys(c *Context, space *state.Space, args [][]byte) error {
+	mark, n := c.Out.Mark(), 0
 	space.Scan(0, space.Len(), func(key state.Key) {
 		if glob.Match(args[1], key.Name()) {
-			c.out.Bulk(key.Name())
+			c.Out.Bulk(key.Name())
 			n++
 		}
 	})
-	c.out.ArrayAt(mark, n)
+	c.Out.ArrayAt(mark, n)
 	return nil
 }
 
-func randomKey(c *conn, space *state.Space, _ [][]byte) error {
+func randomKey(c *Context, space *state.Space, _ [][]byte) error {
 	if key := space.Random(); key.Exists() {
-		c.out.Bulk(key.Name())
+		c.Out.Bulk(key.Name())
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 	return nil
 }
 
-func dbsize(c *conn, space *state.Space, _ [][]byte) error {
-	c.out.Int(space.Len())
+func dbsize(c *Context, space *state.Space, _ [][]byte) error {
+	c.Out.Int(space.Len())
 	return nil
 }
 
 // parseFlush ignores SYNC and ASYNC: either way the keys are gone at once, and
 // the collector frees their memory.
 func parseFlush(o *op.Flush, args [][]byte) error {
-	if len(args) > 2 || len(args) == 2 && !is(args[1], "sync") && !is(args[1], "async") {
-		return errSyntax
+	if len(args) > 2 || len(args) == 2 && !Is(args[1], "sync") && !Is(args[1], "async") {
+		return ErrSyntax
 	}
-	o.All = is(args[0], "flushall")
+	o.All = Is(args[0], "flushall")
 	return nil
 }

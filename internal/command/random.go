@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"fmt"
@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	errCountRange     = replyError("ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807")
-	errPairCountRange = replyError("ERR value is out of range")
+	errCountRange     = Error("ERR value is out of range, value must between -9223372036854775807 and 9223372036854775807")
+	errPairCountRange = Error("ERR value is out of range")
 )
 
 // mostRepeats bounds a negative count. Only that lets a reply outgrow the data.
@@ -30,14 +30,14 @@ func parseSample(args [][]byte, pairsKeyword string) (s sample, err error) {
 	if len(args) == 2 {
 		return sample{single: true}, nil
 	}
-	s.pairs = len(args) == 4 && is(args[3], pairsKeyword)
-	switch s.count, err = parseInt(args[2]); {
+	s.pairs = len(args) == 4 && Is(args[3], pairsKeyword)
+	switch s.count, err = ParseInt(args[2]); {
 	case err != nil:
 		return s, err
 	case s.count == math.MinInt64:
 		return s, errCountRange
 	case len(args) > 3 && !s.pairs:
-		return s, errSyntax
+		return s, ErrSyntax
 	case s.pairs && max(s.count, -s.count) > math.MaxInt64/2:
 		return s, errPairCountRange
 	}
@@ -45,10 +45,10 @@ func parseSample(args [][]byte, pairsKeyword string) (s sample, err error) {
 }
 
 // reply draws from n entries, and has write lay out each by its index.
-func (s sample) reply(c *conn, n int, write func(i int, layout entryLayout)) error {
+func (s sample) reply(c *Context, n int, write func(i int, layout entryLayout)) error {
 	switch {
 	case s.single && n == 0:
-		c.out.Null()
+		c.Out.Null()
 	case s.single:
 		write(rand.IntN(n), namesOnly)
 	case s.count >= 0 || n == 0:
@@ -61,7 +61,7 @@ func (s sample) reply(c *conn, n int, write func(i int, layout entryLayout)) err
 		return errTooManyRepeats
 	default:
 		layout := c.startEntries(int(-s.count), s.pairs)
-		for left := -s.count; left > 0 && !c.cutOff(); left-- {
+		for left := -s.count; left > 0 && !c.full(); left-- {
 			write(rand.IntN(n), layout)
 		}
 	}
@@ -82,7 +82,7 @@ func distinct(n, count int) []int {
 	return chosen
 }
 
-func zrandmember(c *conn, space *state.Space, args [][]byte) error {
+func zrandmember(c *Context, space *state.Space, args [][]byte) error {
 	s, err := parseSample(args, "withscores")
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func zrandmember(c *conn, space *state.Space, args [][]byte) error {
 	})
 }
 
-func hrandfield(c *conn, space *state.Space, args [][]byte) error {
+func hrandfield(c *Context, space *state.Space, args [][]byte) error {
 	s, err := parseSample(args, "withvalues")
 	if err != nil {
 		return err
@@ -108,12 +108,12 @@ func hrandfield(c *conn, space *state.Space, args [][]byte) error {
 	}
 	return s.reply(c, h.Len(), func(i int, layout entryLayout) {
 		if layout == nestedPairs {
-			c.out.Array(2)
+			c.Out.Array(2)
 		}
 		entry := h.At(i)
-		c.out.Bulk(entry.Name)
+		c.Out.Bulk(entry.Name)
 		if layout != namesOnly {
-			c.out.Bulk(entry.Value)
+			c.Out.Bulk(entry.Value)
 		}
 	})
 }

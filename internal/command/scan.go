@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"math"
@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	errScanCursor = replyError("ERR invalid cursor")
-	errNoValues   = replyError("ERR NOVALUES option can only be used in HSCAN")
+	errScanCursor = Error("ERR invalid cursor")
+	errNoValues   = Error("ERR NOVALUES option can only be used in HSCAN")
 )
 
 const scanSyntax = "cursor [MATCH pattern] [COUNT count]"
@@ -34,25 +34,25 @@ func (s *scanCall) parseOptions(command string, args [][]byte) error {
 	for s.count = 10; len(args) > 0; {
 		name, taken := args[0], 2
 		switch hasValue := len(args) > 1; {
-		case hasValue && is(name, "count"):
-			count, err := parseInt(args[1])
+		case hasValue && Is(name, "count"):
+			count, err := ParseInt(args[1])
 			if err != nil {
 				return err
 			}
 			if count < 1 {
-				return errSyntax
+				return ErrSyntax
 			}
 			s.count = int(min(count, math.MaxInt32))
-		case hasValue && is(name, "match"):
+		case hasValue && Is(name, "match"):
 			s.pattern, s.filtered = args[1], true
-		case hasValue && is(name, "type") && command == "scan":
+		case hasValue && Is(name, "type") && command == "scan":
 			s.typeName, s.typed = args[1], true
-		case is(name, "novalues") && command == "hscan":
+		case Is(name, "novalues") && command == "hscan":
 			s.noValues, taken = true, 1
-		case is(name, "novalues"):
+		case Is(name, "novalues"):
 			return errNoValues
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 		args = args[taken:]
 	}
@@ -61,20 +61,20 @@ func (s *scanCall) parseOptions(command string, args [][]byte) error {
 
 func (s *scanCall) matches(name []byte) bool { return !s.filtered || glob.Match(s.pattern, name) }
 
-func (s *scanCall) reply(c *conn, next uint64) {
-	c.out.Array(2)
-	c.out.BulkString(strconv.FormatUint(next, 10))
+func (s *scanCall) reply(c *Context, next uint64) {
+	c.Out.Array(2)
+	c.Out.BulkString(strconv.FormatUint(next, 10))
 	c.bulks(s.found)
 }
 
-func (c *conn) bulks(list [][]byte) {
-	c.out.Array(len(list))
+func (c *Context) bulks(list [][]byte) {
+	c.Out.Array(len(list))
 	for _, item := range list {
-		c.out.Bulk(item)
+		c.Out.Bulk(item)
 	}
 }
 
-func scanKeys(c *conn, space *state.Space, args [][]byte) error {
+func scanKeys(c *Context, space *state.Space, args [][]byte) error {
 	cursor, ok := number.ParseCursor(args[1])
 	if !ok {
 		return errScanCursor
@@ -84,7 +84,7 @@ func scanKeys(c *conn, space *state.Space, args [][]byte) error {
 		return err
 	}
 	s.reply(c, space.Scan(s.cursor, s.count, func(key state.Key) {
-		if (!s.typed || is(s.typeName, key.Value().Type())) && s.matches(key.Name()) {
+		if (!s.typed || Is(s.typeName, key.Value().Type())) && s.matches(key.Name()) {
 			s.found = append(s.found, key.Name())
 		}
 	}))
@@ -94,7 +94,7 @@ func scanKeys(c *conn, space *state.Space, args [][]byte) error {
 // scansValue makes the handler of a scan of one key, with Redis's order of
 // checks: the cursor, the key, and only if that exists the options.
 func scansValue[V any](read func(*state.Space, []byte) (V, error), scan func(*scanCall, V) (next uint64)) readFunc {
-	return func(c *conn, space *state.Space, args [][]byte) error {
+	return func(c *Context, space *state.Space, args [][]byte) error {
 		cursor, ok := number.ParseCursor(args[2])
 		if !ok {
 			return errScanCursor

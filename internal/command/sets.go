@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
@@ -6,21 +6,21 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 )
 
-var setCommands = []command{
-	{name: "sadd", arity: -3, flags: fast | grows, keys: oneKey, write: writes(parseSAdd, func(c *conn, o *op.SAdd) { c.out.Int(o.Added) }),
-		syntax: "key member...", summary: "Adds members to a set."},
-	{name: "srem", arity: -3, flags: fast, keys: oneKey, write: writes(parseSRem, func(c *conn, o *op.SRem) { c.out.Int(o.Removed) }),
-		syntax: "key member...", summary: "Removes members from a set."},
-	{name: "smembers", arity: 2, keys: oneKey, read: readsTable(readSet, smembers),
-		syntax: "key", summary: "Returns all members of a set."},
-	{name: "sismember", arity: 3, flags: fast, keys: oneKey, read: readsTable(readSet, tableHas),
-		syntax: "key member", summary: "Tells whether a set has a member."},
-	{name: "smismember", arity: -3, flags: fast, keys: oneKey, read: readsTable(readSet, smismember),
-		syntax: "key member...", summary: "Tells for each member whether a set has it."},
-	{name: "scard", arity: 2, flags: fast, keys: oneKey, read: readsTable(readSet, tableLen),
-		syntax: "key", summary: "Counts the members of a set."},
-	{name: "sscan", arity: -3, keys: oneKey, read: sscan,
-		syntax: "key " + scanSyntax, summary: "Walks the members of a set, a few in each call."},
+var setCommands = []Command{
+	{Name: "sadd", Arity: -3, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseSAdd, func(c *Context, o *op.SAdd) { c.Out.Int(o.Added) }),
+		Syntax: "key member...", Summary: "Adds members to a set."},
+	{Name: "srem", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(parseSRem, func(c *Context, o *op.SRem) { c.Out.Int(o.Removed) }),
+		Syntax: "key member...", Summary: "Removes members from a set."},
+	{Name: "smembers", Arity: 2, Keys: OneKey(Read), read: readsTable(readSet, smembers),
+		Syntax: "key", Summary: "Returns all members of a set."},
+	{Name: "sismember", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readSet, tableHas),
+		Syntax: "key member", Summary: "Tells whether a set has a member."},
+	{Name: "smismember", Arity: -3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readSet, smismember),
+		Syntax: "key member...", Summary: "Tells for each member whether a set has it."},
+	{Name: "scard", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readSet, tableLen),
+		Syntax: "key", Summary: "Counts the members of a set."},
+	{Name: "sscan", Arity: -3, Keys: OneKey(Read), read: sscan,
+		Syntax: "key " + scanSyntax, Summary: "Walks the members of a set, a few in each call."},
 }
 
 func readSet(space *state.Space, name []byte) (*hash.Table, error) {
@@ -41,14 +41,14 @@ func parseSRem(o *op.SRem, args [][]byte) error {
 	return nil
 }
 
-func smembers(c *conn, set *hash.Table, _ [][]byte) {
-	c.out.Set(set.Len())
+func smembers(c *Context, set *hash.Table, _ [][]byte) {
+	c.Out.Set(set.Len())
 	for entry := range set.All {
-		c.out.Bulk(entry.Name)
+		c.Out.Bulk(entry.Name)
 	}
 }
 
-func smismember(c *conn, set *hash.Table, members [][]byte) {
-	c.out.Array(len(members))
+func smismember(c *Context, set *hash.Table, members [][]byte) {
+	c.Out.Array(len(members))
 	tableHas(c, set, members)
 }

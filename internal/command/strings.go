@@ -1,41 +1,42 @@
-package server
+package command
 
 import (
 	"math"
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
-const errDecrementOverflow = replyError("ERR decrement would overflow")
+const errDecrementOverflow = Error("ERR decrement would overflow")
 
-var stringCommands = []command{
-	{name: "set", arity: -3, flags: fast | grows, keys: oneKey, write: writes(parseSet, replySet),
-		syntax:  "key value [NX|XX] [GET] [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
-		summary: "Makes a key hold a string, whatever it held."},
-	{name: "setnx", arity: 3, flags: fast | grows, keys: oneKey, write: writes(parseSetNX, func(c *conn, o *op.Set) { c.out.Bool(o.Applied) }),
-		syntax: "key value", summary: "Makes a key that does not exist hold a string."},
-	{name: "setex", arity: 4, flags: fast | grows, keys: oneKey, write: writes(inSeconds.parseSetEx, replySet),
-		syntax: "key seconds value", summary: "Sets a string that expires in some seconds."},
-	{name: "psetex", arity: 4, flags: fast | grows, keys: oneKey, write: writes(inMillis.parseSetEx, replySet),
-		syntax: "key milliseconds value", summary: "Sets a string that expires in some milliseconds."},
-	{name: "mset", arity: -3, flags: grows, keys: keyRange{first: 1, last: -1, step: 2}, write: writes(parseMSet, replyOK[op.MSet]),
-		syntax: "<key value>...", summary: "Sets several strings at once."},
-	{name: "get", arity: 2, flags: fast, keys: oneKey, read: getString,
-		syntax: "key", summary: "Returns a string."},
-	{name: "mget", arity: -2, flags: fast, keys: allKeys, read: mget,
-		syntax: "key...", summary: "Returns several strings."},
-	{name: "getdel", arity: 2, flags: fast, keys: oneKey, write: writes(parseGetDel, replyGetDel),
-		syntax: "key", summary: "Returns a string and deletes it."},
-	{name: "incr", arity: 2, flags: fast | grows, keys: oneKey, write: increments(+1),
-		syntax: "key", summary: "Adds 1 to an integer."},
-	{name: "decr", arity: 2, flags: fast | grows, keys: oneKey, write: increments(-1),
-		syntax: "key", summary: "Subtracts 1 from an integer."},
-	{name: "incrby", arity: 3, flags: fast | grows, keys: oneKey, write: increments(+1),
-		syntax: "key increment", summary: "Adds to an integer."},
-	{name: "decrby", arity: 3, flags: fast | grows, keys: oneKey, write: increments(-1),
-		syntax: "key decrement", summary: "Subtracts from an integer."},
+var stringCommands = []Command{
+	{Name: "set", Arity: -3, Flags: Fast | Grows, ACL: acl.Slow, Keys: writtenKey("get"), write: writes(parseSet, replySet),
+		Syntax:  "key value [NX|XX] [GET] [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
+		Summary: "Makes a key hold a string, whatever it held."},
+	{Name: "setnx", Arity: 3, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseSetNX, func(c *Context, o *op.Set) { c.Out.Bool(o.Applied) }),
+		Syntax: "key value", Summary: "Makes a key that does not exist hold a string."},
+	{Name: "setex", Arity: 4, Flags: Fast | Grows, ACL: acl.Slow, Keys: OneKey(Written), write: writes(inSeconds.parseSetEx, replySet),
+		Syntax: "key seconds value", Summary: "Sets a string that expires in some seconds."},
+	{Name: "psetex", Arity: 4, Flags: Fast | Grows, ACL: acl.Slow, Keys: OneKey(Written), write: writes(inMillis.parseSetEx, replySet),
+		Syntax: "key milliseconds value", Summary: "Sets a string that expires in some milliseconds."},
+	{Name: "mset", Arity: -3, Flags: Grows, Keys: []KeySpec{{first: 1, last: -1, step: 2, access: Written}}, write: writes(parseMSet, replyOK[op.MSet]),
+		Syntax: "<key value>...", Summary: "Sets several strings at once."},
+	{Name: "get", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: getString,
+		Syntax: "key", Summary: "Returns a string."},
+	{Name: "mget", Arity: -2, Flags: Fast, Keys: AllKeys(Read), read: mget,
+		Syntax: "key...", Summary: "Returns several strings."},
+	{Name: "getdel", Arity: 2, Flags: Fast, Keys: OneKey(Read | Written), write: writes(parseGetDel, replyGetDel),
+		Syntax: "key", Summary: "Returns a string and deletes it."},
+	{Name: "incr", Arity: 2, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: increments(+1),
+		Syntax: "key", Summary: "Adds 1 to an integer."},
+	{Name: "decr", Arity: 2, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: increments(-1),
+		Syntax: "key", Summary: "Subtracts 1 from an integer."},
+	{Name: "incrby", Arity: 3, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: increments(+1),
+		Syntax: "key increment", Summary: "Adds to an integer."},
+	{Name: "decrby", Arity: 3, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: increments(-1),
+		Syntax: "key decrement", Summary: "Subtracts from an integer."},
 }
 
 func parseSet(o *op.Set, args [][]byte) (err error) {
@@ -44,20 +45,20 @@ func parseSet(o *op.Set, args [][]byte) (err error) {
 	var when []byte
 	for rest := args[3:]; len(rest) > 0; rest = rest[1:] {
 		arg := rest[0]
-		i := slices.IndexFunc(timeForms, func(f timeForm) bool { return is(arg, f.keyword) })
+		i := slices.IndexFunc(timeForms, func(f timeForm) bool { return Is(arg, f.keyword) })
 		switch timed := form != (timeForm{}); {
-		case is(arg, "nx") && !o.OnlyExisting:
+		case Is(arg, "nx") && !o.OnlyExisting:
 			o.OnlyNew = true
-		case is(arg, "xx") && !o.OnlyNew:
+		case Is(arg, "xx") && !o.OnlyNew:
 			o.OnlyExisting = true
-		case is(arg, "get"):
+		case Is(arg, "get"):
 			o.Get = true
-		case is(arg, "keepttl") && !timed:
+		case Is(arg, "keepttl") && !timed:
 			o.KeepExpiry = true
 		case i >= 0 && len(rest) > 1 && !o.KeepExpiry && (!timed || form == timeForms[i]):
 			form, when, rest = timeForms[i], rest[1], rest[1:]
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 	}
 	if form != (timeForm{}) {
@@ -77,45 +78,45 @@ func (f timeForm) parseSetEx(o *op.Set, args [][]byte) error {
 	return err
 }
 
-func replySet(c *conn, o *op.Set) {
+func replySet(c *Context, o *op.Set) {
 	switch {
 	case o.Get:
 		c.stringOrNull(o.Old, o.Existed)
 		o.Old = "" // o is pooled
 	case o.Applied:
-		c.out.OK()
+		c.Out.OK()
 	default:
-		c.out.Null()
+		c.Out.Null()
 	}
 }
 
-func (c *conn) stringOrNull(s state.String, exists bool) {
+func (c *Context) stringOrNull(s state.String, exists bool) {
 	if exists {
-		c.out.BulkString(string(s))
+		c.Out.BulkString(string(s))
 	} else {
-		c.out.Null()
+		c.Out.Null()
 	}
 }
 
 func parseMSet(o *op.MSet, args [][]byte) error {
 	if len(args)%2 == 0 {
-		return errArity("mset")
+		return ArityError("mset")
 	}
 	o.Pairs = args[1:]
 	return nil
 }
 
-func getString(c *conn, space *state.Space, args [][]byte) error {
+func getString(c *Context, space *state.Space, args [][]byte) error {
 	key := space.Find(args[1])
 	s, err := state.As[state.String](key.Value())
 	c.stringOrNull(s, key.Exists())
 	return err
 }
 
-func mget(c *conn, space *state.Space, args [][]byte) error {
-	c.out.Array(len(args) - 1)
+func mget(c *Context, space *state.Space, args [][]byte) error {
+	c.Out.Array(len(args) - 1)
 	// One long value, named many times, must not fill the memory.
-	for names := args[1:]; len(names) > 0 && !c.cutOff(); names = names[1:] {
+	for names := args[1:]; len(names) > 0 && !c.full(); names = names[1:] {
 		key := space.Find(names[0])
 		s, ok := key.Value().(state.String)
 		c.stringOrNull(s, ok)
@@ -128,7 +129,7 @@ func parseGetDel(o *op.GetDel, args [][]byte) error {
 	return nil
 }
 
-func replyGetDel(c *conn, o *op.GetDel) {
+func replyGetDel(c *Context, o *op.GetDel) {
 	c.stringOrNull(o.Old, o.Existed)
 	o.Old = "" // o is pooled
 }
@@ -138,7 +139,7 @@ func increments(sign int64) *writer {
 	parse := func(o *op.Incr, args [][]byte) (err error) {
 		by := int64(1)
 		if len(args) > 2 {
-			by, err = parseInt(args[2])
+			by, err = ParseInt(args[2])
 		}
 		if by == math.MinInt64 && sign < 0 {
 			return errDecrementOverflow
@@ -146,5 +147,5 @@ func increments(sign int64) *writer {
 		*o = op.Incr{Key: args[1], By: sign * by}
 		return err
 	}
-	return writes(parse, func(c *conn, o *op.Incr) { c.out.Int64(o.Sum) })
+	return writes(parse, func(c *Context, o *op.Incr) { c.Out.Int64(o.Sum) })
 }

@@ -1,82 +1,106 @@
-package server
+package command
 
 import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 )
 
-// commands returns the table of all commands. A group is named as in COMMAND DOCS.
-var commands = sync.OnceValue(func() *table {
-	return newTable([]group{
-		{"board", boardReadCommands},
-		{"board", boardWriteCommands},
-		{"board", exportCommands},
-		{"connection", connectionCommands},
-		{"connection", clientCommands},
-		{"generic", keyCommands},
-		{"generic", expiryCommands},
-		{"string", stringCommands},
-		{"hash", hashCommands},
-		{"set", setCommands},
-		{"sorted-set", zsetCommands},
-		{"server", adminCommands},
-		{"server", backupCommands},
-		{"server", configCommands},
-		{"server", describeCommands},
-		{"server", infoCommands},
-		{"server", replicationCommands},
-		{"sentinel", sentinelCommands},
-		{"server", slowlogCommands},
-		{"transactions", transactionCommands},
-	})
-})
+// A Group is a list of related commands.
+type Group struct {
+	Name     string         // as in COMMAND DOCS
+	ACL      acl.Categories // those that all of its commands have
+	Commands []Command
+}
 
-type group struct {
-	name     string
-	commands []command
+var groups = []Group{
+	{"board", acl.Board, boardReadCommands},
+	{"board", acl.Board, boardWriteCommands},
+	{"generic", acl.Keyspace, keyCommands},
+	{"generic", acl.Keyspace, expiryCommands},
+	{"string", acl.String, stringCommands},
+	{"hash", acl.Hash, hashCommands},
+	{"set", acl.Set, setCommands},
+	{"sorted-set", acl.SortedSet, zsetCommands},
+	{"connection", acl.Connection, pingCommands},
+	{"server", 0, reportCommands},
+	{"server", acl.Connection, describeCommands},
 }
 
 // longestName bounds the name of a command, so that it can be folded on the stack.
 const longestName = 32
 
-type table struct {
-	byName map[string]*command
-	top    []*command // without subcommands, by name
-	all    []*command // with them, by id
+// A Table finds commands by name. It never changes.
+type Table struct {
+	byName map[string]*Command
+	top    []*Command // without subcommands, by name
+	all    []*Command // with them, by ID
 }
 
-func newTable(groups []group) *table {
-	t := &table{byName: map[string]*command{}}
-	for _, g := range groups {
-		for _, cmd := range g.commands {
-			if t.byName[cmd.name] != nil || len(cmd.name) > longestName {
-				panic("server: command " + cmd.name + " is declared twice, or its name is too long")
+// NewTable returns a table of this package's commands, and of the caller's own.
+func NewTable(own ...Group) *Table {
+	t := &Table{byName: map[string]*Command{}}
+	for _, g := range slices.Concat(groups, own) {
+		for _, cmd := range g.Commands {
+			if t.byName[cmd.Name] != nil || len(cmd.Name) > longestName {
+				panic("command: " + cmd.Name + " is declared twice, or its name is too long")
 			}
-			if cmd.subcommands != nil {
-				cmd.subcommands = append(slices.Clip(cmd.subcommands), helpCommand)
+			if cmd.Subcommands != nil {
+				cmd.Subcommands = slices.Concat(cmd.Subcommands, []Command{helpCommand})
 			}
-			t.add(&cmd, cmd.name, g.name)
-			t.byName[cmd.name] = &cmd
+			t.add(&cmd, cmd.Name, g.Name, g.ACL)
+			t.byName[cmd.Name] = &cmd
 			t.top = append(t.top, &cmd)
 		}
 	}
-	slices.SortFunc(t.top, func(a, b *command) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(t.top, func(a, b *Command) int { return strings.Compare(a.Name, b.Name) })
 	return t
 }
 
-func (t *table) add(cmd *command, fullName, group string) {
-	cmd.id, cmd.fullName, cmd.group = len(t.all), fullName, group
+func (t *Table) add(cmd *Command, fullName, group string, inherited acl.Categories) {
+	cmd.ID, cmd.FullName, cmd.group = len(t.all), fullName, group
 	t.all = append(t.all, cmd)
-	for i := range cmd.subcommands {
-		sub := &cmd.subcommands[i]
-		t.add(sub, fullName+"|"+sub.name, group)
+	declared := inherited | cmd.ACL
+	cmd.ACL = cmd.allCategories(declared)
+	for i := range cmd.Subcommands {
+		sub := &cmd.Subcommands[i]
+		t.add(sub, fullName+"|"+sub.Name, group, declared)
 	}
 }
 
+// allCategories adds the categories that follow from the command's handler and flags.
+func (cmd *Command) allCategories(c acl.Categories) acl.Categories {
+	if cmd.Subcommands != nil && cmd.Local == nil {
+		return acl.Slow // As in Redis: only its subcommands can run.
+	}
+	if cmd.read != nil {
+		c |= acl.Read
+	}
+	if cmd.write != nil {
+		c |= acl.Write
+	}
+	if cmd.MayBlock() {
+		c |= acl.Blocking
+	}
+	if cmd.Is(Admin) {
+		c |= acl.Admin | acl.Dangerous
+	}
+	switch {
+	case c&(acl.Fast|acl.Slow) != 0:
+		return c
+	case cmd.Is(Fast):
+		return c | acl.Fast
+	}
+	return c | acl.Slow
+}
+
+// All returns the commands and their subcommands, by ID.
+func (t *Table) All() []*Command { return t.all }
+
 // named returns the command of that name in any letter case, or nil.
-func (t *table) named(name []byte) *command {
+func (t *Table) named(name []byte) *Command {
 	var folded [longestName]byte
 	if len(name) > len(folded) {
 		return nil
@@ -87,26 +111,26 @@ func (t *table) named(name []byte) *command {
 	return t.byName[string(folded[:len(name)])]
 }
 
-func (cmd *command) subcommand(name []byte) *command {
-	for i := range cmd.subcommands {
-		if is(name, cmd.subcommands[i].name) {
-			return &cmd.subcommands[i]
+func (cmd *Command) subcommand(name []byte) *Command {
+	for i := range cmd.Subcommands {
+		if Is(name, cmd.Subcommands[i].Name) {
+			return &cmd.Subcommands[i]
 		}
 	}
 	return nil
 }
 
-// find returns the command or subcommand that args call for.
-func (t *table) find(args [][]byte) (*command, error) {
+// Find returns the command or subcommand that args call for.
+func (t *Table) Find(args [][]byte) (*Command, error) {
 	cmd := t.named(args[0])
 	if cmd == nil {
 		return nil, errUnknownCommand(args)
 	}
-	if cmd.subcommands == nil || len(args) == 1 {
+	if cmd.Subcommands == nil || len(args) == 1 {
 		return cmd, nil
 	}
 	if sub := cmd.subcommand(args[1]); sub != nil {
 		return sub, nil
 	}
-	return nil, fmt.Errorf("unknown subcommand '%s'. Try %s HELP.", excerpt(args[1], quotedBytes), strings.ToUpper(cmd.name)) //nolint:revive,staticcheck // Redis's text.
+	return nil, fmt.Errorf("unknown subcommand '%s'. Try %s HELP.", Excerpt(args[1]), strings.ToUpper(cmd.Name)) //nolint:revive,staticcheck // Redis's text.
 }

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"slices"
@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	errWeight        = replyError("ERR weight value is not a float")
-	errNegativeLimit = replyError("ERR LIMIT can't be negative")
+	errWeight        = Error("ERR weight value is not a float")
+	errNegativeLimit = Error("ERR LIMIT can't be negative")
 )
 
 // A combination is a call of ZUNION, ZINTER, ZDIFF or one of their variants.
@@ -38,14 +38,14 @@ func parseCombination(operator zset.Operator, result combinationResult, args [][
 	if result == stored {
 		rest = rest[1:]
 	}
-	keys, err := parseInt(rest[0])
+	keys, err := ParseInt(rest[0])
 	switch rest = rest[1:]; {
 	case err != nil:
 		return call, err
 	case keys < 1:
-		return call, replyError("ERR at least 1 input key is needed for '" + commandName(args) + "' command")
+		return call, Error("ERR at least 1 input key is needed for '" + commandName(args) + "' command")
 	case keys > int64(len(rest)):
-		return call, errSyntax
+		return call, ErrSyntax
 	}
 	call.Operator, call.Keys = operator, rest[:keys]
 	for rest = rest[keys:]; len(rest) > 0; {
@@ -66,7 +66,7 @@ func (call *combination) checkTypes(space *state.Space) error {
 func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, err error) {
 	scored := call.Operator != zset.Difference && call.result != counted
 	switch {
-	case scored && is(name, "weights") && len(args) >= len(call.Keys):
+	case scored && Is(name, "weights") && len(args) >= len(call.Keys):
 		call.Weights = make([]float64, len(call.Keys))
 		for i := range call.Weights {
 			var ok bool
@@ -76,23 +76,23 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 			}
 		}
 		return args[len(call.Keys):], nil
-	case scored && is(name, "aggregate") && len(args) > 0:
-		if i := slices.IndexFunc(aggregateNames, func(name string) bool { return is(args[0], name) }); i >= 0 {
+	case scored && Is(name, "aggregate") && len(args) > 0:
+		if i := slices.IndexFunc(aggregateNames, func(name string) bool { return Is(args[0], name) }); i >= 0 {
 			call.Aggregate = zset.Aggregate(i)
 			return args[1:], nil
 		}
-	case call.result == returned && is(name, "withscores"):
+	case call.result == returned && Is(name, "withscores"):
 		call.withScores = true
 		return args, nil
-	case call.result == counted && is(name, "limit") && len(args) > 0:
+	case call.result == counted && Is(name, "limit") && len(args) > 0:
 		call.limit, err = parseAtLeast(args[0], 0, errNegativeLimit)
 		return args[1:], err
 	}
-	return nil, errSyntax
+	return nil, ErrSyntax
 }
 
 func combines(operator zset.Operator) readFunc {
-	return func(c *conn, space *state.Space, args [][]byte) error {
+	return func(c *Context, space *state.Space, args [][]byte) error {
 		call, err := parseCombination(operator, returned, args)
 		if err != nil {
 			return err
@@ -107,7 +107,7 @@ func combines(operator zset.Operator) readFunc {
 	}
 }
 
-func zintercard(c *conn, space *state.Space, args [][]byte) error {
+func zintercard(c *Context, space *state.Space, args [][]byte) error {
 	call, err := parseCombination(zset.Intersection, counted, args)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func zintercard(c *conn, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	c.out.Int64(call.Len(inputs, call.limit))
+	c.Out.Int64(call.Len(inputs, call.limit))
 	return nil
 }
 
@@ -126,5 +126,5 @@ func storesCombination(operator zset.Operator) *writer {
 		*o = op.ZCombine{To: args[1], Formula: call.Formula}
 		return err
 	}
-	return writes(parse, func(c *conn, o *op.ZCombine) { c.out.Int(o.Stored) })
+	return writes(parse, func(c *Context, o *op.ZCombine) { c.Out.Int(o.Stored) })
 }

@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	errNotFloat      = replyError("ERR value is not a valid float")
-	errNXAndXX       = replyError("ERR XX and NX options at the same time are not compatible")
-	errGTLTAndNX     = replyError("ERR GT, LT, and/or NX options at the same time are not compatible")
-	errManyIncrement = replyError("ERR INCR option supports a single increment-element pair")
+	errNotFloat      = Error("ERR value is not a valid float")
+	errNXAndXX       = Error("ERR XX and NX options at the same time are not compatible")
+	errGTLTAndNX     = Error("ERR GT, LT, and/or NX options at the same time are not compatible")
+	errManyIncrement = Error("ERR INCR option supports a single increment-element pair")
 )
 
 // A zaddCall is the operation, and the option that concerns only the reply.
@@ -29,7 +29,7 @@ func parseZAdd(flags zset.Flags) func(*zaddCall, [][]byte) error {
 			rest = rest[1:]
 		}
 		if len(rest) == 0 || len(rest)%2 != 0 {
-			return errSyntax
+			return ErrSyntax
 		}
 		if err := checkZAddFlags(o.Flags, len(rest)/2); err != nil {
 			return err
@@ -49,17 +49,17 @@ func (o *zaddCall) takeOption(arg []byte) bool {
 	switch {
 	case len(arg) == 0 || arg[0] <= '9':
 		return false // the usual case: a score
-	case is(arg, "nx"):
+	case Is(arg, "nx"):
 		o.Flags |= zset.OnlyNew
-	case is(arg, "xx"):
+	case Is(arg, "xx"):
 		o.Flags |= zset.OnlyExisting
-	case is(arg, "gt"):
+	case Is(arg, "gt"):
 		o.Flags |= zset.OnlyGreater
-	case is(arg, "lt"):
+	case Is(arg, "lt"):
 		o.Flags |= zset.OnlyLess
-	case is(arg, "incr"):
+	case Is(arg, "incr"):
 		o.Flags |= zset.Increment
-	case is(arg, "ch"):
+	case Is(arg, "ch"):
 		o.countChanged = true
 	default:
 		return false
@@ -79,16 +79,16 @@ func checkZAddFlags(flags zset.Flags, pairs int) error {
 	return nil
 }
 
-func replyZAdd(c *conn, o *zaddCall) {
+func replyZAdd(c *Context, o *zaddCall) {
 	switch increment := o.Flags&zset.Increment != 0; {
 	case increment && o.Result.Applied:
-		c.out.Score(o.Result.Score)
+		c.Out.Score(o.Result.Score)
 	case increment:
-		c.out.Null()
+		c.Out.Null()
 	case o.countChanged:
-		c.out.Int(o.Result.Changed)
+		c.Out.Int(o.Result.Changed)
 	default:
-		c.out.Int(o.Result.New)
+		c.Out.Int(o.Result.New)
 	}
 }
 
@@ -97,51 +97,51 @@ func parseZRem(o *op.ZRem, args [][]byte) error {
 	return nil
 }
 
-func zcard(c *conn, space *state.Space, args [][]byte) error {
+func zcard(c *Context, space *state.Space, args [][]byte) error {
 	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}
-	c.out.Int(set.Len())
+	c.Out.Int(set.Len())
 	return nil
 }
 
 // zscore writes the score of each member that it is given.
-func zscore(c *conn, space *state.Space, args [][]byte) error {
+func zscore(c *Context, space *state.Space, args [][]byte) error {
 	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}
 	for _, member := range args[2:] {
 		if score, ok := set.Score(member); ok {
-			c.out.Score(score)
+			c.Out.Score(score)
 		} else {
-			c.out.Null()
+			c.Out.Null()
 		}
 	}
 	return nil
 }
 
-func zmscore(c *conn, space *state.Space, args [][]byte) error {
-	c.out.Array(len(args) - 2)
+func zmscore(c *Context, space *state.Space, args [][]byte) error {
+	c.Out.Array(len(args) - 2)
 	return zscore(c, space, args)
 }
 
-func zrank(c *conn, space *state.Space, args [][]byte) error {
+func zrank(c *Context, space *state.Space, args [][]byte) error {
 	return c.sortedRank(space, args, false)
 }
 
-func zrevrank(c *conn, space *state.Space, args [][]byte) error {
+func zrevrank(c *Context, space *state.Space, args [][]byte) error {
 	return c.sortedRank(space, args, true)
 }
 
-func (c *conn) sortedRank(space *state.Space, args [][]byte, reverse bool) error {
+func (c *Context) sortedRank(space *state.Space, args [][]byte, reverse bool) error {
 	withScore := len(args) == 4
 	switch {
 	case len(args) > 4:
-		return errArity(commandName(args))
-	case withScore && !is(args[3], "withscore"):
-		return errSyntax
+		return ArityError(commandName(args))
+	case withScore && !Is(args[3], "withscore"):
+		return ErrSyntax
 	}
 	set, err := space.Sorted(args[1])
 	if err != nil {
@@ -154,15 +154,15 @@ func (c *conn) sortedRank(space *state.Space, args [][]byte, reverse bool) error
 	switch {
 	case ok && withScore:
 		score, _ := set.Score(args[2])
-		c.out.Array(2)
-		c.out.Int(position)
-		c.out.Score(score)
+		c.Out.Array(2)
+		c.Out.Int(position)
+		c.Out.Score(score)
 	case ok:
-		c.out.Int(position)
+		c.Out.Int(position)
 	case withScore:
-		c.out.NullArray()
+		c.Out.NullArray()
 	default:
-		c.out.Null()
+		c.Out.Null()
 	}
 	return nil
 }

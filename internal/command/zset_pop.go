@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"math"
@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	errNegativeCount   = replyError("ERR value is out of range, must be positive")
-	errNoKeysToPop     = replyError("ERR numkeys should be greater than 0")
-	errNothingToPop    = replyError("ERR count should be greater than 0")
-	errTimeoutNotFloat = replyError("ERR timeout is not a float or out of range")
-	errTimeoutNegative = replyError("ERR timeout is negative")
-	errTimeoutTooLong  = replyError("ERR timeout is out of range")
+	errNegativeCount   = Error("ERR value is out of range, must be positive")
+	errNoKeysToPop     = Error("ERR numkeys should be greater than 0")
+	errNothingToPop    = Error("ERR count should be greater than 0")
+	errTimeoutNotFloat = Error("ERR timeout is not a float or out of range")
+	errTimeoutNegative = Error("ERR timeout is negative")
+	errTimeoutTooLong  = Error("ERR timeout is out of range")
 )
 
 // The ends from which to pop, as values of op.ZPop.Highest.
@@ -40,7 +40,7 @@ func parseZPop(end bool) func(*zpopCall, [][]byte) error {
 	return func(o *zpopCall, args [][]byte) (err error) {
 		*o = zpopCall{op.ZPop{Keys: args[1:2], Highest: end, Count: 1}, len(args) == 3}
 		if len(args) > 3 {
-			return errSyntax
+			return ErrSyntax
 		}
 		if o.counted {
 			o.Count, err = parseAtLeast(args[2], 0, errNegativeCount)
@@ -56,13 +56,13 @@ func takePopped(o *op.ZPop) []zset.Entry {
 	return popped
 }
 
-func replyZPop(c *conn, o *zpopCall) {
+func replyZPop(c *Context, o *zpopCall) {
 	popped := takePopped(&o.ZPop)
 	if o.counted {
 		c.sortedEntries(popped, c.startEntries(len(popped), true))
 		return
 	}
-	c.out.Array(2 * len(popped))
+	c.Out.Array(2 * len(popped))
 	c.sortedEntries(popped, flatPairs)
 }
 
@@ -73,13 +73,13 @@ func parseZMPop(o *op.ZPop, args [][]byte) error {
 	}
 	rest := args[2:]
 	if keys >= int64(len(rest)) {
-		return errSyntax
+		return ErrSyntax
 	}
-	*o = op.ZPop{Keys: rest[:keys], Highest: is(rest[keys], "max"), Count: 1}
-	if !o.Highest && !is(rest[keys], "min") {
-		return errSyntax
+	*o = op.ZPop{Keys: rest[:keys], Highest: Is(rest[keys], "max"), Count: 1}
+	if !o.Highest && !Is(rest[keys], "min") {
+		return ErrSyntax
 	}
-	if rest = rest[keys+1:]; len(rest) >= 2 && is(rest[0], "count") {
+	if rest = rest[keys+1:]; len(rest) >= 2 && Is(rest[0], "count") {
 		o.Count, err = parseAtLeast(rest[1], 1, errNothingToPop)
 		if err != nil {
 			return err
@@ -87,51 +87,51 @@ func parseZMPop(o *op.ZPop, args [][]byte) error {
 		rest = rest[2:]
 	}
 	if len(rest) > 0 {
-		return errSyntax
+		return ErrSyntax
 	}
 	return nil
 }
 
-func replyZMPop(c *conn, o *op.ZPop) {
+func replyZMPop(c *Context, o *op.ZPop) {
 	if !replyBZMPop(c, o) {
-		c.out.NullArray()
+		c.Out.NullArray()
 	}
 }
 
-func parseBZPop(end bool) func(*op.ZPop, [][]byte) (wait, error) {
-	return func(o *op.ZPop, args [][]byte) (wait, error) {
+func parseBZPop(end bool) func(*op.ZPop, [][]byte) (Wait, error) {
+	return func(o *op.ZPop, args [][]byte) (Wait, error) {
 		last := len(args) - 1
 		*o = op.ZPop{Keys: args[1:last], Highest: end, Count: 1}
 		return parseWait(o.Keys, args[last])
 	}
 }
 
-func replyBZPop(c *conn, o *op.ZPop) (served bool) {
+func replyBZPop(c *Context, o *op.ZPop) (served bool) {
 	popped := takePopped(o)
 	if len(popped) == 0 {
 		return false
 	}
-	c.out.Array(3)
-	c.out.Bulk(o.From)
+	c.Out.Array(3)
+	c.Out.Bulk(o.From)
 	c.sortedEntries(popped, flatPairs)
 	return true
 }
 
-func parseBZMPop(o *op.ZPop, args [][]byte) (wait, error) {
+func parseBZMPop(o *op.ZPop, args [][]byte) (Wait, error) {
 	if err := parseZMPop(o, args[1:]); err != nil {
-		return wait{}, err
+		return Wait{}, err
 	}
 	return parseWait(o.Keys, args[1])
 }
 
-func replyBZMPop(c *conn, o *op.ZPop) (served bool) {
+func replyBZMPop(c *Context, o *op.ZPop) (served bool) {
 	popped := takePopped(o)
 	if len(popped) == 0 {
 		return false
 	}
-	c.out.Array(2)
-	c.out.Bulk(o.From)
-	c.out.Array(len(popped))
+	c.Out.Array(2)
+	c.Out.Bulk(o.From)
+	c.Out.Array(len(popped))
 	c.sortedEntries(popped, nestedPairs)
 	return true
 }
@@ -140,17 +140,17 @@ func replyBZMPop(c *conn, o *op.ZPop) (served bool) {
 const longestWait = 100 * 365 * 24 * time.Hour
 
 // parseWait reads a timeout in seconds, and rounds it up to a millisecond.
-func parseWait(keys [][]byte, timeout []byte) (wait, error) {
+func parseWait(keys [][]byte, timeout []byte) (Wait, error) {
 	seconds, ok := number.ParseFloat(timeout)
 	switch millis := math.Ceil(seconds * 1000); {
 	case !ok:
-		return wait{}, errTimeoutNotFloat
+		return Wait{}, errTimeoutNotFloat
 	case millis >= math.MaxInt64:
-		return wait{}, errTimeoutTooLong
+		return Wait{}, errTimeoutTooLong
 	case millis < 0:
-		return wait{}, errTimeoutNegative
+		return Wait{}, errTimeoutNegative
 	default:
 		millis = min(millis, float64(longestWait.Milliseconds()))
-		return wait{keys: keys, timeout: time.Duration(millis) * time.Millisecond}, nil
+		return Wait{Keys: keys, Timeout: time.Duration(millis) * time.Millisecond}, nil
 	}
 }

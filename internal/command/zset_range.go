@@ -1,4 +1,4 @@
-package server
+package command
 
 import (
 	"slices"
@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	errScoreRange    = replyError("ERR min or max is not a float")
-	errLexRange      = replyError("ERR min or max not valid string range item")
-	errLimitOnRanks  = replyError("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
-	errLexWithScores = replyError("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
+	errScoreRange    = Error("ERR min or max is not a float")
+	errLexRange      = Error("ERR min or max not valid string range item")
+	errLimitOnRanks  = Error("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
+	errLexWithScores = Error("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
 )
 
 // A rangeForm is one of the commands that Redis reads as a ZRANGE with some of
@@ -30,22 +30,22 @@ func (f rangeForm) parse(q *zset.Query, args [][]byte) (withScores bool, err err
 	*q = zset.Query{By: f.by, Reverse: f.reverse, Count: -1}
 	for rest := args[2:]; len(rest) > 0; rest = rest[1:] {
 		switch arg := rest[0]; {
-		case !f.store && is(arg, "withscores"):
+		case !f.store && Is(arg, "withscores"):
 			withScores = true
-		case len(rest) > 2 && is(arg, "limit"):
+		case len(rest) > 2 && Is(arg, "limit"):
 			q.Offset, q.Count, err = parseTwoInts(rest[1], rest[2])
 			if err != nil {
 				return false, err
 			}
 			rest = rest[2:]
-		case f.open && !q.Reverse && is(arg, "rev"):
+		case f.open && !q.Reverse && Is(arg, "rev"):
 			q.Reverse = true
-		case f.open && q.By == zset.ByRank && is(arg, "byscore"):
+		case f.open && q.By == zset.ByRank && Is(arg, "byscore"):
 			q.By = zset.ByScore
-		case f.open && q.By == zset.ByRank && is(arg, "bylex"):
+		case f.open && q.By == zset.ByRank && Is(arg, "bylex"):
 			q.By = zset.ByLex
 		default:
-			return false, errSyntax
+			return false, ErrSyntax
 		}
 	}
 	q.Limited = q.By != zset.ByRank
@@ -61,9 +61,9 @@ func (f rangeForm) parse(q *zset.Query, args [][]byte) (withScores bool, err err
 }
 
 func parseTwoInts(first, second []byte) (a, b int64, err error) {
-	a, err = parseInt(first)
+	a, err = ParseInt(first)
 	if err == nil {
-		b, err = parseInt(second)
+		b, err = ParseInt(second)
 	}
 	return a, b, err
 }
@@ -103,10 +103,10 @@ func parseLexBound(arg []byte) (zset.LexBound, bool) {
 }
 
 // rangeStep is how many entries a range fetches at a time, which bounds the
-// workspace's list of them.
+// Context's list of them.
 const rangeStep = 256
 
-func (f rangeForm) read(c *conn, space *state.Space, args [][]byte) error {
+func (f rangeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	var q zset.Query
 	withScores, err := f.parse(&q, args[2:])
 	if err != nil {
@@ -121,7 +121,7 @@ func (f rangeForm) read(c *conn, space *state.Space, args [][]byte) error {
 		return err
 	}
 	layout := c.startEntries(to-from, withScores)
-	for from < to && !c.cutOff() {
+	for from < to && !c.full() {
 		n := min(rangeStep, to-from)
 		if q.Reverse {
 			to -= n
@@ -132,7 +132,7 @@ func (f rangeForm) read(c *conn, space *state.Space, args [][]byte) error {
 			from += n
 		}
 		c.sortedEntries(c.entries, layout)
-		clear(c.entries) // or the workspace would keep a deleted set's pages
+		clear(c.entries) // or the Context would keep a deleted set's pages
 	}
 	return nil
 }
@@ -148,33 +148,33 @@ const (
 
 // startEntries starts an array of n names or pairs, laid out as is usual in the
 // protocol in use.
-func (c *conn) startEntries(n int, pairs bool) entryLayout {
+func (c *Context) startEntries(n int, pairs bool) entryLayout {
 	layout := namesOnly
 	switch {
-	case pairs && c.out.RESP3:
+	case pairs && c.Out.RESP3:
 		layout = nestedPairs
 	case pairs:
 		layout, n = flatPairs, 2*n
 	}
-	c.out.Array(n)
+	c.Out.Array(n)
 	return layout
 }
 
-func (c *conn) sortedEntries(entries []zset.Entry, layout entryLayout) {
+func (c *Context) sortedEntries(entries []zset.Entry, layout entryLayout) {
 	for i := range entries {
 		if layout == nestedPairs {
-			c.out.Array(2)
+			c.Out.Array(2)
 		}
 		if layout == namesOnly {
-			c.out.Bulk(entries[i].Member)
+			c.Out.Bulk(entries[i].Member)
 		} else {
-			c.out.Scored(entries[i].Member, entries[i].Score)
+			c.Out.Scored(entries[i].Member, entries[i].Score)
 		}
 	}
 }
 
 func countsRange(by zset.By) readFunc {
-	return func(c *conn, space *state.Space, args [][]byte) error {
+	return func(c *Context, space *state.Space, args [][]byte) error {
 		q := zset.Query{By: by}
 		if err := parseEnds(&q, args[2], args[3]); err != nil {
 			return err
@@ -184,7 +184,7 @@ func countsRange(by zset.By) readFunc {
 			return err
 		}
 		from, to, err := q.Positions(set)
-		c.out.Int(to - from)
+		c.Out.Int(to - from)
 		return err
 	}
 }
@@ -194,7 +194,7 @@ func removesRange(by zset.By) *writer {
 		*o = op.ZRemRange{Key: args[1], Query: zset.Query{By: by}}
 		return parseEnds(&o.Query, args[2], args[3])
 	}
-	return writes(parse, func(c *conn, o *op.ZRemRange) { c.out.Int(o.Removed) })
+	return writes(parse, func(c *Context, o *op.ZRemRange) { c.Out.Int(o.Removed) })
 }
 
 func parseZRangeStore(o *op.ZRangeStore, args [][]byte) error {

@@ -10,8 +10,8 @@ import (
 // A Step is one command of a Batch.
 type Step struct {
 	Space int
-	Op    op.Op // nil for a read, which the Observer carries out
-	Hint  state.Hint
+	Op    op.Op      // nil for a read, which the Observer carries out
+	Hint  state.Hint // the row that a read looks up; for a write, op.Hint names it
 	// Refused is why Op is neither logged nor applied. The Observer gets it as Op's error.
 	Refused error
 }
@@ -72,13 +72,7 @@ func DecodeRecord(record []byte) (*Batch, error) {
 // Decode is DecodeRecord into a Batch that it has filled before, whose memory it
 // uses again.
 func (b *Batch) Decode(record []byte) error {
-	if err := wire.Parse(record, b.code); err != nil {
-		return err
-	}
-	for i := range b.Steps {
-		b.Steps[i].Hint = op.Hint(b.Steps[i].Op)
-	}
-	return nil
+	return wire.Parse(record, b.code)
 }
 
 func (b *Batch) code(c *wire.Codec) {
@@ -142,7 +136,11 @@ const warmSteps = 32
 
 func addHints(w *state.Warmer, s *state.State, steps []Step) {
 	for i := range steps {
-		if step := &steps[i]; step.Hint.Member != nil {
+		step := &steps[i]
+		if step.Op != nil {
+			step.Hint = op.Hint(step.Op)
+		}
+		if step.Hint.Member != nil {
 			mover, _ := step.Op.(state.Mover)
 			w.Add(s.Space(step.Space), &step.Hint, mover)
 		}

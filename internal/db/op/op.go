@@ -57,17 +57,4 @@ func New(kind Kind) Op {
 	return newRedisOp(kind)
 }
 
-// Hint names the row that o moves, if it is one of the writes that fill a log.
-func Hint(o Op) state.Hint {
-	switch o := o.(type) {
-	case *WriteRow:
-		return state.Hint{Key: o.Key, Member: o.Member, Ranked: true}
-	case *ZAdd:
-		if len(o.Pairs) > 0 {
-			return state.Hint{Key: o.Key, Member: o.Pairs[0].Member, Ranked: true}
-		}
-	}
-	return state.Hint{}
-}
-
 func codeNames(c *wire.Codec, names *[][]byte) { wire.List(c, names, (*wire.Codec).Bytes) }

@@ -149,6 +149,26 @@ func (w *Writer) Strings(list ...string) {
 	}
 }
 
+// TextField writes an entry of a map, whose value is a bulk string.
+func (w *Writer) TextField(name, value string) {
+	w.BulkString(name)
+	w.BulkString(value)
+}
+
+// IntField writes an entry of a map, whose value is an integer.
+func (w *Writer) IntField(name string, value int64) {
+	w.BulkString(name)
+	w.Int64(value)
+}
+
+// TextMap writes a map of bulk strings, from names and values given in turn.
+func (w *Writer) TextMap(pairs ...string) {
+	w.Map(len(pairs) / 2)
+	for _, text := range pairs {
+		w.BulkString(text)
+	}
+}
+
 // Mark returns the place of the next reply, for ArrayAt and Rewind.
 func (w *Writer) Mark() int { return len(w.Buffer) }
 

@@ -1,8 +1,8 @@
-//go:build !unix
+//go:build !unix || portable
 
 package socket
 
-// A descriptor takes nothing on this system, so every write goes by the outbox.
+// A descriptor takes nothing in this build, so every write goes by the outbox.
 type descriptor struct{}
 
 func (descriptor) write([]byte) (int, error) { return 0, nil }

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build unix && !portable
 
 package socket
 
@@ -24,7 +24,7 @@ type descriptor struct {
 // to mean that the socket is empty, and waits at once. The poller reports all
 // that arrives later, as long as the loop stays within one call of
 // RawConn.Read. Only an end of file that came with the data goes unreported,
-// and settling finds that. See BenchmarkRoundTrip.
+// and the recheck finds that. See BenchmarkRoundTrip.
 func (s *Socket) readDirect() func(Receiver) error {
 	var raw syscall.RawConn
 	var err error
@@ -71,7 +71,7 @@ func (s *Socket) readAvailable(r Receiver) error {
 			return err
 		}
 		if n < len(buffer) {
-			s.settleSoon()
+			s.recheckSoon()
 			return nil
 		}
 	}

@@ -5,6 +5,11 @@
 // queued and written by a second goroutine, which lives only as long as the
 // queue, so a client may send any amount before it reads. Other goroutines get
 // the attention of the first by Wake and Abort.
+//
+// There are two read loops. The direct one works on the file descriptor, inside
+// the poller's callback, and serves plain connections on Unix. The portable one
+// serves all others, such as TLS. The build tag "portable" makes it serve every
+// connection, so that any test can be run on both.
 package socket
 
 import (
@@ -21,9 +26,9 @@ const MinBuffer = 2 << 10
 
 const (
 	handshakeTimeout = 10 * time.Second
-	// settleAfter is how long a connection may wait on a guess that more is
-	// coming before it makes sure.
-	settleAfter = 100 * time.Millisecond
+	// recheckAfter is how long a read loop may wait on a guess about the
+	// connection before it starts over and asks the kernel.
+	recheckAfter = 100 * time.Millisecond
 )
 
 // A Receiver takes the bytes that a client sends.
@@ -43,8 +48,8 @@ type Socket struct {
 	outbox  outbox
 	aborted atomic.Bool
 
-	settle   *time.Timer // calls Wake
-	settling bool        // settle is set, or its Wake is not handled yet
+	recheck    *time.Timer // calls Wake
+	recheckDue bool        // recheck is set, or its Wake is not handled yet
 }
 
 // New takes charge of conn.
@@ -73,7 +78,7 @@ func (s *Socket) Run(r Receiver) error {
 		if err := s.conn.SetReadDeadline(time.Time{}); err != nil {
 			return err
 		}
-		s.settling = false
+		s.recheckDue = false
 		if s.aborted.Load() {
 			return net.ErrClosed
 		}
@@ -107,7 +112,7 @@ func (s *Socket) readPortable() func(Receiver) error {
 				return readErr
 			}
 			if n >= len(small) {
-				s.settleSoon()
+				s.recheckSoon()
 				n, readErr = s.conn.Read(r.Buffer())
 			} else {
 				n, readErr = s.conn.Read(small)
@@ -117,16 +122,16 @@ func (s *Socket) readPortable() func(Receiver) error {
 	}
 }
 
-// settleSoon has the read loop start over within settleAfter.
-func (s *Socket) settleSoon() {
+// recheckSoon has the read loop start over within recheckAfter.
+func (s *Socket) recheckSoon() {
 	switch {
-	case s.settling:
-	case s.settle == nil:
-		s.settle = time.AfterFunc(settleAfter, s.Wake)
+	case s.recheckDue:
+	case s.recheck == nil:
+		s.recheck = time.AfterFunc(recheckAfter, s.Wake)
 	default:
-		s.settle.Reset(settleAfter)
+		s.recheck.Reset(recheckAfter)
 	}
-	s.settling = true
+	s.recheckDue = true
 }
 
 // past is a deadline that has expired.
@@ -167,8 +172,8 @@ func (s *Socket) Drain() error { return s.outbox.drain() }
 // Close closes the connection once what is queued has been written, or dropped
 // by Abort.
 func (s *Socket) Close() error {
-	if s.settle != nil {
-		s.settle.Stop()
+	if s.recheck != nil {
+		s.recheck.Stop()
 	}
 	return errors.Join(s.Drain(), s.conn.Close())
 }

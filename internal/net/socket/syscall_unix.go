@@ -1,4 +1,4 @@
-//go:build unix && (!linux || !(amd64 || arm64) || race)
+//go:build unix && !portable && (!linux || !(amd64 || arm64) || race)
 
 package socket
 

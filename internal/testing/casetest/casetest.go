@@ -76,14 +76,35 @@ func (c *Case) SetsClock() bool {
 	})
 }
 
+// Commands returns the commands of the case.
+func (c *Case) Commands() (commands [][]string) {
+	for _, s := range c.steps {
+		if s.command != nil {
+			commands = append(commands, s.command)
+		}
+	}
+	return commands
+}
+
 // Replay holds the conversation, and reports each reply that differs.
 func (c *Case) Replay(tb testing.TB, server Server) {
 	tb.Helper()
-	client := Dial(tb, server.Addr())
+	c.ReplayTo(tb, func() Talker { return Dial(tb, server.Addr()) }, server.Restart)
+}
+
+// A Talker answers commands.
+type Talker interface {
+	Do(command ...string) Reply
+}
+
+// ReplayTo is Replay with any Talker. It calls connect first, and after each restart.
+func (c *Case) ReplayTo(tb testing.TB, connect func() Talker, restart func()) {
+	tb.Helper()
+	client := connect()
 	for _, s := range c.steps {
 		if s.command == nil {
-			server.Restart()
-			client = Dial(tb, server.Addr())
+			restart()
+			client = connect()
 		} else if got := client.Do(s.command...); !got.Matches(s.want) {
 			tb.Errorf("%s:%d: %s\n got %v\nwant %v", c.path, s.line, Join(s.command), got, s.want)
 		}

@@ -1,6 +1,8 @@
 package casetest
 
 import (
+	"bufio"
+	"bytes"
 	"strings"
 	"testing"
 
@@ -40,15 +42,25 @@ func (c *Client) Pipeline(commands ...[]string) []Reply {
 		if err != nil {
 			c.tb.Fatalf("%.200s: %v", Join(command), err)
 		}
-		replies[i] = c.convert(reply)
+		replies[i] = convert(c.tb, reply)
 	}
 	return replies
 }
 
-func (c *Client) convert(r servertest.Reply) Reply {
+// ParseRESP reads a reply from its bytes.
+func ParseRESP(tb testing.TB, raw []byte) Reply {
+	tb.Helper()
+	reply, err := servertest.ReadReply(bufio.NewReader(bytes.NewReader(raw)))
+	if err != nil || len(reply.Raw) != len(raw) {
+		tb.Fatalf("%.200q is not one reply (%v)", raw, err)
+	}
+	return convert(tb, reply)
+}
+
+func convert(tb testing.TB, r servertest.Reply) Reply {
 	switch kind := r.Raw[0]; {
 	case strings.IndexByte("+-:$*", kind) < 0:
-		c.tb.Fatalf("%.200q is not RESP2", r.Raw)
+		tb.Fatalf("%.200q is not RESP2", r.Raw)
 	case r.Null:
 		return Nil
 	case kind == '-':
@@ -60,7 +72,7 @@ func (c *Client) convert(r servertest.Reply) Reply {
 	}
 	items := make([]Reply, len(r.Items))
 	for i, item := range r.Items {
-		items[i] = c.convert(item)
+		items[i] = convert(tb, item)
 	}
 	return Array(items...)
 }

@@ -84,7 +84,7 @@ func (c *Client) Read() Reply {
 // TryRead is Read, but leaves a broken connection to the caller.
 func (c *Client) TryRead() (Reply, error) {
 	_ = c.Conn.SetReadDeadline(time.Now().Add(patience)) // As in Write.
-	return c.read()
+	return ReadReply(c.in)
 }
 
 // Rest returns all that the server sends until it closes the connection.
@@ -106,8 +106,9 @@ type Reply struct {
 	Null  bool
 }
 
-func (c *Client) read() (Reply, error) {
-	line, err := c.in.ReadString('\n')
+// ReadReply reads one reply.
+func ReadReply(in *bufio.Reader) (Reply, error) {
+	line, err := in.ReadString('\n')
 	if err != nil {
 		return Reply{}, err
 	}
@@ -123,14 +124,14 @@ func (c *Client) read() (Reply, error) {
 		return Reply{Raw: line, Null: true}, nil
 	case kind == '$' || kind == '=':
 		bulk := make([]byte, n+len("\r\n"))
-		_, err := io.ReadFull(c.in, bulk)
+		_, err := io.ReadFull(in, bulk)
 		return Reply{Raw: line + string(bulk), Text: string(bulk[:n])}, err
 	case kind == '%':
 		n *= 2
 	}
 	raw, items := []byte(line), make([]Reply, n)
 	for i := range items {
-		items[i], err = c.read()
+		items[i], err = ReadReply(in)
 		if err != nil {
 			return Reply{}, err
 		}

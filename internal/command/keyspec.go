@@ -1,0 +1,96 @@
+package command
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Access says what a command does with a key. It follows Redis's access lists,
+// where a write whose reply is only a count does not read its key.
+type Access uint8
+
+// The kinds of access. A key may be both Read and Written.
+const (
+	Read    Access = 1 << iota // the reply, or another key, may show what the key holds
+	Written                    // the key may be created, changed or deleted
+
+	// Inspected is neither: the reply shows only existence, type or size.
+	Inspected Access = 0
+)
+
+// A KeySpec says which arguments of a command are keys, and how it uses them.
+type KeySpec struct {
+	first, last, step int // as in COMMAND INFO: a negative last counts from the end
+	count             int // if not 0, the argument that says how many keys follow it
+	access            Access
+	readOption        string // an option that makes the keys Read too
+}
+
+func keyAt(index int, access Access) KeySpec {
+	return KeySpec{first: index, last: index, step: 1, access: access}
+}
+
+// OneKey declares that the first argument is a key.
+func OneKey(access Access) []KeySpec { return []KeySpec{keyAt(1, access)} }
+
+// writtenKey declares that the first argument is a key that is written, and
+// that is read too if readOption follows the second argument.
+func writtenKey(readOption string) []KeySpec {
+	spec := keyAt(1, Written)
+	spec.readOption = readOption
+	return []KeySpec{spec}
+}
+
+// AllKeys declares that every argument is a key.
+func AllKeys(access Access) []KeySpec {
+	return []KeySpec{{first: 1, last: -1, step: 1, access: access}}
+}
+
+// countedKeys declares that the argument at index says how many keys follow it.
+func countedKeys(index int, access Access) []KeySpec {
+	return []KeySpec{{count: index, access: access}}
+}
+
+// A Key is an argument that names a key.
+type Key struct {
+	Name   []byte
+	Access Access
+}
+
+// AppendKeys appends the keys among args, which the command must accept. It
+// reports false if args give a number of keys that cannot be right. The command
+// then fails before it uses any key.
+func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
+	for _, spec := range cmd.Keys {
+		if spec.last < 0 {
+			spec.last += len(args)
+		}
+		if spec.count > 0 {
+			n, err := ParseInt(args[spec.count])
+			if err != nil || n < 1 || n >= int64(len(args)-spec.count) {
+				return keys, false
+			}
+			spec.first, spec.last, spec.step = spec.count+1, spec.count+int(n), 1
+		}
+		if spec.readOption != "" && slices.ContainsFunc(args[3:], func(arg []byte) bool { return Is(arg, spec.readOption) }) {
+			spec.access |= Read
+		}
+		for i := spec.first; i <= spec.last; i += spec.step {
+			keys = append(keys, Key{args[i], spec.access})
+		}
+	}
+	return keys, true
+}
+
+// keyPositions sums up the keys as COMMAND INFO does: the range of those whose
+// places are fixed, and whether there are others.
+func (cmd *Command) keyPositions() (first, last, step int, movable bool) {
+	for _, spec := range cmd.Keys {
+		if spec.count > 0 {
+			movable = true
+		} else {
+			first, last, step = cmp.Or(first, spec.first), spec.last, spec.step
+		}
+	}
+	return first, last, step, movable
+}

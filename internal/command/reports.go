@@ -1,0 +1,47 @@
+package command
+
+import (
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+)
+
+var reportCommands = []Command{
+	{Name: "time", Arity: 1, Flags: Fast, Summary: "Returns the system's time, in seconds and microseconds.", Local: systemTime},
+	{Name: "memory", Arity: -2, Summary: "Reports the use of memory.", Subcommands: []Command{
+		{
+			Name: "usage", Arity: -3, Keys: []KeySpec{keyAt(2, Inspected)}, read: memoryUsage,
+			Syntax: "key [SAMPLES count]", Summary: "Returns the bytes that a key and its value take.",
+		},
+	}},
+}
+
+func systemTime(c *Context, _ [][]byte) error {
+	now := time.Now()
+	c.Out.Array(2)
+	c.Out.BulkInt(now.Unix())
+	c.Out.BulkInt(int64(now.Nanosecond() / 1000))
+	return nil
+}
+
+func memoryUsage(c *Context, space *state.Space, args [][]byte) error {
+	for options := args[3:]; len(options) > 0; options = options[2:] {
+		if len(options) < 2 || !Is(options[0], "samples") {
+			return ErrSyntax
+		}
+		samples, err := ParseInt(options[1])
+		if err != nil {
+			return err
+		}
+		if samples < 0 {
+			return ErrSyntax
+		}
+	}
+	const keyOverhead = 64 // its row in the space
+	if key := space.Find(args[2]); key.Exists() {
+		c.Out.Int(keyOverhead + len(args[2]) + key.Value().Memory())
+	} else {
+		c.Out.Null()
+	}
+	return nil
+}

@@ -1,0 +1,66 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+)
+
+var errNeedsNoLock = errors.New("this command cannot run in the middle of a write")
+
+// Do runs one command in the caller's database, as a batch of its own. cmd must
+// accept args. A blocking command does not wait. If Do returns an error it has
+// written nothing.
+func (c *Context) Do(db *core.DB, cmd *Command, args [][]byte) error {
+	if cmd.Local != nil {
+		return c.RunLocal(cmd, args)
+	}
+	defer c.Recycle(cmd)
+	s := &single{context: c, cmd: cmd, args: args}
+	s.batch = core.Batch{Steps: []core.Step{{Space: c.Caller.Space()}}, Observer: s}
+	s.err = c.Prepare(&s.batch.Steps[0], cmd, args)
+	if err := db.Do(&s.batch); err != nil {
+		return cmp.Or(s.err, err)
+	}
+	return c.withoutWaiting(s.err)
+}
+
+// A single is a batch of one command.
+type single struct {
+	batch   core.Batch
+	context *Context
+	cmd     *Command
+	args    [][]byte
+	err     error
+}
+
+// Observe implements core.Observer.
+func (s *single) Observe(_ int, space *state.Space, err error) {
+	s.err = s.context.Reply(s.cmd, s.args, s.batch.Steps[0].Op, space, s.batch.Time, cmp.Or(s.err, err))
+}
+
+// Apply is Do for a caller that holds the lock, for writing if the command
+// writes. Nothing is logged, so a write must be part of a logged operation.
+func (c *Context) Apply(space *state.Space, cmd *Command, args [][]byte) error {
+	if cmd.Local != nil {
+		return errNeedsNoLock
+	}
+	defer c.Recycle(cmd)
+	var step core.Step
+	err := c.Prepare(&step, cmd, args)
+	if step.Op != nil {
+		err = step.Op.Apply(space)
+	}
+	return c.withoutWaiting(c.Reply(cmd, args, step.Op, space, space.Now(), err))
+}
+
+// withoutWaiting answers a command that would block as if its time were up.
+func (c *Context) withoutWaiting(err error) error {
+	if errors.Is(err, ErrWouldBlock) {
+		c.Out.NullArray()
+		return nil
+	}
+	return err
+}

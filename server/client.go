@@ -1,0 +1,71 @@
+package server
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/command"
+)
+
+// A client is the part of a connection that other connections may look at, for
+// CLIENT LIST and CLIENT KILL. Any goroutine may read it.
+type client struct {
+	id            int64
+	remote, local string
+	opened        time.Duration // the server's uptime then
+	lastActive    atomic.Int64  // the same
+	lastCommand   atomic.Pointer[command.Command]
+
+	mu      sync.Mutex
+	profile profile // written under mu, by the connection's goroutine alone
+}
+
+// A profile is what a client has set or chosen.
+type profile struct {
+	name, library, libraryVersion string
+
+	space           int
+	resp3           bool
+	multi           bool
+	queued, watched int
+}
+
+func (c *client) edit(edit func(*profile)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	edit(&c.profile)
+}
+
+func (c *client) noteCommand(cmd *command.Command) {
+	if c.lastCommand.Load() != cmd {
+		c.lastCommand.Store(cmd)
+	}
+}
+
+// age returns the seconds since c connected.
+func (s *Server) age(c *conn) int64 { return int64((s.uptime() - c.client.opened) / time.Second) }
+
+// describe returns the line of c in CLIENT LIST.
+func (s *Server) describe(c *conn) string {
+	client := &c.client
+	client.mu.Lock()
+	p := client.profile
+	client.mu.Unlock()
+	state, queued := "N", -1
+	if p.multi {
+		state, queued = "x", p.queued
+	} else if s.waiters.has(client.id) {
+		state = "b"
+	}
+	last := "NULL"
+	if cmd := client.lastCommand.Load(); cmd != nil {
+		last = cmd.FullName
+	}
+	idle := s.uptime() - time.Duration(client.lastActive.Load())
+	return fmt.Sprintf("id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0 ssub=0 "+
+		"multi=%d watch=%d omem=%d cmd=%s user=%s resp=%d lib-name=%s lib-ver=%s\n",
+		client.id, client.remote, client.local, p.name, s.age(c), idle/time.Second, state, p.space,
+		queued, p.watched, c.socket.Unread(), last, defaultUser, protocolVersion(p.resp3), p.library, p.libraryVersion)
+}
