@@ -44,9 +44,10 @@ const (
 type Option func(*config)
 
 type config struct {
-	sync   SyncMode
-	clock  func() time.Time
-	logger *slog.Logger
+	sync       SyncMode
+	keepFormat bool
+	clock      func() time.Time
+	logger     *slog.Logger
 }
 
 // WithSync sets when the log is synced.
@@ -59,8 +60,16 @@ func WithClock(clock func() time.Time) Option { return func(c *config) { c.clock
 // reported. The default is [slog.Default].
 func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.logger = logger } }
 
+// WithKeepFormat keeps the directory in the storage format that it has, and makes
+// a new one in the first format, so that the release before can still open it.
+// A write that needs a newer format gets an error of the kind [engine.ErrConflict].
+func WithKeepFormat() Option { return func(c *config) { c.keepFormat = true } }
+
 // Open returns the DB that is kept in dir, and makes dir if there is none. The
 // directory is locked until the DB is closed.
+//
+// Unless [WithKeepFormat] is given, Open raises the directory to the newest storage
+// format, which older releases cannot read.
 //
 // A damaged directory gets an error of the kind [engine.ErrDamaged] that names
 // the file, and is left as it is.
@@ -73,7 +82,7 @@ func Open(dir string, options ...Option) (*engine.DB, error) {
 		return nil, fault.Invalid(fmt.Sprintf("there is no sync mode %d", c.sync))
 	}
 	o := local.Defaults()
-	o.SyncAlways = c.sync == SyncAlways
+	o.SyncAlways, o.KeepFormat = c.sync == SyncAlways, c.keepFormat
 	if c.logger != nil {
 		o.Logger = c.logger
 	}

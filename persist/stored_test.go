@@ -194,7 +194,7 @@ func TestSamplesCoverEveryOperationAndType(t *testing.T) {
 		db.Apply(&core.Batch{Steps: []core.Step{{}}, Observer: saved})
 	}
 	for kind := range op.Kind(math.MaxUint8) {
-		if o := op.New(kind); o != nil && !kinds[o.Kind()] {
+		if o := op.New(kind + 1); o != nil && !kinds[o.Kind()] {
 			t.Errorf("no sample logs a %T: see testdata/README.md", o)
 		}
 	}

@@ -35,7 +35,8 @@ type Batch struct {
 
 	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
 	Time int64
-	// Level is the level at which the Batch is logged. Do sets it.
+	// Level is the level at which the Batch is logged, and to which it raises a
+	// state that is below it. Do sets it.
 	Level wire.Level
 	// Aborted says that a watched key had changed, so that no step ran.
 	Aborted bool

@@ -199,6 +199,7 @@ func (db *DB) Apply(batches ...*Batch) {
 		if i%warmSteps == 0 && len(batches)-i > 1 {
 			db.warmSingles(batches[i:min(i+warmSteps, len(batches))])
 		}
+		db.state.RaiseLevel(b.Level)
 		db.state.Advance(b.Time)
 		b.Time = db.state.Now()
 		b.run(db.state)

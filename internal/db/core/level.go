@@ -18,14 +18,17 @@ type LevelHolder interface {
 // Level returns the level of what has been applied. It takes no lock.
 func (db *DB) Level() wire.Level { return wire.Level(db.level.Load()) }
 
-// RaiseLevel logs and applies the record that moves the DB up to wire.Newest,
-// unless it is there. Older releases cannot read that record, or any after it.
+// RaiseLevel moves the DB up to wire.Newest, by an empty record at that level.
+// Older releases cannot read that record, or any after it.
+//
+// Before Start nothing is logged, and nothing needs to be: the next record is at
+// the new level, and so raises it at the same point of a replay.
 func (db *DB) RaiseLevel() error {
 	if db.Level() == wire.Newest {
 		return nil
 	}
 	// The batch has no time, so that it changes nothing else.
-	return db.logAndApply(&Batch{Level: wire.Newest, Steps: []Step{{Op: &op.RaiseLevel{Level: wire.Newest}}}})
+	return db.logAndApply(&Batch{Level: wire.Newest})
 }
 
 // refuseAboveLevel fixes the level at which b is logged, and refuses the writes

@@ -48,9 +48,6 @@ func Code(c *wire.Codec, o *Op) {
 
 // New returns a zero Op of the given kind, or nil if there is no such kind.
 func New(kind Kind) Op {
-	if kind == KindRaiseLevel {
-		return new(RaiseLevel)
-	}
 	if o := newBoardOp(kind); o != nil {
 		return o
 	}

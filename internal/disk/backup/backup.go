@@ -32,9 +32,10 @@ var (
 
 // Write writes to w a backup of what save writes, a chunk to a call.
 func Write(w io.Writer, save func(io.Writer) error) error {
-	chunks := &chunkWriter{w: w, buf: format.Append(nil)}
+	chunks := &chunkWriter{w: w}
 	buffered := bufio.NewWriterSize(chunks, maxChunk)
-	if err := save(buffered); err != nil {
+	chunks.state.Writer = buffered
+	if err := save(&chunks.state); err != nil {
 		return err
 	}
 	if err := buffered.Flush(); err != nil {
@@ -44,9 +45,10 @@ func Write(w io.Writer, save func(io.Writer) error) error {
 }
 
 type chunkWriter struct {
-	w   io.Writer
-	buf []byte // what goes out before the next chunk
-	sum uint32
+	w     io.Writer
+	state header.StateWriter
+	buf   []byte // nil until the first chunk, which the header precedes
+	sum   uint32
 }
 
 func (c *chunkWriter) Write(p []byte) (n int, err error) {
@@ -60,6 +62,9 @@ func (c *chunkWriter) Write(p []byte) (n int, err error) {
 }
 
 func (c *chunkWriter) put(data []byte) error {
+	if c.buf == nil {
+		c.buf = format.At(c.state.Level()).Append(nil)
+	}
 	out := append(le.AppendUint32(c.buf, uint32(len(data))), data...)
 	c.sum = crc32.Update(c.sum, header.Table, out[len(c.buf):])
 	out = le.AppendUint32(out, c.sum)

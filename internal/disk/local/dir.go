@@ -12,6 +12,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A directory is a data directory that is locked and open for writing. newSegment and
@@ -35,27 +36,29 @@ type opened struct {
 	// Segment takes the next record, and is the caller's to close.
 	Segment *wal.Writer
 	SavedAt time.Time
+	// Raised says that the directory was at a lower level before it was opened.
+	Raised bool
 }
 
 // openDirectory loads a directory, or a new one, into db, which is new and not started.
 // It cuts off a torn tail and removes leftovers. If the directory is damaged it
-// changes nothing.
-func openDirectory(fsys vfs.FS, path string, db *core.DB) (*directory, opened, error) {
+// changes nothing. Otherwise the directory and db end up at level, or above it.
+func openDirectory(fsys vfs.FS, path string, db *core.DB, level wire.Level) (*directory, opened, error) {
 	lock, entries, err := acquire(path)
 	if err != nil {
 		return nil, opened{}, err
 	}
 	d := &directory{fs: fsys, path: path, lock: lock}
-	start, err := d.recover(entries, db)
+	start, err := d.recover(entries, db, level)
 	if err != nil {
 		return nil, opened{}, errors.Join(err, d.close())
 	}
 	return d, start, nil
 }
 
-func (d *directory) recover(entries []entry, db *core.DB) (opened, error) {
+func (d *directory) recover(entries []entry, db *core.DB, level wire.Level) (opened, error) {
 	if unused(entries) {
-		if err := initialize(d.fs, d.path, newControl(0)); err != nil {
+		if err := initialize(d.fs, d.path, newControl(0, level)); err != nil {
 			return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
 		}
 	}
@@ -63,11 +66,17 @@ func (d *directory) recover(entries []entry, db *core.DB) (opened, error) {
 	if err := report.Err(); err != nil {
 		return opened{}, err
 	}
-	segment, err := d.makeDurable(report)
+	start := opened{Report: report, SavedAt: time.UnixMilli(int64(report.control.savedAt)), Raised: level > report.control.level}
+	var err error
+	start.Segment, err = d.makeDurable(report)
+	if err == nil && start.Raised {
+		start.Segment, err = d.raiseLevel(level, start.Segment)
+	}
 	if err != nil {
 		return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
 	}
-	return opened{report, segment, time.UnixMilli(int64(d.control.savedAt))}, nil
+	db.Apply(&core.Batch{Level: d.control.level}) // unlogged, as in DB.RaiseLevel
+	return start, nil
 }
 
 // makeDurable makes the files hold just what was loaded, durably: after a kill, that
@@ -172,14 +181,24 @@ func (d *directory) flush() error {
 	return d.sync()
 }
 
-// newSegment adds a segment with no records to the log.
-func (d *directory) newSegment() (*wal.Writer, error) {
+// raiseLevel closes the last segment, and returns a new one for the records of a
+// higher level. From then on an older release refuses the directory.
+func (d *directory) raiseLevel(level wire.Level, last *wal.Writer) (*wal.Writer, error) {
+	if err := last.Close(); err != nil {
+		return nil, err
+	}
+	return d.newSegment(level)
+}
+
+// newSegment adds a segment with no records to the log. CONTROL names it and takes
+// its level in one write.
+func (d *directory) newSegment(level wire.Level) (*wal.Writer, error) {
 	c := d.current()
-	segment, err := createSegment(d.fs, d.path, wal.ID{Dir: c.id, Number: c.segment + 1})
+	segment, err := createSegment(d.fs, d.path, wal.ID{Dir: c.id, Number: c.segment + 1}, level)
 	if err != nil {
 		return nil, err
 	}
-	if err = d.update(func(c *control) { c.segment++ }); err == nil {
+	if err = d.update(func(c *control) { c.segment, c.level = c.segment+1, level }); err == nil {
 		err = d.sync()
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 const (
@@ -28,8 +29,9 @@ type position struct {
 // control is the content of CONTROL: one header. It is overwritten in place, which
 // is atomic because it lies within one sector.
 type control struct {
-	id       uint64 // random; in every file of the directory
-	spare    uint64 // equal to snapshot if there is only that one
+	level    wire.Level // that of the header, which no file of the directory is above
+	id       uint64     // random; in every file of the directory
+	spare    uint64     // equal to snapshot if there is only that one
 	snapshot uint64
 	segment  uint64 // the newest
 	savedAt  uint64 // Unix milliseconds
@@ -41,7 +43,7 @@ type control struct {
 var controlFormat = header.Format{Name: "control file", Magic: "TIEBKCTL", Version: 1, Fields: 7}
 
 func (c *control) append(dst []byte) []byte {
-	return controlFormat.Append(dst, c.id, c.spare, c.snapshot, c.segment, c.savedAt, c.synced.Segment, c.synced.Seq)
+	return controlFormat.At(c.level).Append(dst, c.id, c.spare, c.snapshot, c.segment, c.savedAt, c.synced.Segment, c.synced.Seq)
 }
 
 func readControl(dir string) (c control, err error) {
@@ -50,6 +52,9 @@ func readControl(dir string) (c control, err error) {
 		return c, err
 	}
 	err = controlFormat.Parse(b, &c.id, &c.spare, &c.snapshot, &c.segment, &c.savedAt, &c.synced.Segment, &c.synced.Seq)
+	if err == nil {
+		c.level = header.Level(b)
+	}
 	return c, err
 }
 

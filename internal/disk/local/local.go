@@ -30,6 +30,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // Options configure a Log. All must be set; see Defaults.
@@ -38,6 +39,8 @@ type Options struct {
 	Logger *slog.Logger
 	// SyncAlways syncs each group before it is applied, and not just each Tick.
 	SyncAlways bool
+	// KeepFormat leaves the directory at its level, and starts a new one at the first.
+	KeepFormat bool
 	// Tick is how often the log and CONTROL are synced if they need it.
 	Tick time.Duration
 	checkpoint.Policy
@@ -84,13 +87,18 @@ type Log struct {
 }
 
 var (
-	_ core.Log     = (*Log)(nil)
-	_ core.DiskLog = (*Log)(nil)
+	_ core.Log         = (*Log)(nil)
+	_ core.DiskLog     = (*Log)(nil)
+	_ core.LevelHolder = (*Log)(nil)
 )
 
 // Open loads a directory into db, which is new, and starts db on it.
 func Open(path string, db *core.DB, options Options) (*Log, error) {
-	dir, start, err := openDirectory(options.FS, path, db)
+	level := wire.Newest
+	if options.KeepFormat {
+		level = wire.Level1
+	}
+	dir, start, err := openDirectory(options.FS, path, db, level)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +119,9 @@ func Open(path string, db *core.DB, options Options) (*Log, error) {
 			options.Logger.Warn("the newest snapshot is damaged; the one before it and the log gave the same data",
 				"file", name, "cause", file.Err)
 		}
+	}
+	if start.Raised {
+		options.Logger.Warn("raised the storage format, so older releases can no longer read the directory", "dir", path, "format", level)
 	}
 	db.Start(l)
 	if start.FellBack() {
@@ -190,6 +201,11 @@ func (l *Log) Writable() error {
 		return fault.ErrClosed
 	}
 	return l.failed()
+}
+
+// WhyLevelHeld implements core.LevelHolder.
+func (*Log) WhyLevelHeld() string {
+	return "start without --keep-format (persist.WithKeepFormat in Go), after which older releases cannot read the directory"
 }
 
 // Confirm implements core.Log. A single server's state is always current.

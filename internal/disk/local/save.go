@@ -54,7 +54,7 @@ func (l *Log) save() error {
 // cut moves the log on to a new segment, and takes the state at that point.
 // Its I/O comes before and after it holds the writers' locks, so they hardly wait.
 func (l *Log) cut() (cut, error) {
-	next, err := l.dir.newSegment()
+	next, err := l.dir.newSegment(l.db.Level())
 	if err != nil {
 		return cut{}, err
 	}

@@ -26,7 +26,7 @@ type Reader struct {
 
 // Open verifies the checksum of the whole file, and reads its manifest.
 func Open(path string) (*Reader, error) {
-	size, err := verifySeal(path)
+	size, err := verifyFooter(path)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func Open(path string) (*Reader, error) {
 	return r, nil
 }
 
-func verifySeal(path string) (size int64, err error) {
+func verifyFooter(path string) (size int64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, err
@@ -57,13 +57,13 @@ func verifySeal(path string) (size int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	closing := make([]byte, min(size, int64(closingFormat.Size())))
-	body := size - int64(len(closing))
-	if _, err := file.ReadAt(closing, body); err != nil {
+	footer := make([]byte, min(size, int64(footerFormat.Size())))
+	body := size - int64(len(footer))
+	if _, err := file.ReadAt(footer, body); err != nil {
 		return 0, header.Damaged("%v", err)
 	}
 	var length, want uint64
-	if err := closingFormat.Parse(closing, &length, &want); err != nil {
+	if err := footerFormat.Parse(footer, &length, &want); err != nil {
 		return 0, err
 	}
 	sum, err := checksum(file, body)

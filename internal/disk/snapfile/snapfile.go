@@ -30,7 +30,7 @@ const (
 
 var (
 	manifestFormat = header.Format{Name: "snapshot", Magic: "TIEBKMAN", Version: 1, Fields: 4}
-	closingFormat  = header.Format{Name: "snapshot", Magic: "TIEBKSNP", Version: 1, Fields: 2}
+	footerFormat   = header.Format{Name: "snapshot", Magic: "TIEBKSNP", Version: 1, Fields: 2}
 
 	chunksName   = []byte("chunks")
 	manifestName = []byte("manifest")

@@ -74,8 +74,8 @@ func TestEveryFlipAndCutIsDamage(t *testing.T) {
 			}
 		}
 		i++
-		if i < len(good)-closingFormat.Size() {
-			i = min(i+1023, len(good)-closingFormat.Size())
+		if i < len(good)-footerFormat.Size() {
+			i = min(i+1023, len(good)-footerFormat.Size())
 		}
 	}
 }
@@ -99,7 +99,7 @@ func TestBadChunkUnderAGoodSeal(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = appendSeal(path, file)
+		_, err = appendFooter(path, file)
 		if err := errors.Join(err, file.Close()); err != nil {
 			t.Fatal(err)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // chunksPerCommit bounds both the memory of a transaction and the unsynced
@@ -24,31 +25,33 @@ const TempSuffix = ".tmp"
 func Write(fsys vfs.FS, path string, m Manifest, save func(io.Writer) error) (size int64, err error) {
 	temp := path + TempSuffix
 	err = vfs.Publish(fsys, temp, path, func(file vfs.File) error {
-		if err := writePages(temp, file, m, save); err != nil {
+		level, err := writePages(temp, file, m, save)
+		if err != nil {
 			return err
 		}
-		size, err = appendSeal(temp, file)
+		size, err = appendFooter(temp, file, level)
 		return err
 	})
 	return size, err
 }
 
-func writePages(path string, file vfs.File, m Manifest, save func(io.Writer) error) error {
+func writePages(path string, file vfs.File, m Manifest, save func(io.Writer) error) (wire.Level, error) {
 	// Nobody reads the file before it is whole, so bbolt's own syncs buy nothing.
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
 		Timeout: time.Second, PageSize: 4096, NoSync: true, NoGrowSync: true, NoStatistics: true,
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	w := &writer{db: db, file: file}
-	if err = save(w); err == nil {
-		err = w.finish(m)
+	state := &header.StateWriter{Writer: w}
+	if err = save(state); err == nil {
+		err = w.finish(m, state.Level())
 	}
-	return errors.Join(err, db.Close())
+	return state.Level(), errors.Join(err, db.Close())
 }
 
-func appendSeal(path string, file vfs.File) (int64, error) {
+func appendFooter(path string, file vfs.File, level wire.Level) (int64, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return 0, err
@@ -57,7 +60,7 @@ func appendSeal(path string, file vfs.File) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	n, err := file.WriteAt(closingFormat.Append(nil, uint64(info.Size()), sum), info.Size())
+	n, err := file.WriteAt(footerFormat.At(level).Append(nil, uint64(info.Size()), sum), info.Size())
 	return info.Size() + int64(n), err
 }
 
@@ -119,7 +122,7 @@ func (w *writer) putChunks(tx *bbolt.Tx) error {
 	return nil
 }
 
-func (w *writer) finish(m Manifest) error {
+func (w *writer) finish(m Manifest, level wire.Level) error {
 	return w.update(func(tx *bbolt.Tx) error {
 		if err := w.putChunks(tx); err != nil {
 			return err
@@ -128,6 +131,6 @@ func (w *writer) finish(m Manifest) error {
 		if err != nil {
 			return err
 		}
-		return bucket.Put(manifestName, manifestFormat.Append(nil, m.Dir, m.Number, m.Seq, w.chunks))
+		return bucket.Put(manifestName, manifestFormat.At(level).Append(nil, m.Dir, m.Number, m.Seq, w.chunks))
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 var testID = ID{Dir: 0xfeed, Number: 3}
@@ -27,7 +28,7 @@ func framed(payloads ...string) (records []byte) {
 // open one. Each group was synced before the next was written.
 func segmentOf(t testing.TB, id ID, groups ...[]string) []byte {
 	path := filepath.Join(t.TempDir(), "segment")
-	w, err := Create(vfs.OS{}, path, id)
+	w, err := Create(vfs.OS{}, path, id, wire.Newest)
 	if err != nil {
 		t.Fatal(err)
 	}

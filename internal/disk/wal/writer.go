@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // The least and the most that Reserve writes at once.
@@ -24,12 +25,13 @@ type Writer struct {
 }
 
 // Create makes a segment with no records, and syncs it but not its directory.
-func Create(fsys vfs.FS, path string, id ID) (*Writer, error) {
+// level is the highest at which a record of it may be.
+func Create(fsys vfs.FS, path string, id ID, level wire.Level) (*Writer, error) {
 	file, err := fsys.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = file.WriteAt(format.Append(nil, id.Dir, id.Number), 0); err == nil {
+	if _, err = file.WriteAt(format.At(level).Append(nil, id.Dir, id.Number), 0); err == nil {
 		err = file.Sync()
 	}
 	if err != nil {
