@@ -65,11 +65,12 @@ func TestNoMemoryOnADeclaredLength(t *testing.T) {
 }
 
 func FuzzRecord(f *testing.F) {
-	s := samples(f)[0]
-	for _, record := range s.records(f) {
-		f.Add(record)
+	for _, s := range samples(f) {
+		for _, record := range s.records(f) {
+			f.Add(record)
+		}
 	}
-	saved := s.savedState(f)
+	saved := firstRelease.savedState(f)
 	f.Fuzz(func(t *testing.T, record []byte) {
 		var batch *core.Batch
 		if !decodes(t, record, func() (err error) { batch, err = core.DecodeRecord(record); return err }) {
@@ -87,7 +88,7 @@ func FuzzSavedState(f *testing.F) {
 		f.Add(s.savedState(f))
 		f.Add(s.finalState(f))
 	}
-	records := samples(f)[0].records(f)
+	records := firstRelease.records(f)
 	f.Fuzz(func(t *testing.T, saved []byte) {
 		db := core.New(core.Options{})
 		if !decodes(t, saved, func() error { return db.Restore(bytes.NewReader(saved)) }) {

@@ -66,10 +66,12 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func open(t *testing.T, dir string) *engine.DB {
+func open(t *testing.T, dir string, options ...persist.Option) *engine.DB {
 	t.Helper()
-	db, err := persist.Open(dir, persist.WithLogger(slog.New(slog.DiscardHandler)),
-		persist.WithClock(func() time.Time { return time.Unix(0, 0) }))
+	defaults := []persist.Option{
+		persist.WithLogger(slog.New(slog.DiscardHandler)), persist.WithClock(func() time.Time { return time.Unix(0, 0) }),
+	}
+	db, err := persist.Open(dir, append(defaults, options...)...)
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
 	return db
@@ -95,6 +97,7 @@ func (s sample) write(t *testing.T) {
 	must(t, (*core.DB)(db).Write(0, &op.LearnZone{Zone: zone})) // which no command logs
 	image, err := crashfs.ReadImage(dir)                        // as a kill leaves it, with records after the snapshot
 	must(t, err)
+	must(t, os.RemoveAll(s.path("data")))
 	must(t, image.Place(s.path("data")))
 	var file bytes.Buffer
 	must(t, backup.Write(&file, (*core.DB)(db).Snapshot().Save))
@@ -102,6 +105,9 @@ func (s sample) write(t *testing.T) {
 }
 
 func TestStoredFilesOpen(t *testing.T) {
+	if *store == "v1" {
+		t.Fatal("the files of a released version never change")
+	}
 	if *store != "" {
 		sample(filepath.Join("testdata", *store)).write(t)
 	}

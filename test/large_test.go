@@ -20,7 +20,7 @@ type runner struct {
 // TestLargeBoard goes where the model is too slow to: the index has several
 // levels, and pipelines are prefetched.
 func TestLargeBoard(t *testing.T) {
-	db, c := startWithoutChores(t)
+	db, c := startWithoutBackground(t)
 	mustDo(t, c, "LB.CREATE b BY score DESC CARRY BY time ASC RANKS SHARED 1 PERIOD day PERIOD all")
 	random, runners, writes := rand.New(rand.NewPCG(1, 2)), make([]runner, 20_000), 0
 	var lines []string

@@ -38,7 +38,7 @@ func TestWalkOutlivesErasing(t *testing.T) {
 }
 
 func TestCursorKeepsToItsView(t *testing.T) {
-	_, c := startWithoutChores(t)
+	_, c := startWithoutBackground(t)
 	mustDo(t, c, "LB.CREATE k BY n DESC TEAMS 1 PERIOD day RETAIN 0", "LB.JOIN k red a b", "ZADD k 2 a 1 b", "LB.CREATE other BY n DESC PERIOD day")
 	cursor := mustDo(t, c, "LB.PAGE k 0 1 TEAM red").Items[0].Text
 	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", `["0",[[2,"b","1"]]]`)

@@ -85,10 +85,13 @@ func (s *inProcess) must(err error) {
 
 func epoch() time.Time { return time.Unix(0, 0) }
 
-// startWithoutChores serves a DB in memory that does nothing in the background,
+// startWithoutBackground serves a DB in memory that does nothing in the background,
 // so that the test decides when periods are compacted.
-func startWithoutChores(t *testing.T) (*core.DB, *casetest.Client) {
+func startWithoutBackground(t *testing.T) (*core.DB, *casetest.Client) {
 	db := core.New(core.Options{Clock: epoch})
+	if err := db.RaiseLevel(); err != nil {
+		t.Fatal(err)
+	}
 	return db, casetest.Dial(t, servertest.Serve(t, (*engine.DB)(db), server.Options{ManualClock: true}).Addr)
 }
 

@@ -11,7 +11,7 @@ import (
 
 // Remembered writes are freed a few at a time, which must not show.
 func TestManyTokensRunOutAtOnce(t *testing.T) {
-	_, c := startWithoutChores(t)
+	_, c := startWithoutBackground(t)
 	mustDo(t, c, "LB.CREATE b BY n DESC REMEMBER 60", "LB.WRITE b ann SET n 0")
 	info := mustDo(t, c, "LB.INFO b").String()
 	const tokens = 10_000
@@ -32,7 +32,7 @@ func TestManyTokensRunOutAtOnce(t *testing.T) {
 
 // A board from a time when Paris kept Tokyo's hours meets today's rules.
 func TestNewZoneRulesLeaveThePastAlone(t *testing.T) {
-	db, c := startWithoutChores(t)
+	db, c := startWithoutBackground(t)
 	mustDo(t, c, "LB.CLOCK 2026-01-05T00:00:00Z")
 	tokyo, err := period.LoadZone("Asia/Tokyo")
 	if err != nil {

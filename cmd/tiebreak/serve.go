@@ -29,6 +29,7 @@ type serveCommand struct {
 	Dir        string `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
 	Sync       string `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
 	MemoryOnly bool   `help:"Store nothing: the data is gone when the server stops."`
+	KeepFormat bool   `help:"Keep the stored format as it is, so that the release before can still be started. Commands that need a newer one are refused."`
 	MaxMemory  size   `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
 	MaxClients int    `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
 
@@ -104,7 +105,11 @@ func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 	if c.Sync == "everysec" {
 		mode = persist.SyncEverySecond
 	}
-	return persist.Open(c.Dir, persist.WithSync(mode), persist.WithClock(clock))
+	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock)}
+	if c.KeepFormat {
+		options = append(options, persist.WithKeepFormat())
+	}
+	return persist.Open(c.Dir, options...)
 }
 
 // serve answers clients until a signal or SHUTDOWN, and lets their commands finish.

@@ -55,6 +55,9 @@ func save(t *testing.T, snapshot *core.Snapshot) []byte {
 // encode, a write that depends on chance, and one that reaches frozen data.
 func TestSnapshotAndLogGiveTheSameData(t *testing.T) {
 	log := &recorder{db: core.New(core.Options{})}
+	if err := log.db.RaiseLevel(); err != nil {
+		t.Fatal(err)
+	}
 	log.db.Start(log)
 	t.Cleanup(func() { _ = log.db.Close() })
 	c := servertest.Serve(t, (*engine.DB)(log.db), server.Options{}).Dial()

@@ -110,13 +110,7 @@ func TestReplayReachesTheSameState(t *testing.T) {
 		}
 	}
 
-	replica := core.New(core.Options{})
-	for _, record := range l.records {
-		b, err := core.DecodeRecord(record)
-		must(t, err)
-		replica.Apply(b)
-	}
-	if !bytes.Equal(saved(t, replica.Snapshot()), saved(t, l.db.Snapshot())) {
+	if !bytes.Equal(saved(t, l.replay(t).Snapshot()), saved(t, l.db.Snapshot())) {
 		t.Error("the replica differs")
 	}
 }

@@ -46,13 +46,13 @@ type DB struct {
 	listeners []*func(space int, key []byte) // see OnSortedSet
 	warmer    state.Warmer
 
-	clock  func() time.Time
-	log    Log           // nil in memory, where nothing is encoded
-	level  atomic.Uint32 // the state's, for use without the lock
-	closed atomic.Bool
-	tidied atomic.Uint64
-	stop   chan struct{}
-	chores sync.WaitGroup
+	clock      func() time.Time
+	log        Log           // nil in memory, where nothing is encoded
+	level      atomic.Uint32 // the state's, for use without the lock
+	closed     atomic.Bool
+	tidied     atomic.Uint64
+	stop       chan struct{}
+	background sync.WaitGroup
 
 	zonesChecked *state.State // belongs to keepTime
 }
@@ -79,8 +79,8 @@ func NewInMemory(o Options) *DB {
 // Start opens the DB for use. With a nil log it is kept in memory only.
 func (db *DB) Start(log Log) {
 	db.log = log
-	db.chores.Go(func() { db.every(db.keepTime) })
-	db.chores.Go(func() { db.every(db.Compact) })
+	db.background.Go(func() { db.every(db.keepTime) })
+	db.background.Go(func() { db.every(db.Compact) })
 }
 
 // Log returns the log that Start was given.
@@ -92,7 +92,7 @@ func (db *DB) Close() error {
 		return nil
 	}
 	close(db.stop)
-	db.chores.Wait()
+	db.background.Wait()
 	if db.log == nil {
 		return nil
 	}

@@ -12,8 +12,8 @@ type collection interface {
 	Len() int
 }
 
-// settle records a change to v, which is new or came from key.Edit.
-func settle(key *state.Key, v collection) {
+// noteChange records a change to v, which is new or came from key.Edit.
+func noteChange(key *state.Key, v collection) {
 	switch {
 	case v.Len() == 0:
 		key.Delete()
@@ -39,7 +39,7 @@ func removeAll[T interface {
 		}
 	}
 	if removed > 0 {
-		settle(key, v)
+		noteChange(key, v)
 	}
 	return removed, nil
 }

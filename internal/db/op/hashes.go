@@ -63,7 +63,7 @@ func (o *HSet) Apply(space *state.Space) error {
 		}
 	}
 	if o.Added > 0 || !o.OnlyNew {
-		settle(&key, h)
+		noteChange(&key, h)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (o *HIncr) Apply(space *state.Space) error {
 	}
 	var digits [20]byte
 	h.Put(o.Field, strconv.AppendInt(digits[:0], o.Sum, 10))
-	settle(&key, h)
+	noteChange(&key, h)
 	return nil
 }
 
@@ -172,6 +172,6 @@ func (o *HIncrFloat) Apply(space *state.Space) error {
 	}
 	o.Sum = number.AppendPlain(o.Sum[:0], sum)
 	h.Put(o.Field, o.Sum)
-	settle(&key, h)
+	noteChange(&key, h)
 	return nil
 }

@@ -40,7 +40,7 @@ func (o *SAdd) Apply(space *state.Space) error {
 		}
 	}
 	if o.Added > 0 {
-		settle(&key, set)
+		noteChange(&key, set)
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (k *Key) Schedule(b *board.Board) {
 	sp := k.space
 	sp.schedule.set(k.name, b)
 	sp.state.due = min(sp.state.due, sp.schedule.ends.next())
-	sp.state.chores = min(sp.state.chores, sp.schedule.forgets.next())
+	sp.state.tidyAt = min(sp.state.tidyAt, sp.schedule.forgets.next())
 }
 
 // unschedule must precede the loss of a stored key's value.
@@ -111,7 +111,7 @@ func (sp *Space) attend(list *deadlines, do func(*Key, *board.Board) bool) {
 func (sp *Space) endPeriods() {
 	s := sp.state
 	sp.attend(&sp.schedule.ends, func(key *Key, b *board.Board) bool {
-		// Of all chores only this one counts as a write. When the others are done
+		// Of all that Advance does, only this counts as a write. When the rest is done
 		// depends on where a State was loaded, and a Watch must mean the same in each.
 		s.Begin()
 		s.closed = b.EndPeriods(s.now, s.closed)

@@ -36,7 +36,7 @@ type State struct {
 	created creations
 
 	due    int64 // no expiry or end of a period is earlier
-	chores int64 // no remembered write can be freed earlier
+	tidyAt int64 // no remembered write can be freed earlier
 
 	zones  map[string]*period.Zone
 	closed []*table.Base // waiting to be compacted
@@ -46,7 +46,7 @@ type State struct {
 // New returns an empty State, as every log begins: at the first level, and with
 // the Unix epoch for its time.
 func New() *State {
-	s := &State{epochs: new(paged.Epochs), level: wire.Level1, due: Never, chores: Never, zones: map[string]*period.Zone{}}
+	s := &State{epochs: new(paged.Epochs), level: wire.Level1, due: Never, tidyAt: Never, zones: map[string]*period.Zone{}}
 	s.created = newCreations(s.epochs)
 	for i := range s.spaces {
 		s.spaces[i] = newSpace(s, i)
@@ -69,8 +69,8 @@ func (s *State) RaiseLevel(level wire.Level) { s.level = max(s.level, level) }
 // Due returns a time before which the data does not change by itself.
 func (s *State) Due() int64 { return s.due }
 
-// NextChore returns a time before which Advance has nothing to do.
-func (s *State) NextChore() int64 { return min(s.due, s.chores) }
+// NextWork returns a time before which Advance has nothing to do.
+func (s *State) NextWork() int64 { return min(s.due, s.tidyAt) }
 
 // Begin starts a write. Its changes are newer than any Watch taken so far.
 func (s *State) Begin() { s.version++ }
@@ -81,16 +81,16 @@ func (s *State) OnSortedSet(ready func(space int, key []byte)) { s.ready = ready
 // Advance moves the time forward to now, and acts on the deadlines passed.
 func (s *State) Advance(now int64) {
 	s.now = max(s.now, now)
-	if s.now < s.NextChore() {
+	if s.now < s.NextWork() {
 		return
 	}
-	s.due, s.chores = Never, Never
+	s.due, s.tidyAt = Never, Never
 	for i := range s.spaces {
 		space := &s.spaces[i]
 		space.freeExpired()
 		space.endPeriods()
 		space.forgetWrites()
 		s.due = min(s.due, space.expiries.next(), space.schedule.ends.next())
-		s.chores = min(s.chores, space.schedule.forgets.next())
+		s.tidyAt = min(s.tidyAt, space.schedule.forgets.next())
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // saveOneKey writes a state with one key.
@@ -29,7 +30,7 @@ func saveOneKey(w io.Writer) error {
 // countKeys returns the number of keys in a directory.
 func countKeys(dir string) (keys int, err error) {
 	db := core.New(core.Options{})
-	d, start, err := openDirectory(vfs.OS{}, dir, db)
+	d, start, err := openDirectory(vfs.OS{}, dir, db, wire.Newest)
 	if err != nil {
 		return 0, err
 	}
@@ -103,12 +104,11 @@ func TestAKilledCreateIsNoDataAndCanBeRepeated(t *testing.T) {
 
 func TestLaterFormatIsNotCalledDamage(t *testing.T) {
 	dir := t.TempDir()
-	later := controlFormat
-	later.Version++
+	later := controlFormat.At(wire.Newest + 1)
 	if err := os.WriteFile(filepath.Join(dir, controlName), later.Append(nil), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := countKeys(dir); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "format version 2") {
+	if _, err := countKeys(dir); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "or a later one") {
 		t.Errorf("got %v", err)
 	}
 }

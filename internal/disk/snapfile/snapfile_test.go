@@ -14,6 +14,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 var manifest = Manifest{Dir: 1, Number: 2, Seq: 3}
@@ -99,7 +100,7 @@ func TestBadChunkUnderAGoodSeal(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, err = appendFooter(path, file)
+		_, err = appendFooter(path, file, wire.Newest)
 		if err := errors.Join(err, file.Close()); err != nil {
 			t.Fatal(err)
 		}

@@ -7,20 +7,20 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// choreInterval is how late the DB may be in acting on a deadline that no
+// checkInterval is how late the DB may be in acting on a deadline that no
 // command has run into.
-const choreInterval = 100 * time.Millisecond
+const checkInterval = 100 * time.Millisecond
 
-// every repeats a chore until the DB is closed.
-func (db *DB) every(chore func()) {
-	ticker := time.NewTicker(choreInterval)
+// every repeats a task until the DB is closed.
+func (db *DB) every(task func()) {
+	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-db.stop:
 			return
 		case <-ticker.C:
-			chore()
+			task()
 		}
 	}
 }
@@ -43,7 +43,7 @@ func (db *DB) overdue() bool {
 	now := db.now()
 	db.mu.RLock()
 	defer db.mu.RUnlock()
-	return db.state.NextChore() <= max(now, db.state.Now())
+	return db.state.NextWork() <= max(now, db.state.Now())
 }
 
 // updateZones logs the rules of each time zone that have changed since they
