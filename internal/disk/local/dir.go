@@ -15,8 +15,8 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// A directory is a data directory that is locked and open for writing. newSegment and
-// saveSnapshot are for one goroutine at a time.
+// A directory is a data directory that is locked and open for writing. Only one
+// goroutine at a time may call newSegment and saveSnapshot.
 type directory struct {
 	fs   vfs.FS
 	path string
@@ -30,8 +30,8 @@ type directory struct {
 	err     error // once CONTROL has failed, what it holds is unknown
 }
 
-// An opened value says where an opened directory left off.
-type opened struct {
+// A resumption is where the log goes on when a directory has been opened.
+type resumption struct {
 	*Report
 	// Segment takes the next record, and is the caller's to close.
 	Segment *wal.Writer
@@ -43,44 +43,44 @@ type opened struct {
 // openDirectory loads a directory, or a new one, into db, which is new and not started.
 // It cuts off a torn tail and removes leftovers. If the directory is damaged it
 // changes nothing. Otherwise the directory and db end up at level, or above it.
-func openDirectory(fsys vfs.FS, path string, db *core.DB, level wire.Level) (*directory, opened, error) {
+func openDirectory(fsys vfs.FS, path string, db *core.DB, level wire.Level) (*directory, resumption, error) {
 	lock, entries, err := acquire(path)
 	if err != nil {
-		return nil, opened{}, err
+		return nil, resumption{}, err
 	}
 	d := &directory{fs: fsys, path: path, lock: lock}
 	start, err := d.recover(entries, db, level)
 	if err != nil {
-		return nil, opened{}, errors.Join(err, d.close())
+		return nil, resumption{}, errors.Join(err, d.close())
 	}
 	return d, start, nil
 }
 
-func (d *directory) recover(entries []entry, db *core.DB, level wire.Level) (opened, error) {
+func (d *directory) recover(entries []entry, db *core.DB, level wire.Level) (resumption, error) {
 	if unused(entries) {
 		if err := initialize(d.fs, d.path, newControl(0, level)); err != nil {
-			return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
+			return resumption{}, fmt.Errorf("cannot write to the data directory: %w", err)
 		}
 	}
 	report := load(d.path, entries, db)
 	if err := report.Err(); err != nil {
-		return opened{}, err
+		return resumption{}, err
 	}
-	start := opened{Report: report, SavedAt: time.UnixMilli(int64(report.control.savedAt)), Raised: level > report.control.level}
+	start := resumption{Report: report, SavedAt: time.UnixMilli(int64(report.control.savedAt)), Raised: level > report.control.level}
 	var err error
 	start.Segment, err = d.makeDurable(report)
 	if err == nil && start.Raised {
 		start.Segment, err = d.raiseLevel(level, start.Segment)
 	}
 	if err != nil {
-		return opened{}, fmt.Errorf("cannot write to the data directory: %w", err)
+		return resumption{}, fmt.Errorf("cannot write to the data directory: %w", err)
 	}
 	db.Apply(&core.Batch{Level: d.control.level}) // unlogged, as in DB.RaiseLevel
 	return start, nil
 }
 
-// makeDurable makes the files hold just what was loaded, durably: after a kill, that
-// may so far be only in the system's cache, and readers are about to see it.
+// makeDurable cuts the files back to what was loaded, and syncs them. After a kill
+// that data may be only in the system's cache, and readers are about to see it.
 func (d *directory) makeDurable(report *Report) (last *wal.Writer, err error) {
 	d.control = report.control
 	d.file, err = d.fs.Open(filepath.Join(d.path, controlName))
@@ -209,8 +209,8 @@ func (d *directory) newSegment(level wire.Level) (*wal.Writer, error) {
 
 // saveSnapshot stores what save writes as the newest snapshot, and returns its
 // size. That must be the state after the record seq, which is marked as synced
-// and is the last before the newest segment. The spare until now, and its log,
-// are removed.
+// and is the last before the newest segment. The snapshot that it replaces
+// becomes the spare.
 func (d *directory) saveSnapshot(seq uint64, at time.Time, save func(io.Writer) error) (int64, error) {
 	c := d.current()
 	manifest := snapfile.Manifest{Dir: c.id, Number: c.segment, Seq: seq}

@@ -10,7 +10,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-// NodeFile marks the directory of a node in a group, which package store keeps.
+// NodeFile marks the directory of a node in a cluster, which package store keeps.
 const NodeFile = "NODE"
 
 // refuseNode keeps a single server from starting, empty, beside a node's data.
@@ -28,7 +28,7 @@ func Used(dir string) bool {
 	return err == nil && !unused(entries)
 }
 
-// Remove deletes a single server's files, once a group has been founded on its
+// Remove deletes a single server's files, once a cluster has been founded on its
 // data. The caller holds the directory's lock.
 func Remove(fsys vfs.FS, dir string) error {
 	entries, err := list(dir)

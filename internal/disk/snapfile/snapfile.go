@@ -5,7 +5,8 @@
 //	bucket "manifest"  key "manifest", written last: a header with the directory's
 //	                   id, the snapshot's number, the sequence number of its last
 //	                   record, and the count of chunks
-//	after bbolt's last page: a footer, in the form of a header, with the length and checksum of all before it
+//	after bbolt's last page: a footer, in the form of a header, with the length
+//	                   and the checksum of all before it
 //
 // bbolt trusts its pages. A truncated file kills it with SIGBUS, a flipped page
 // number can send it round a cycle until the stack overflows, and a bad meta

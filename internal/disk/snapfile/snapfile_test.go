@@ -81,8 +81,8 @@ func TestEveryFlipAndCutIsDamage(t *testing.T) {
 	}
 }
 
-// A file can be sealed after it went wrong, by bad memory or a bug.
-func TestBadChunkUnderAGoodSeal(t *testing.T) {
+// A file can get its footer after it went wrong, by bad memory or a bug.
+func TestBadChunkUnderAGoodFooter(t *testing.T) {
 	for name, change := range map[string]func(*bbolt.Tx) error{
 		"changed":     func(tx *bbolt.Tx) error { return tx.Bucket(chunksName).Put(chunkKey(1), []byte("12345")) },
 		"missing":     func(tx *bbolt.Tx) error { return tx.Bucket(chunksName).Delete(chunkKey(1)) },
