@@ -19,6 +19,20 @@ func (f *clientFlags) server() (*remote.Server, error) {
 	return locate(f.Server, f.PasswordFile)
 }
 
+// withConn calls use with a connection to the server.
+func (f *clientFlags) withConn(use func(*remote.Conn) error) error {
+	server, err := f.server()
+	if err != nil {
+		return err
+	}
+	conn, err := server.Dial(context.Background())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return use(conn)
+}
+
 func locate(address, passwordFile string) (*remote.Server, error) {
 	password, err := readSecret(passwordFile)
 	if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,17 +9,17 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 )
 
 type clusterCommand struct {
-	Status clusterStatusCommand `cmd:"" help:"Show the group's nodes."`
+	Status clusterStatusCommand `cmd:"" help:"Show the cluster's nodes."`
 	Add    clusterAddCommand    `cmd:"" help:"Add a running node that has no data, or give a node a new address."`
-	Remove clusterRemoveCommand `cmd:"" help:"Take a node out of the group."`
+	Remove clusterRemoveCommand `cmd:"" help:"Take a node out of the cluster."`
 }
 
 func (*clusterCommand) Help() string {
-	return `--server may name any member of the group.
+	return `--server may name any member of the cluster.
 
 Examples:
 
@@ -29,33 +28,21 @@ Examples:
     tiebreak cluster remove b --server db1:6379`
 }
 
-// A member is a node's fields in the reply to LB.CLUSTER STATUS.
-type member map[string]string
+// A member is a node, as LB.CLUSTER STATUS describes it.
+type member struct{ name, role, state, address, clients, applied, lag string }
 
-// A groupClient talks to one node about its group.
-type groupClient struct{ *redis.Client }
-
-func (f *clientFlags) withGroup(use func(groupClient) error) error {
-	server, err := f.server()
+func readMembers(conn *remote.Conn) ([]member, error) {
+	status, err := conn.Do("LB.CLUSTER", "STATUS")
 	if err != nil {
-		return err
-	}
-	client, err := server.Client(context.Background())
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(groupClient{client}), client.Close())
-}
-
-func (g groupClient) members() ([]member, error) {
-	ctx := context.Background()
-	status := redis.NewMapStringStringSliceCmd(ctx, "LB.CLUSTER", "STATUS")
-	if err := g.Process(ctx, status); err != nil {
 		return nil, err
 	}
 	var members []member
-	for _, fields := range status.Val() {
-		members = append(members, fields)
+	for _, node := range status.Items {
+		text := func(name string) string { return node.Field(name).Text }
+		members = append(members, member{
+			name: text("name"), role: text("role"), state: text("state"), address: text("address"),
+			clients: text("clients"), applied: text("applied"), lag: text("lag-ms"),
+		})
 	}
 	return members, nil
 }
@@ -69,8 +56,8 @@ func (*clusterStatusCommand) Help() string {
 }
 
 func (c *clusterStatusCommand) Run() error {
-	return c.withGroup(func(g groupClient) error {
-		members, err := g.members()
+	return c.withConn(func(conn *remote.Conn) error {
+		members, err := readMembers(conn)
 		if err != nil {
 			return err
 		}
@@ -80,7 +67,7 @@ func (c *clusterStatusCommand) Run() error {
 		if err := printMembers(members); err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(members, func(m member) bool { return m["role"] == "leader" }) {
+		if !slices.ContainsFunc(members, func(m member) bool { return m.role == "leader" }) {
 			return errors.New("that node knows of no leader")
 		}
 		return nil
@@ -92,10 +79,10 @@ func printMembers(members []member) error {
 	rows := []string{"NODE\tROLE\tSTATE\tADDRESS\tCLIENTS\tAPPLIED\tLAG"}
 	for _, m := range members {
 		progress := "-\t-"
-		if m["state"] == "up" {
-			progress = m["applied"] + "\t" + m["lag-ms"] + " ms"
+		if m.state == "up" {
+			progress = m.applied + "\t" + m.lag + " ms"
 		}
-		rows = append(rows, strings.Join([]string{m["name"], m["role"], m["state"], m["address"], m["clients"], progress}, "\t"))
+		rows = append(rows, strings.Join([]string{m.name, m.role, m.state, m.address, m.clients, progress}, "\t"))
 	}
 	_, err := fmt.Fprintln(table, strings.Join(rows, "\n"))
 	return errors.Join(err, table.Flush())
@@ -117,12 +104,12 @@ func (c *clusterAddCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	return c.withGroup(func(g groupClient) error {
-		if err := g.Do(context.Background(), "LB.CLUSTER", "ADD", name, address).Err(); err != nil {
+	return c.withConn(func(conn *remote.Conn) error {
+		if _, err := conn.Do("LB.CLUSTER", "ADD", name, address); err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "Added %s. Waiting for it to catch up, which it also does if this is interrupted.\n", name)
-		if err := g.awaitVote(name); err != nil {
+		if err := awaitVote(conn, name); err != nil {
 			return fmt.Errorf("%s was added, and has no vote yet: %w", name, err)
 		}
 		fmt.Printf("%s has caught up, and votes.\n", name)
@@ -131,18 +118,18 @@ func (c *clusterAddCommand) Run() error {
 }
 
 // awaitVote waits for as long as a node is up and joining.
-func (g groupClient) awaitVote(name string) error {
-	const patience = 10 * time.Second
-	for seen := time.Now(); time.Since(seen) < patience; time.Sleep(100 * time.Millisecond) {
-		members, err := g.members()
+func awaitVote(conn *remote.Conn, name string) error {
+	const maxSilence = 10 * time.Second
+	for seen := time.Now(); time.Since(seen) < maxSilence; time.Sleep(100 * time.Millisecond) {
+		members, err := readMembers(conn)
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(members, func(m member) bool { return m["name"] == name && m["state"] != "down" })
+		i := slices.IndexFunc(members, func(m member) bool { return m.name == name && m.state != "down" })
 		if i < 0 {
 			continue
 		}
-		if members[i]["role"] != "joining" {
+		if members[i].role != "joining" {
 			return nil
 		}
 		seen = time.Now()
@@ -162,8 +149,8 @@ func (*clusterRemoveCommand) Help() string {
 }
 
 func (c *clusterRemoveCommand) Run() error {
-	return c.withGroup(func(g groupClient) error {
-		if err := g.Do(context.Background(), "LB.CLUSTER", "REMOVE", c.Name).Err(); err != nil {
+	return c.withConn(func(conn *remote.Conn) error {
+		if _, err := conn.Do("LB.CLUSTER", "REMOVE", c.Name); err != nil {
 			return err
 		}
 		fmt.Printf("Removed %s. Stop it, and delete its directory.\n", c.Name)

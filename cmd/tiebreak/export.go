@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"os"
 
 	"github.com/tiebreakdb/tiebreak/internal/tool/exporter"
@@ -31,14 +30,7 @@ Example:
 }
 
 func (c *exportCommand) Run() error {
-	server, err := c.server()
-	if err != nil {
-		return err
-	}
-	conn, err := server.Dial(context.Background())
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return exporter.Export(conn, remote.View(c.viewFlags), c.Format, os.Stdout)
+	return c.withConn(func(conn *remote.Conn) error {
+		return exporter.Export(conn, remote.View(c.viewFlags), c.Format, os.Stdout)
+	})
 }

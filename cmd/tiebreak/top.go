@@ -35,17 +35,11 @@ func (c *topCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	client, err := server.Client(context.Background())
-	if err != nil {
-		return err
-	}
-	defer client.Close() //nolint:errcheck // it has only read
-	query := top.Query{Client: client, View: remote.View(c.viewFlags), Count: c.Count, Around: c.Around}
+	query := top.Query{Server: server, View: remote.View(c.viewFlags), Count: c.Count, Around: c.Around}
 	if !c.Watch {
 		return query.Print(context.Background(), os.Stdout)
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	context.AfterFunc(ctx, func() { _ = client.Close() }) // it may be waiting for a reply
 	return query.Watch(ctx, os.Stdout)
 }

@@ -24,7 +24,7 @@ type entry struct {
 // members keep the order in which Redis listed them. For that the whole set is
 // held in memory, since a walk by rank would miss members while others move.
 func (c *copier) intoBoard(ctx context.Context, k *key) error {
-	definition, err := remote.Definition(ctx, c.to, k.name)
+	definition, err := remote.Definition(c.to, k.name)
 	if err != nil {
 		return writing(err)
 	}
@@ -47,19 +47,20 @@ func (c *copier) intoBoard(ctx context.Context, k *key) error {
 	if first.Desc != (definition.Ties == table.TiesLast) {
 		slices.Reverse(entries)
 	}
-	pipe := c.to.Pipeline()
 	for piece := range slices.Chunk(entries, elementsAtOnce) {
 		k.elements = k.elements[:0]
 		for _, e := range piece {
 			k.elements = append(k.elements, e.member, string(number.AppendFloat(nil, e.score)))
 		}
-		k.queuePiece(ctx, pipe, k.name)
-		if err := c.commit(ctx, pipe); err != nil {
+		var tx transaction
+		tx.addPiece(k, k.name)
+		if err := cmp.Or(c.commit(tx), ctx.Err()); err != nil {
 			return fmt.Errorf("the board %s may hold a part of its sorted set: %w", fault.Quote(k.name), err)
 		}
 	}
-	k.queueExpiry(ctx, pipe)
-	return c.commit(ctx, pipe, k)
+	var tx transaction
+	tx.addExpiry(k)
+	return c.commit(tx, k)
 }
 
 // readEntries reads the rest of a sorted set whose first piece has been read.
@@ -73,7 +74,7 @@ func (c *copier) readEntries(ctx context.Context, k *key) ([]entry, error) {
 			}
 			scores[pair[0]] = score
 		}
-		if k.cursor == 0 {
+		if !k.hasMore() {
 			break
 		}
 		if err := c.readPieces(ctx, k); err != nil {

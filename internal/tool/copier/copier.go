@@ -6,17 +6,12 @@
 package copier
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"regexp"
-	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
@@ -40,27 +35,27 @@ const (
 // draws a bar on messages if that is a terminal.
 func Copy(ctx context.Context, from, to *remote.Server, match string, out, messages io.Writer) (err error) {
 	c := copier{match: match}
-	c.from, err = from.Client(ctx)
+	c.from, err = from.Dial(ctx)
 	if err != nil {
 		return fmt.Errorf("the source: %w", err)
 	}
-	defer c.from.Close() //nolint:errcheck // it has only read
-	c.to, err = to.Client(ctx)
+	defer c.from.Close()
+	c.to, err = to.Dial(ctx)
 	if err != nil {
 		return fmt.Errorf("the destination: %w", err)
 	}
-	defer c.to.Close() //nolint:errcheck // every write has had its reply
+	defer c.to.Close()
 	// Redis and Tiebreak have the same default address, so this mistake is near at hand.
-	if err := c.to.Do(ctx, "LB.CLOCK").Err(); err != nil {
+	if _, err := c.to.Do("LB.CLOCK"); err != nil {
 		return fmt.Errorf("the server at %s is not Tiebreak (--server names the destination): %w", to, err)
 	}
-	info := c.from.InfoMap(ctx).Val() // a hosted Redis may refuse INFO, and is copied all the same
+	info := readInfo(c.from)
 	// Each key would be replaced by what it held a moment ago, which undoes writes.
-	if id := info["Server"]["run_id"]; id != "" && from.Database() == to.Database() && id == c.to.InfoMap(ctx, "server").Item("Server", "run_id") {
+	if id := info["run_id"]; id != "" && from.Database() == to.Database() && id == readInfo(c.to)["run_id"] {
 		return fmt.Errorf("--from and --server both name the Tiebreak at %s: --from names the Redis to copy from", to)
 	}
-	c.report.notes = outOfReach(info, from.Database())
-	bar := progress.Count(messages, "copying", c.total(ctx))
+	c.report.notes = info.outOfReach(from.Database())
+	bar := progress.Count(messages, "copying", c.total())
 	err = c.copyAll(ctx, bar)
 	bar.Done()
 	if err != nil && ctx.Err() != nil {
@@ -73,7 +68,7 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 }
 
 type copier struct {
-	from, to *redis.Client
+	from, to *remote.Conn
 	match    string
 	report   report
 }
@@ -87,8 +82,13 @@ type key struct {
 
 	// The piece that was read last: a string's value, or what a scan lists.
 	elements []string
-	cursor   uint64
+	cursor   string // of its next piece
 }
+
+// noCursor starts a scan, and marks its end.
+const noCursor = "0"
+
+func (k *key) hasMore() bool { return k.cursor != noCursor }
 
 // The values of PTTL that are no times.
 const (
@@ -97,8 +97,13 @@ const (
 )
 
 func (c *copier) copyAll(ctx context.Context, bar progress.Bar) error {
-	for cursor := uint64(0); ; {
-		names, next, err := c.from.Scan(ctx, cursor, c.match, keysAtOnce).Result()
+	for cursor := noCursor; ctx.Err() == nil; {
+		reply, err := c.from.Do("SCAN", cursor, "MATCH", cmp.Or(c.match, "*"), "COUNT", strconv.Itoa(keysAtOnce))
+		if err != nil {
+			return reading(err)
+		}
+		var names []string
+		names, cursor, err = scanStep(reply)
 		if err != nil {
 			return reading(err)
 		}
@@ -106,45 +111,34 @@ func (c *copier) copyAll(ctx context.Context, bar progress.Bar) error {
 			return err
 		}
 		bar.Add(len(names))
-		if cursor = next; cursor == 0 {
+		if cursor == noCursor {
 			return nil
 		}
 	}
+	return ctx.Err()
+}
+
+// scanStep takes apart a reply to a command of the SCAN family.
+func scanStep(reply remote.Reply) (elements []string, cursor string, err error) {
+	if len(reply.Items) != 2 {
+		return nil, "", errors.New("the reply to a scan is not a cursor and a list")
+	}
+	return reply.Items[1].Texts(), reply.Items[0].Text, nil
 }
 
 // total returns how many keys there are to copy, or -1 if that is unknown.
-func (c *copier) total(ctx context.Context) int64 {
-	if n, err := c.from.DBSize(ctx).Result(); err == nil && c.match == "*" {
+func (c *copier) total() int64 {
+	size, _ := c.from.Do("DBSIZE") // a refusal has no digits
+	if n, err := strconv.ParseInt(size.Text, 10, 64); err == nil && c.match == "*" {
 		return n
 	}
 	return -1
 }
 
-// expiringFields matches a line of INFO keyspace, from Redis or Valkey, that
-// counts hashes whose fields have times to live.
-var expiringFields = regexp.MustCompile(`(?:subexpiry|keys_with_volatile_items)=[1-9]`)
-
-// outOfReach tells of what the source's INFO shows, and a scan of one database
-// does not meet.
-func outOfReach(info map[string]map[string]string, database int) (notes []string) {
-	if expiringFields.MatchString(info["Keyspace"][fmt.Sprint("db", database)]) {
-		notes = append(notes, "The source has hashes whose fields expire one by one (HEXPIRE). Copies of such fields do not expire.")
-	}
-	for _, name := range slices.Sorted(maps.Keys(info["Keyspace"])) {
-		if other := strings.TrimPrefix(name, "db"); other != strconv.Itoa(database) {
-			notes = append(notes, fmt.Sprintf("Database %s of the source has keys too: to copy them, end --from with /%[1]s.", other))
-		}
-	}
-	if info["Cluster"]["cluster_enabled"] == "1" {
-		notes = append(notes, "The source is one node of a Redis Cluster: copy from each of its primaries.")
-	}
-	return notes
-}
-
 // copyKeys takes a few round trips for all the keys that come in one piece,
 // as most do, and then the others one by one.
 func (c *copier) copyKeys(ctx context.Context, names []string) error {
-	keys, err := c.choose(ctx, names)
+	keys, err := c.choose(names)
 	if err != nil {
 		return err
 	}
@@ -156,7 +150,7 @@ func (c *copier) copyKeys(ctx context.Context, names []string) error {
 		switch {
 		case k.target == typeBoard:
 			err = c.intoBoard(ctx, k)
-		case k.cursor != 0 || k.size() > maxSmall:
+		case k.hasMore() || k.size() > maxSmall:
 			err = c.storeLarge(ctx, k)
 		case c.usable(k):
 			small = append(small, k)
@@ -165,22 +159,22 @@ func (c *copier) copyKeys(ctx context.Context, names []string) error {
 			return err
 		}
 	}
-	return c.storeSmall(ctx, small)
+	return c.storeSmall(small)
 }
 
 // choose returns the keys that can be copied, and reports the others.
-func (c *copier) choose(ctx context.Context, names []string) ([]*key, error) {
-	kinds, err := types(ctx, c.from, names)
+func (c *copier) choose(names []string) ([]*key, error) {
+	kinds, err := types(c.from, names)
 	if err != nil {
 		return nil, reading(err)
 	}
-	targets, err := types(ctx, c.to, names)
+	targets, err := types(c.to, names)
 	if err != nil {
 		return nil, writing(err)
 	}
 	var keys []*key
 	for i, name := range names {
-		k := &key{name: name, kind: kinds[i], target: targets[i]}
+		k := &key{name: name, kind: kinds[i], target: targets[i], cursor: noCursor}
 		switch _, known := kindNames[k.kind]; {
 		case k.kind == typeNone:
 			c.report.skip(k, reasonGone)
@@ -195,18 +189,20 @@ func (c *copier) choose(ctx context.Context, names []string) ([]*key, error) {
 	return keys, nil
 }
 
-func types(ctx context.Context, client *redis.Client, names []string) ([]string, error) {
-	pipe := client.Pipeline()
-	replies := make([]*redis.StatusCmd, len(names))
+func types(conn *remote.Conn, names []string) ([]string, error) {
+	commands := make([][]string, len(names))
 	for i, name := range names {
-		replies[i] = pipe.Type(ctx, name)
+		commands[i] = []string{"TYPE", name}
 	}
-	_, err := pipe.Exec(ctx)
-	kinds := make([]string, len(names))
-	for i, reply := range replies {
-		kinds[i] = reply.Val()
-	}
-	return kinds, err
+	replies, err := doAll(conn, commands)
+	return replies.Texts(), err
+}
+
+// doAll runs commands in a pipeline, and fails if any is refused.
+func doAll(conn *remote.Conn, commands [][]string) (remote.Reply, error) {
+	replies, err := conn.Pipeline(commands...)
+	all := remote.Reply{Items: replies}
+	return all, cmp.Or(err, all.Err())
 }
 
 func reading(err error) error { return fmt.Errorf("reading from the source: %w", err) }

@@ -1,13 +1,14 @@
 package copier
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"slices"
+	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 )
 
 const (
@@ -20,42 +21,52 @@ const (
 // readPieces reads the next piece of each key, and then its time to live,
 // which also shows whether the key is still there.
 func (c *copier) readPieces(ctx context.Context, keys ...*key) error {
-	pipe := c.from.Pipeline()
-	pieces, ttls := make([]redis.Cmder, len(keys)), make([]*redis.Cmd, len(keys))
-	for i, k := range keys {
-		switch k.kind {
-		case "zset":
-			pieces[i] = pipe.ZScan(ctx, k.name, k.cursor, "", elementsAtOnce)
-		case "hash":
-			pieces[i] = pipe.HScan(ctx, k.name, k.cursor, "", elementsAtOnce)
-		case "set":
-			pieces[i] = pipe.SScan(ctx, k.name, k.cursor, "", elementsAtOnce)
-		default:
-			pieces[i] = pipe.Get(ctx, k.name)
-		}
-		ttls[i] = pipe.Do(ctx, "PTTL", k.name) // a time.Duration ends at 292 years
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	_, _ = pipe.Exec(ctx) // each command has its own error
+	var commands [][]string
+	for _, k := range keys {
+		commands = append(commands, k.readCommand(), []string{"PTTL", k.name})
+	}
+	replies, err := c.from.Pipeline(commands...)
+	if err != nil {
+		return reading(err)
+	}
 	for i, k := range keys {
-		err := pieces[i].Err()
-		if errors.Is(err, redis.Nil) || redis.HasErrorPrefix(err, "WRONGTYPE") {
-			k.elements, k.cursor, k.ttl = nil, 0, ttlGone
-			continue
-		} else if err != nil {
+		if err := k.takePiece(replies[2*i], replies[2*i+1]); err != nil {
 			return reading(err)
-		}
-		k.ttl, err = ttls[i].Int64()
-		if err != nil {
-			return reading(err)
-		}
-		switch piece := pieces[i].(type) {
-		case *redis.ScanCmd:
-			k.elements, k.cursor = piece.Val()
-		case *redis.StringCmd:
-			k.elements = []string{piece.Val()}
 		}
 	}
 	return nil
+}
+
+var scanCommands = map[string]string{"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
+
+func (k *key) readCommand() []string {
+	if k.kind == "string" {
+		return []string{"GET", k.name}
+	}
+	return []string{scanCommands[k.kind], k.name, k.cursor, "COUNT", strconv.Itoa(elementsAtOnce)}
+}
+
+func (k *key) takePiece(piece, ttl remote.Reply) (err error) {
+	if piece.Nil || remote.IsRefusal(piece.Err(), "WRONGTYPE") {
+		k.elements, k.cursor, k.ttl = nil, noCursor, ttlGone
+		return nil
+	}
+	if err := cmp.Or(piece.Err(), ttl.Err()); err != nil {
+		return err
+	}
+	k.ttl, err = strconv.ParseInt(ttl.Text, 10, 64)
+	if err != nil {
+		return err
+	}
+	if k.kind == "string" {
+		k.elements = []string{piece.Text}
+		return nil
+	}
+	k.elements, k.cursor, err = scanStep(piece)
+	return err
 }
 
 func (k *key) size() int {
@@ -80,14 +91,14 @@ func (c *copier) usable(k *key) bool {
 }
 
 // storeSmall replaces keys that came in one piece, in one transaction.
-func (c *copier) storeSmall(ctx context.Context, keys []*key) error {
-	tx := c.to.TxPipeline()
+func (c *copier) storeSmall(keys []*key) error {
+	var tx transaction
 	for _, k := range keys {
-		tx.Del(ctx, k.name)
-		k.queuePiece(ctx, tx, k.name)
-		k.queueExpiry(ctx, tx)
+		tx.add("DEL", k.name)
+		tx.addPiece(k, k.name)
+		tx.addExpiry(k)
 	}
-	return c.commit(ctx, tx, keys...)
+	return c.commit(tx, keys...)
 }
 
 // storeLarge builds a key under another name, so that readers never see a
@@ -95,61 +106,64 @@ func (c *copier) storeSmall(ctx context.Context, keys []*key) error {
 func (c *copier) storeLarge(ctx context.Context, k *key) error {
 	staging := "tiebreak-copy:" + rand.Text()
 	for c.usable(k) {
-		tx := c.to.TxPipeline()
-		k.queuePiece(ctx, tx, staging)
-		if k.cursor == 0 {
-			tx.Persist(ctx, staging)
-			tx.Rename(ctx, staging, k.name)
-			k.queueExpiry(ctx, tx)
-			return c.commit(ctx, tx, k)
+		var tx transaction
+		tx.addPiece(k, staging)
+		if !k.hasMore() {
+			tx.add("PERSIST", staging)
+			tx.add("RENAME", staging, k.name)
+			tx.addExpiry(k)
+			return c.commit(tx, k)
 		}
-		tx.PExpire(ctx, staging, stagingLife)
-		if err := c.commit(ctx, tx); err != nil {
+		tx.add("PEXPIRE", staging, strconv.FormatInt(stagingLife.Milliseconds(), 10))
+		if err := c.commit(tx); err != nil {
 			return err
 		}
 		if err := c.readPieces(ctx, k); err != nil {
 			return err
 		}
 	}
-	return writing(c.to.Del(ctx, staging).Err())
+	_, err := c.to.Do("DEL", staging)
+	return writing(err)
 }
 
-// commit runs the commands that complete the given keys.
-func (c *copier) commit(ctx context.Context, pipe redis.Pipeliner, keys ...*key) error {
-	if _, err := pipe.Exec(ctx); err != nil {
-		return writing(err)
+// commit runs a transaction, and reports the keys that it completes as copied.
+func (c *copier) commit(tx transaction, completed ...*key) error {
+	if len(tx) > 0 {
+		if _, err := doAll(c.to, slices.Concat(transaction{{"MULTI"}}, tx, transaction{{"EXEC"}})); err != nil {
+			return writing(err)
+		}
 	}
-	for _, k := range keys {
+	for _, k := range completed {
 		c.report.copied(k)
 	}
 	return nil
 }
 
-// queuePiece adds a key's last piece to the key called name. Scores travel as
+// A transaction is a list of commands for the destination.
+type transaction [][]string
+
+func (tx *transaction) add(command ...string) { *tx = append(*tx, command) }
+
+var writeCommands = map[string]string{"zset": "ZADD", "hash": "HSET", "set": "SADD", "string": "SET"}
+
+// addPiece adds a key's last piece to the key called name. Scores travel as
 // the source printed them.
-func (k *key) queuePiece(ctx context.Context, pipe redis.Pipeliner, name string) {
+func (tx *transaction) addPiece(k *key, name string) {
 	if len(k.elements) == 0 {
 		return // a scan may find nothing in a step
 	}
-	switch k.kind {
-	case "zset":
-		command := []any{"ZADD", name}
-		for pair := range slices.Chunk(k.elements, 2) {
-			command = append(command, pair[1], pair[0])
+	command := append([]string{writeCommands[k.kind], name}, k.elements...)
+	if k.kind == "zset" {
+		for pair := range slices.Chunk(command[2:], 2) {
+			slices.Reverse(pair) // ZSCAN lists the member first, and ZADD takes the score first
 		}
-		pipe.Do(ctx, command...)
-	case "hash":
-		pipe.HSet(ctx, name, k.elements)
-	case "set":
-		pipe.SAdd(ctx, name, k.elements)
-	default:
-		pipe.Set(ctx, name, k.elements[0], 0)
 	}
+	tx.add(command...)
 }
 
-// queueExpiry passes on the time that is left, as the two clocks may differ.
-func (k *key) queueExpiry(ctx context.Context, pipe redis.Pipeliner) {
+// addExpiry passes on the time that is left, as the two clocks may differ.
+func (tx *transaction) addExpiry(k *key) {
 	if k.ttl != ttlNever {
-		pipe.Do(ctx, "PEXPIRE", k.name, k.ttl)
+		tx.add("PEXPIRE", k.name, strconv.FormatInt(k.ttl, 10))
 	}
 }

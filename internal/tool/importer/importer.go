@@ -57,12 +57,13 @@ type Import struct {
 
 // readDefinition also refuses options that the board would refuse in every row.
 func (im *Import) readDefinition(ctx context.Context) error {
-	client, err := im.Server.Client(ctx)
+	conn, err := im.Server.Dial(ctx)
 	if err != nil {
 		return err
 	}
-	defer client.Close() //nolint:errcheck // it has only read
-	switch im.definition, err = remote.Definition(ctx, client, im.Key); {
+	defer conn.Close()
+	im.definition, err = remote.Definition(conn, im.Key)
+	switch {
 	case err != nil:
 		return err
 	case im.Mode == Add && im.definition.Cap > 0:

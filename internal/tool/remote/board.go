@@ -1,12 +1,8 @@
 package remote
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -32,30 +28,26 @@ func (v View) Command(name string, arguments ...string) []string {
 }
 
 // Definition asks the server how a board is defined.
-func Definition(ctx context.Context, client *redis.Client, key string) (*board.Definition, error) {
-	info, err := client.Do(ctx, "LB.INFO", key).Slice()
+func Definition(conn *Conn, key string) (*board.Definition, error) {
+	info, err := conn.Do("LB.INFO", key)
 	if err != nil {
 		return nil, BoardError(key, err)
 	}
 	var arguments [][]byte
-	for i := 0; i+1 < len(info); i += 2 {
-		if words, ok := info[i+1].([]any); ok && info[i] == "definition" {
-			for _, word := range words {
-				arguments = append(arguments, fmt.Append(nil, word))
-			}
-		}
+	for _, word := range info.Field("definition").Items {
+		arguments = append(arguments, []byte(word.Text))
 	}
 	definition, _, err := board.ParseDefinition(arguments)
 	return definition, err
 }
 
-// BoardError adds the key to an error from a read of a board, and the mend
-// where there is no board.
+// BoardError adds the key to an error from a read of a board, and says what
+// to do where there is no board.
 func BoardError(key string, err error) error {
-	switch message := err.Error(); {
-	case strings.HasPrefix(message, "ERR "+fault.ErrNoBoard.Error()):
+	switch {
+	case IsRefusal(err, "ERR "+fault.ErrNoBoard.Error()):
 		return fmt.Errorf("there is no board %s: create it with LB.CREATE", fault.Quote(key))
-	case strings.HasPrefix(message, "WRONGTYPE"):
+	case IsRefusal(err, "WRONGTYPE"):
 		return fmt.Errorf("the key %s is not a board (LB.CREATE … ADOPT makes one of a sorted set)", fault.Quote(key))
 	case IsUnknownCommand(err):
 		return ErrNotTiebreak
@@ -68,5 +60,5 @@ var ErrNotTiebreak = errors.New("the server is not Tiebreak: is --server the add
 
 // IsUnknownCommand reports whether err is the reply to a command that the server lacks.
 func IsUnknownCommand(err error) bool {
-	return err != nil && strings.HasPrefix(err.Error(), "ERR unknown command")
+	return IsRefusal(err, "ERR unknown command")
 }

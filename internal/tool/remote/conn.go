@@ -2,7 +2,6 @@ package remote
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,55 +10,23 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/tidwall/redcon"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-// maxBulk is the longest string that a server stores.
-const maxBulk = 64 << 20
+// maxBulk is the longest string that Redis stores, unless it is told otherwise.
+const maxBulk = 512 << 20
 
-// A Refusal is an error reply. The connection stays usable after one.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
-// A Conn is a RESP2 connection whose replies are read piece by piece. One
-// goroutine may send while another reads.
+// A Conn is a RESP2 connection. One goroutine may send while another reads.
 type Conn struct {
-	socket net.Conn
-	in     *bufio.Reader
+	socket  net.Conn
+	in      *bufio.Reader
+	scratch [256]byte // for short values on their way to a Reply
 }
 
-// Dial connects, logs in and selects the database.
-func (s *Server) Dial(ctx context.Context) (*Conn, error) {
-	socket, err := redis.NewDialer(&s.options)(ctx, s.options.Network, s.options.Addr)
-	if err != nil {
-		return nil, s.cannotConnect(err)
-	}
-	c := &Conn{socket, bufio.NewReaderSize(impatientReader{socket}, 64<<10)}
-	for _, command := range s.greeting() {
-		if err = c.Send(command...); err == nil {
-			_, err = c.ReadValue(nil)
-		}
-		if err != nil {
-			c.Close()
-			return nil, s.cannotConnect(err)
-		}
-	}
-	return c, nil
-}
-
-func (s *Server) greeting() [][]string {
-	choose := []string{"SELECT", strconv.Itoa(s.options.DB)}
-	switch {
-	case s.options.Password == "":
-		return [][]string{choose}
-	case s.options.Username == "":
-		return [][]string{{"AUTH", s.options.Password}, choose}
-	}
-	return [][]string{{"AUTH", s.options.Username, s.options.Password}, choose}
+func newConn(socket net.Conn) *Conn {
+	return &Conn{socket: socket, in: bufio.NewReaderSize(timeoutReader{socket}, 64<<10)}
 }
 
 // Close ends the connection, and any call that is waiting on it.
@@ -67,17 +34,25 @@ func (c *Conn) Close() {
 	_ = c.socket.Close() // only a reply shows that a command arrived, so this error tells nothing
 }
 
+// AppendCommand appends a command in RESP.
+func AppendCommand(dst []byte, command ...string) []byte {
+	dst = redcon.AppendArray(dst, len(command))
+	for _, argument := range command {
+		dst = redcon.AppendBulkString(dst, argument)
+	}
+	return dst
+}
+
 // Send sends one command.
 func (c *Conn) Send(command ...string) error {
-	encoded := redcon.AppendArray(nil, len(command))
-	for _, argument := range command {
-		encoded = redcon.AppendBulkString(encoded, argument)
-	}
-	return c.SendEncoded(encoded)
+	return c.SendEncoded(AppendCommand(nil, command...))
 }
 
 // SendEncoded sends commands that are already in RESP.
 func (c *Conn) SendEncoded(commands []byte) error {
+	if err := c.socket.SetWriteDeadline(time.Now().Add(replyTimeout)); err != nil {
+		return err
+	}
 	_, err := c.socket.Write(commands)
 	return err
 }
@@ -103,6 +78,11 @@ func (c *Conn) ReadValue(buffer []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.finishValue(kind, text, buffer)
+}
+
+// finishValue reads the rest of a value whose first line has been read.
+func (c *Conn) finishValue(kind byte, text, buffer []byte) ([]byte, error) {
 	if buffer == nil {
 		buffer = []byte{}
 	}
@@ -151,12 +131,12 @@ func lost(err error) error {
 	return err
 }
 
-// An impatientReader gives up on a silent server. The time that the caller
+// A timeoutReader gives up on a silent server. The time that the caller
 // spends between reads does not count.
-type impatientReader struct{ socket net.Conn }
+type timeoutReader struct{ socket net.Conn }
 
-func (r impatientReader) Read(p []byte) (int, error) {
-	if err := r.socket.SetReadDeadline(time.Now().Add(patience)); err != nil {
+func (r timeoutReader) Read(p []byte) (int, error) {
+	if err := r.socket.SetReadDeadline(time.Now().Add(replyTimeout)); err != nil {
 		return 0, err
 	}
 	return r.socket.Read(p)

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
@@ -19,40 +17,67 @@ import (
 
 // A Query asks for the first rows of a view, or for those around a member.
 type Query struct {
-	Client *redis.Client
+	Server *remote.Server
 	View   remote.View
 	Count  int
 	Around string
+
+	conn *remote.Conn // nil until it is needed, and after an error
 }
 
 // Print writes the table once.
 func (q *Query) Print(ctx context.Context, out io.Writer) error {
-	lines, err := q.lines(ctx)
+	defer q.disconnect()
+	lines, err := q.look(ctx)
 	if err == nil {
 		_, err = fmt.Fprintln(out, strings.Join(lines, "\n"))
 	}
 	return err
 }
 
-func (q *Query) lines(ctx context.Context) ([]string, error) {
-	definition, err := remote.Definition(ctx, q.Client, q.View.Key)
+// look returns the table's lines. After an error, the next look connects anew.
+func (q *Query) look(ctx context.Context) (lines []string, err error) {
+	if q.conn == nil {
+		q.conn, err = q.Server.Dial(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	stop := context.AfterFunc(ctx, q.conn.Close) // it may be waiting for a reply
+	defer stop()
+	lines, err = q.lines()
+	if err != nil {
+		q.disconnect()
+	}
+	return lines, err
+}
+
+func (q *Query) disconnect() {
+	if q.conn != nil {
+		q.conn.Close()
+		q.conn = nil
+	}
+}
+
+func (q *Query) lines() ([]string, error) {
+	definition, err := remote.Definition(q.conn, q.View.Key)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := q.Client.Do(ctx, q.command()...).Slice()
+	rows, err := q.conn.Do(q.command()...)
 	if err != nil {
 		return nil, remote.BoardError(q.View.Key, err)
 	}
-	if q.Around != "" && len(rows) == 0 {
+	if q.Around != "" && len(rows.Items) == 0 {
 		return nil, fmt.Errorf("%s has no rank in this view of %s", fault.Quote(q.Around), fault.Quote(q.View.Key))
 	}
 	t, marked := q.heading(definition), 0
-	for i, row := range rows {
-		values, _ := row.([]any)
+	for i, row := range rows.Items {
+		values := row.Items
 		if len(values) != len(t.rightAligned) {
 			return nil, errors.New("the board was replaced while it was being read")
 		}
-		if values[1] == q.Around {
+		if q.Around != "" && values[1].Text == q.Around {
 			marked = 1 + i
 		}
 		t.add(texts(values)...)
@@ -60,16 +85,11 @@ func (q *Query) lines(ctx context.Context) ([]string, error) {
 	return mark(t.lines(), marked), nil
 }
 
-func (q *Query) command() []any {
-	words := q.View.Command("LB.TOP", strconv.Itoa(q.Count))
+func (q *Query) command() []string {
 	if q.Around != "" {
-		words = q.View.Command("LB.AROUND", q.Around, strconv.Itoa(q.Count))
+		return q.View.Command("LB.AROUND", q.Around, strconv.Itoa(q.Count))
 	}
-	command := make([]any, len(words))
-	for i, word := range words {
-		command[i] = word
-	}
-	return command
+	return q.View.Command("LB.TOP", strconv.Itoa(q.Count))
 }
 
 func (q *Query) heading(definition *board.Definition) *table {
@@ -84,12 +104,12 @@ func (q *Query) heading(definition *board.Definition) *table {
 	return t
 }
 
-func texts(values []any) []string {
+func texts(values []remote.Reply) []string {
 	cells := make([]string, len(values))
 	for i, value := range values {
 		cells[i] = "-"
-		if value != nil {
-			cells[i] = fmt.Sprint(value)
+		if !value.Nil {
+			cells[i] = value.Text
 		}
 	}
 	return cells

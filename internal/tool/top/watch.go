@@ -25,7 +25,8 @@ const (
 // first reading can fail: later errors are shown in the table's place, so that
 // a watch outlasts a restart of the server.
 func (q *Query) Watch(ctx context.Context, out io.Writer) error {
-	lines, err := q.lines(ctx)
+	defer q.disconnect()
+	lines, err := q.look(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (q *Query) Watch(ctx context.Context, out io.Writer) error {
 		select {
 		case <-ctx.Done():
 		case <-tick:
-			lines, err = q.lines(ctx)
+			lines, err = q.look(ctx)
 			if err != nil {
 				lines = []string{display.Text(err.Error())}
 			}

@@ -25,12 +25,7 @@ func TestAWatchOutlastsItsBoard(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := located.Client(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = client.Close() })
-	q := Query{Client: client, View: remote.View{Key: "b"}, Count: 10}
+	q := Query{Server: located, View: remote.View{Key: "b"}, Count: 10}
 	if err := q.Watch(t.Context(), nil); err == nil {
 		t.Fatal("a watch began without a board")
 	}
