@@ -3,12 +3,10 @@ package main
 import (
 	"strings"
 	"testing"
-
-	"github.com/alecthomas/kong"
 )
 
 func TestEverySubcommandHasExamplesThatParse(t *testing.T) {
-	for _, command := range kong.Must(&cli{}).Model.Children {
+	for _, command := range newParser().Model.Children {
 		help := command.Detail
 		for _, sub := range command.Children {
 			help += "\n" + sub.Detail
@@ -21,7 +19,7 @@ func TestEverySubcommandHasExamplesThatParse(t *testing.T) {
 				continue
 			}
 			shown = shown || words[1] == command.Name
-			if _, err := kong.Must(&cli{}).Parse(words[1:]); err != nil {
+			if _, err := newParser().Parse(words[1:]); err != nil {
 				t.Errorf("%s: %v", strings.Join(words, " "), err)
 			}
 		}

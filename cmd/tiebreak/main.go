@@ -20,24 +20,27 @@ type cli struct {
 	Backup  backupCommand  `cmd:"" help:"Save a running server's data as one file."`
 	Restore restoreCommand `cmd:"" help:"Make a new data directory from a backup."`
 	Check   checkCommand   `cmd:"" help:"Verify a data directory, and save what is still good."`
-	Cluster clusterCommand `cmd:"" help:"Show or change the nodes of a replicated group."`
+	Cluster clusterCommand `cmd:"" help:"Show or change the nodes of a cluster."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
 
-// run returns the exit status: 1 for a failure, 2 for a wrong command line.
-func run(args []string) int {
-	parser := kong.Must(&cli{},
+func newParser() *kong.Kong {
+	return kong.Must(&cli{},
 		kong.Name("tiebreak"),
 		kong.Description("An in-memory ranking engine that speaks the Redis protocol."),
 		kong.DefaultEnvars("TIEBREAK"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
+}
+
+// run returns the exit status: 1 for a failure, 2 for a wrong command line.
+func run(args []string) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	command, err := newParser().Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "tiebreak: %v (see --help)\n", err)
 		return 2
