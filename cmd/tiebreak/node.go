@@ -13,10 +13,10 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-// nodeFlags make a server one node of a group.
+// nodeFlags make a server one node of a cluster.
 type nodeFlags struct {
-	Node              string   `and:"group" placeholder:"NAME" help:"Be the node of this name in a replicated group."`
-	Cluster           nodeList `and:"group" placeholder:"NAME=ADDR,..." help:"The address at which each node of the group listens for the others."`
+	Node              string   `and:"cluster" placeholder:"NAME" help:"Be the node of this name in a cluster."`
+	Cluster           nodeList `and:"cluster" placeholder:"NAME=ADDR,..." help:"The address at which each node of the cluster listens for the others."`
 	Advertise         string   `placeholder:"ADDR" help:"The address at which clients are told to find this node. Default: that of --listen."`
 	ClusterSecretFile string   `placeholder:"FILE" help:"Admit only nodes that have the secret in this file. Needed beyond loopback."`
 }

@@ -40,7 +40,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		out.storageMetrics(files.Status())
 	}
 	if node, ok := c.db.Log().(core.ClusterLog); ok {
-		out.groupMetrics(new(node.Cluster()))
+		out.clusterMetrics(new(node.Cluster()))
 	}
 }
 
@@ -115,7 +115,7 @@ func (s sink) storageMetrics(status core.DiskStatus) {
 	s.flag("snapshot_failed", "1 if the last snapshot could not be written.", status.SaveErr != nil)
 }
 
-func (s sink) groupMetrics(g *core.Cluster) {
+func (s sink) clusterMetrics(g *core.Cluster) {
 	_, known := g.Leader()
 	voting := 0
 	for _, m := range g.Members {
@@ -123,10 +123,10 @@ func (s sink) groupMetrics(g *core.Cluster) {
 			voting++
 		}
 	}
-	s.flag("group_leading", "1 if this node leads its group.", g.Self.Leader)
+	s.flag("group_leading", "1 if this node leads its cluster.", g.Self.Leader)
 	s.flag("group_has_leader", "1 if this node knows of a leader.", known)
 	s.gauge("group_term", "Raft's term, which each election raises.", float64(g.Term), nil)
-	s.gauge("group_nodes", "Members of the group.", float64(len(g.Members)), nil)
+	s.gauge("group_nodes", "Members of the cluster.", float64(len(g.Members)), nil)
 	s.gauge("group_voters_up", "Members that have a vote and answer this node.", float64(voting), nil)
 	if !g.Loading {
 		s.gauge("group_lag_seconds", "The most by which this node's data is older than the leader's.", g.Lag.Seconds(), nil)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 type entry struct {
@@ -44,7 +44,7 @@ func (c *copier) intoBoard(ctx context.Context, k *key) error {
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.member, b.member))
 	})
-	if first.Desc != (definition.Ties == table.TiesLast) {
+	if definition.AdoptsHighestFirst() {
 		slices.Reverse(entries)
 	}
 	for piece := range slices.Chunk(entries, elementsAtOnce) {
@@ -88,16 +88,15 @@ func (c *copier) readEntries(ctx context.Context, k *key) ([]entry, error) {
 	return entries, nil
 }
 
-func fit(entries []entry, field board.Field) error {
+func fit(entries []entry, field boarddef.Field) error {
 	var score []byte
 	for _, e := range entries {
-		if e.member == "" || len(e.member) > board.MaxName {
-			return fmt.Errorf("the member %s is not 1 to %d bytes long", fault.Quote(e.member), board.MaxName)
+		if err := board.CheckName("a member", []byte(e.member)); err != nil {
+			return err
 		}
 		score = number.AppendFloat(score[:0], e.score)
-		if _, fit := field.Type.Parse(score); fit != number.Fits {
-			return fmt.Errorf("the field %s is %s and cannot hold %s, the score of %s",
-				fault.Quote(field.Name), field.Type, score, fault.Quote(e.member))
+		if _, err := field.Parse(score); err != nil {
+			return fmt.Errorf("the score of %s: %w", fault.Quote(e.member), err)
 		}
 	}
 	return nil

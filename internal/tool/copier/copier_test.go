@@ -33,7 +33,8 @@ func newPair(t *testing.T) *pair {
 func (p *pair) run(c *servertest.Client, commands ...string) (last servertest.Reply) {
 	p.t.Helper()
 	for _, command := range commands {
-		if last = c.Do(strings.Split(command, " ")...); last.Err() != nil {
+		last = c.Do(strings.Split(command, " ")...)
+		if last.Err() != nil {
 			p.t.Fatalf("%.80s: %v", command, last.Err())
 		}
 	}
@@ -133,7 +134,7 @@ func TestABoardIsLeftAloneIfItsKeyDoesNotFit(t *testing.T) {
 	p.run(p.from, "ZADD b:half"+many(3000, "1 m%d")+" 0.5 odd", "SET b:text x", "ZADD b:ratio 1 a", "SET b:fine x", "SET unmatched x")
 	p.run(p.to, "LB.CREATE b:half BY score DESC", "LB.CREATE b:text BY score DESC", "LB.CREATE b:ratio BY a/b DESC")
 	report, err := p.copy("b:*")
-	for _, want := range []string{"copied: 1,", "skipped: 3", "cannot hold 0.5, the score of 'odd'", "takes only a sorted set", "is a ratio"} {
+	for _, want := range []string{"copied: 1,", "skipped: 3", "the score of 'odd': field 'score' is INT and cannot hold 0.5", "takes only a sorted set", "is a ratio"} {
 		if err == nil || !strings.Contains(report, want) {
 			t.Errorf("want an error and %q; got %v\n%s", want, err, report)
 		}

@@ -29,15 +29,15 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	}
 	records, bar, err := im.pass("checking")
 	fields := len(im.definition.Fields)
-	s := survey{records: records, named: make([]bool, fields), sums: make([]float64, fields)}
+	c := checker{records: records, named: make([]bool, fields), sums: make([]float64, fields)}
 	if err == nil {
-		err = s.run()
+		err = c.run()
 	}
 	bar.Done()
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	for _, note := range s.notes() {
+	for _, note := range c.notes() {
 		if _, err := fmt.Fprintln(im.Messages, note); err != nil {
 			return err
 		}
@@ -45,8 +45,8 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	return nil
 }
 
-// A survey gathers what can be said of a file only after all of it is read.
-type survey struct {
+// A checker gathers what can be said of a file only after all of it is read.
+type checker struct {
 	*records
 
 	faults     []string
@@ -62,82 +62,82 @@ type survey struct {
 	totals       *sheet.Fault // applies if no row follows
 }
 
-func (s *survey) run() error {
-	if header := &s.reader.Header; header.Names != nil {
-		s.seeColumns(header.Names)
+func (c *checker) run() error {
+	if header := &c.reader.Header; header.Names != nil {
+		c.seeColumns(header.Names)
 	}
 	for {
-		rec, err := s.next()
+		rec, err := c.next()
 		if errors.Is(err, io.EOF) {
-			return s.verdict()
+			return c.verdict()
 		} else if err != nil {
 			return err
 		}
-		s.see(rec)
+		c.see(rec)
 	}
 }
 
-func (s *survey) see(rec *record) {
-	s.totals = nil
+func (c *checker) see(rec *record) {
+	c.totals = nil
 	for _, f := range rec.faults {
-		s.report(f)
+		c.report(f)
 	}
 	if rec.faults != nil {
 		return
 	}
 	if rec.row.NewNames {
-		s.seeColumns(rec.row.Names)
+		c.seeColumns(rec.row.Names)
 	}
 	for column, name := range rec.row.Names {
-		if name == "" && rec.row.Cells[column].Kind != sheet.Empty && len(s.skipped) <= mostListed {
-			s.skip(fmt.Sprint("column ", column+1))
+		if name == "" && rec.row.Cells[column].Kind != sheet.Empty && len(c.skipped) <= mostListed {
+			c.skip(fmt.Sprint("column ", column+1))
 		}
 	}
 	if rec.isBlank() {
-		s.blank++
-		if s.blank == 1 {
-			s.firstBlank = rec.row.Line
+		c.blank++
+		if c.blank == 1 {
+			c.firstBlank = rec.row.Line
 		}
 	}
 	for _, v := range rec.values {
-		if t := s.im.definition.Fields[v.field].Type; t != number.Text {
-			s.seeNumber(rec, v.field, number.Value{Word: v.word, Type: t})
+		if t := c.im.definition.Fields[v.field].Type; t != number.Text {
+			c.seeNumber(rec, v.field, number.Value{Word: v.word, Type: t})
 		}
 	}
 }
 
-func (s *survey) seeColumns(names []string) {
-	for field, column := range s.layout.fields {
-		s.named[field] = s.named[field] || column != absent
+func (c *checker) seeColumns(names []string) {
+	for field, column := range c.layout.fields {
+		c.named[field] = c.named[field] || column != absent
 	}
 	for column, name := range names {
-		if name != "" && len(s.skipped) <= mostListed && !s.layout.uses(column) {
-			s.skip(fault.Quote(name))
+		if name != "" && len(c.skipped) <= mostListed && !c.layout.uses(column) {
+			c.skip(fault.Quote(name))
 		}
 	}
 }
 
-func (s *survey) skip(column string) {
-	if !slices.Contains(s.skipped, column) {
-		s.skipped = append(s.skipped, column)
+func (c *checker) skip(column string) {
+	if !slices.Contains(c.skipped, column) {
+		c.skipped = append(c.skipped, column)
 	}
 }
 
-func (s *survey) seeNumber(rec *record, field int, n number.Value) {
-	column := s.layout.fields[field]
-	if s.notation.mark == ',' && s.commaInDoubt == nil {
+func (c *checker) seeNumber(rec *record, field int, n number.Value) {
+	column := c.layout.fields[field]
+	if c.notation.mark == ',' && c.commaInDoubt == nil {
 		if text := inASCII(strings.TrimSpace(rec.row.Cells[column].Text)); hasTwoReadings(text) {
-			s.commaInDoubt = rec.row.Fault(column, "the file has decimal points too, so "+errTwoReadings(text).Error())
+			c.commaInDoubt = rec.row.Fault(column, "the file has decimal points too, so "+errTwoReadings(text).Error())
 		}
 	}
 	// A spreadsheet's row of totals would lead the ranking. Its name alone
 	// does not give it away, since a member may be called Total.
-	x, sum := n.Float(), s.sums[field]
+	x, sum := n.Float(), c.sums[field]
 	if sum != 0 && math.Abs(x-sum) <= math.Abs(sum)*1e-9 && mayBeTotals(rec) {
-		s.totals = rec.row.Fault(column, "this is the sum of the rows above: remove the row of totals, or move it up if "+
+		c.totals = rec.row.Fault(column, "this is the sum of the rows above: remove the row of totals, or move it up if "+
 			fault.Quote(rec.member)+" is a member")
 	}
-	s.sums[field] += x
+	c.sums[field] += x
 }
 
 // mayBeTotals goes by a row's name. A row that export gave a rank is a member.
@@ -150,49 +150,49 @@ func mayBeTotals(rec *record) bool {
 
 var totalsLabels = []string{"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "итого", "合计", "总计", "合計", "합계"}
 
-func (s *survey) report(f *sheet.Fault) {
-	s.faultCount++
-	if s.faultCount <= mostListed {
-		s.faults = append(s.faults, f.Error())
+func (c *checker) report(f *sheet.Fault) {
+	c.faultCount++
+	if c.faultCount <= mostListed {
+		c.faults = append(c.faults, f.Error())
 	}
 }
 
-func (s *survey) verdict() error {
-	if s.commaInDoubt != nil && s.notation.sawPoint {
-		s.report(s.commaInDoubt)
+func (c *checker) verdict() error {
+	if c.commaInDoubt != nil && c.notation.sawPoint {
+		c.report(c.commaInDoubt)
 	}
-	if s.totals != nil {
-		s.report(s.totals)
+	if c.totals != nil {
+		c.report(c.totals)
 	}
 	switch {
-	case s.faultCount > mostListed:
-		return fmt.Errorf("the file has %d faults, and these are the first:\n%s", s.faultCount, strings.Join(s.faults, "\n"))
-	case s.faultCount > 0:
-		return fmt.Errorf("the file has %s:\n%s", plural(s.faultCount, "fault"), strings.Join(s.faults, "\n"))
-	case !slices.Contains(s.named, true) && s.im.Team == "":
-		return fmt.Errorf("no line has any of the fields %s", list(s.im.fieldNames()))
+	case c.faultCount > mostListed:
+		return fmt.Errorf("the file has %d faults, and these are the first:\n%s", c.faultCount, strings.Join(c.faults, "\n"))
+	case c.faultCount > 0:
+		return fmt.Errorf("the file has %s:\n%s", plural(c.faultCount, "fault"), strings.Join(c.faults, "\n"))
+	case !slices.Contains(c.named, true) && c.im.Team == "":
+		return fmt.Errorf("no line has any of the fields %s", list(c.im.fieldNames()))
 	}
 	return nil
 }
 
-func (s *survey) notes() []string {
+func (c *checker) notes() []string {
 	var notes, unnamed []string
-	if line := s.reader.Header.Line; line > 1 {
+	if line := c.reader.Header.Line; line > 1 {
 		notes = append(notes, fmt.Sprintf("Skipped %s above the header.", plural(line-1, "line")))
 	}
-	if s.skipped != nil {
-		notes = append(notes, "Skipped columns: "+join(s.skipped)+".")
+	if c.skipped != nil {
+		notes = append(notes, "Skipped columns: "+join(c.skipped)+".")
 	}
-	for field, name := range s.im.fieldNames() {
-		if !s.named[field] {
+	for field, name := range c.im.fieldNames() {
+		if !c.named[field] {
 			unnamed = append(unnamed, name)
 		}
 	}
 	if unnamed != nil {
 		notes = append(notes, "Fields without a column, left as they are: "+list(unnamed)+".")
 	}
-	if s.blank > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped %s with a member but no value, the first on line %d.", plural(s.blank, "row"), s.firstBlank))
+	if c.blank > 0 {
+		notes = append(notes, fmt.Sprintf("Skipped %s with a member but no value, the first on line %d.", plural(c.blank, "row"), c.firstBlank))
 	}
 	return notes
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Mode says how a row of the file meets the member's row on the board.
@@ -50,7 +50,7 @@ type Import struct {
 	// Messages takes the notes and, if it is a terminal, a progress bar.
 	Messages io.Writer
 
-	definition *board.Definition
+	definition *boarddef.Definition
 	contents   *io.SectionReader
 	spool      *os.File // the copy of a file that can be read only once
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/tool/sheet"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A record is a row of the file, made ready for the board.
@@ -119,7 +120,8 @@ func (r *records) next() (*record, error) {
 }
 
 func (r *records) fill(rec *record) {
-	if rec.member = rec.text(r.layout.member, board.MaxName); rec.member == "" && rec.faults == nil {
+	rec.member = rec.text(r.layout.member, board.MaxName)
+	if rec.member == "" && rec.faults == nil {
 		rec.refuse(r.layout.member, "the member is missing")
 	}
 	if r.layout.team != absent {
@@ -130,7 +132,7 @@ func (r *records) fill(rec *record) {
 			continue
 		}
 		if t := r.im.definition.Fields[field].Type; t == number.Text {
-			rec.values = append(rec.values, value{field: field, text: rec.text(column, board.MaxText)})
+			rec.values = append(rec.values, value{field: field, text: rec.text(column, boarddef.MaxText)})
 		} else if text, word, err := r.number(rec.row.Cells[column], t); err != nil {
 			rec.refuse(column, err.Error())
 		} else if text != "" {
@@ -141,7 +143,8 @@ func (r *records) fill(rec *record) {
 
 // number returns a cell's number, or no text if the cell has only spaces.
 func (r *records) number(cell sheet.Cell, t number.Type) (text string, word int64, err error) {
-	if text = strings.TrimSpace(cell.Text); text == "" {
+	text = strings.TrimSpace(cell.Text)
+	if text == "" {
 		return "", 0, nil
 	}
 	if cell.Kind == sheet.Text {
@@ -151,7 +154,7 @@ func (r *records) number(cell sheet.Cell, t number.Type) (text string, word int6
 		}
 	}
 	switch word, fit := t.Parse([]byte(text)); {
-	case len(text) > board.MaxText:
+	case len(text) > boarddef.MaxText:
 		return "", 0, fmt.Errorf("%s is too long for a number", fault.Quote(cell.Text))
 	case fit == number.Fits:
 		return text, word, nil

@@ -51,7 +51,7 @@ func (im *Import) Write(ctx context.Context) (rows int, err error) {
 	var a account
 	for batch := range sent {
 		for _, r := range batch {
-			a.settle(conn, r)
+			a.readReplies(conn, r)
 		}
 		if a.failed() {
 			stop()
@@ -73,7 +73,8 @@ func (im *Import) send(ctx context.Context, records *records, conn *remote.Conn,
 		var batch []receipt
 		for commands = commands[:0]; len(commands) < batchSize; {
 			rec, err := records.next()
-			if more = !errors.Is(err, io.EOF); !more {
+			more = !errors.Is(err, io.EOF)
+			if !more {
 				break
 			} else if err != nil {
 				return err
@@ -147,8 +148,8 @@ type refusal struct {
 
 func (a *account) failed() bool { return a.refused != nil || a.broken != nil }
 
-// settle reads the replies to one row.
-func (a *account) settle(conn *remote.Conn, r receipt) {
+// readReplies reads the replies to one row.
+func (a *account) readReplies(conn *remote.Conn, r receipt) {
 	var reason remote.Refusal
 	for i := 0; i < r.replies && a.broken == nil; i++ {
 		if _, err := conn.ReadValue(a.scratch[:]); err == nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A View chooses one of a board's tables.
@@ -28,7 +28,7 @@ func (v View) Command(name string, arguments ...string) []string {
 }
 
 // Definition asks the server how a board is defined.
-func Definition(conn *Conn, key string) (*board.Definition, error) {
+func Definition(conn *Conn, key string) (*boarddef.Definition, error) {
 	info, err := conn.Do("LB.INFO", key)
 	if err != nil {
 		return nil, BoardError(key, err)
@@ -37,7 +37,7 @@ func Definition(conn *Conn, key string) (*board.Definition, error) {
 	for _, word := range info.Field("definition").Items {
 		arguments = append(arguments, []byte(word.Text))
 	}
-	definition, _, err := board.ParseDefinition(arguments)
+	definition, _, err := boarddef.Parse(arguments)
 	return definition, err
 }
 

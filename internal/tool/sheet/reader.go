@@ -108,7 +108,7 @@ type Reader struct {
 
 // NewReader tells the format of a file from its start, and reads its header.
 func NewReader(file io.Reader, options Options) (*Reader, error) {
-	fallback := encoding.Nop // UTF-8 is checked, not mended
+	fallback := encoding.Nop // UTF-8 is checked, not repaired
 	if options.Encoding != "" {
 		named, err := htmlindex.Get(options.Encoding)
 		if err != nil {

@@ -137,7 +137,8 @@ func TestTextDoesNotBecomeAFormula(t *testing.T) {
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "\"'\t=1\"", "\r=1": `"'""\r=1"""`, "a=1": "a=1",
 	} {
 		got := write(t, CSV, Cell{text, Text}, Cell{"-5", Number}, Cell{}, Cell{}).String()
-		if want = "member,n,x,note\n" + want + ",-5,,\n"; got != want {
+		want = "member,n,x,note\n" + want + ",-5,,\n"
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

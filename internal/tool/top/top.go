@@ -12,7 +12,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Query asks for the first rows of a view, or for those around a member.
@@ -92,7 +92,7 @@ func (q *Query) command() []string {
 	return q.View.Command("LB.TOP", strconv.Itoa(q.Count))
 }
 
-func (q *Query) heading(definition *board.Definition) *table {
+func (q *Query) heading(definition *boarddef.Definition) *table {
 	t, names, fields := &table{rightAligned: []bool{true, false}}, []string{"rank", "member"}, definition.Fields
 	if q.View.Teams {
 		names[1], fields = "team", definition.TeamFields()

@@ -35,7 +35,8 @@ func TestAWatchOutlastsItsBoard(t *testing.T) {
 	defer stop()
 	var frames []string
 	err = q.Watch(ctx, screen(func(frame string) {
-		switch frames = append(frames, frame); len(frames) {
+		frames = append(frames, frame)
+		switch len(frames) {
 		case 1:
 			c.Do("DEL", "b")
 		case 2:
