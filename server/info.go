@@ -145,6 +145,7 @@ func (s *Server) infoPersistence(r *report) {
 	_, stored := s.storage()
 	status := s.storageStatus()
 	r.flag("loading", s.cluster().Loading)
+	r.number("storage_format", int64(s.db.Level()))
 	r.number("rdb_changes_since_last_save", int64(status.Unsaved))
 	r.flag("rdb_bgsave_in_progress", status.Saving)
 	r.number("rdb_last_save_time", status.LastSave.Unix())

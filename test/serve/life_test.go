@@ -35,6 +35,7 @@ func (p program) stopsInGoodOrder(t *testing.T, stop func(*casetest.Process, *se
 	c = servertest.Dial(t, server.Addr())
 	expect(t, c, "ZRANGE z 0 -1", `["a","b"]`)
 	matches(t, c.Do("INFO", "persistence").Text, `rdb_changes_since_last_save:0\r`)
+	matches(t, c.Do("INFO", "persistence").Text, `storage_format:2\r`)
 }
 
 func (p program) signals(t *testing.T) {
