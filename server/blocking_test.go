@@ -8,6 +8,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/net/socket"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -100,7 +101,8 @@ func TestClientThatLeavesTakesNoMember(t *testing.T) {
 			t.Fatal(err)
 		}
 		// On Linux the end of file is there when Close returns, and that must do.
-		if runtime.GOOS != "linux" {
+		// Only the direct loop can look for it without waiting.
+		if runtime.GOOS != "linux" || !socket.Direct {
 			awaitBlocked(t, c, 1)
 		}
 		talk(t, c, `ZADD z 1 a -> 1`)

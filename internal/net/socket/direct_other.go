@@ -2,6 +2,9 @@
 
 package socket
 
+// Direct says whether this build has the direct read loop.
+const Direct = false
+
 // A descriptor takes nothing in this build, so every write goes by the outbox.
 type descriptor struct{}
 

@@ -9,6 +9,9 @@ import (
 	"syscall"
 )
 
+// Direct says whether this build has the direct read loop.
+const Direct = true
+
 // A descriptor is the connection's file descriptor, for as long as the direct
 // read loop keeps it from being closed.
 type descriptor struct {
