@@ -45,6 +45,10 @@ type Config struct {
 	Secret string
 	// Insecure accepts any address without a Secret.
 	Insecure bool
+	// KeepFormat holds the cluster at its present storage format, so that its nodes
+	// can go back to the release before. What needs a newer format is refused.
+	// Otherwise the leader raises the format once every node can read the new one.
+	KeepFormat bool
 	// Clock stamps the writes while this node leads. The default is [time.Now].
 	Clock func() time.Time
 	// Logger takes elections, changes of members and failures. The default is [slog.Default].
@@ -60,7 +64,7 @@ type Config struct {
 func Open(dir string, config Config) (*engine.DB, error) {
 	o := node.Defaults()
 	o.Name, o.Peers, o.Advertise = config.Node, maps.Clone(config.Peers), config.Advertise
-	o.Secret, o.Insecure = config.Secret, config.Insecure
+	o.Secret, o.Insecure, o.KeepFormat = config.Secret, config.Insecure, config.KeepFormat
 	o.Logger = cmp.Or(config.Logger, o.Logger)
 	db := core.New(core.Options{Clock: config.Clock})
 	if _, err := node.Open(dir, db, o); err != nil {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // Beside Raft's traffic, nodes ask each other questions, in JSON.
@@ -19,7 +21,9 @@ type question struct {
 	Change *change `json:",omitempty"`
 }
 
-// A report is what a node says of itself.
+// A report is what a node says of itself. Releases differ in the fields that they
+// send, and each ignores those that it does not know. So a field never changes its
+// name or meaning, and its zero value must be right for a release that lacks it.
 type report struct {
 	Name    string
 	Disk    string
@@ -32,12 +36,15 @@ type report struct {
 	Applied uint64
 	Lag     time.Duration
 	Refusal string `json:",omitempty"` // why the change was not made
+
+	Newest     wire.Level // the highest level that the node can read
+	KeepFormat bool
 }
 
 func (n *Node) report() report {
 	r := report{
 		Name: n.self.name, Disk: n.self.disk, Client: n.options.Advertise, List: n.options.list(),
-		Seeded: n.seeded, Empty: n.dir.Empty(),
+		Seeded: n.seeded, Empty: n.dir.Empty(), Newest: wire.Newest, KeepFormat: n.options.KeepFormat,
 	}
 	if l := n.leading(); l != nil {
 		r.Leading = l.wait(l.ready, 0)

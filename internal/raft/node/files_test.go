@@ -16,6 +16,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 const erased = "zebedee-quux"
@@ -221,16 +222,20 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 
 			a.options.Name, cl.peers["other"] = "other", "127.0.0.1:2"
 			wantError(t, a.open(""), "is the directory of the node 'a', and not of 'other'")
-			a.options.Name = "a"
+			a.options.Name, a.options.KeepFormat = "a", true
 			cl.start()
 			if !bytes.Equal(saved(t, a.db), saved(t, inspected)) {
 				t.Error("Load and Open come to different data")
 			}
+			a.crash()
+			a.options.KeepFormat = false
+			cl.start()
+			cl.awaitLevel(wire.Newest)
 			client := a.dial()
 			client.expect("LB.WRITE arena abe ADD score 5 ID once", "=2")
 			client.expect("LB.TOP arena 5", `=[[1,"zoe","5"],[2,"abe","5"],[3,"mia","1"]]`)
 			client.expect("TTL session", "=60")
-			client.expect("INFO replication", `term:2\r`)
+			client.expect("INFO replication", `term:3\r`)
 		})
 	}
 }

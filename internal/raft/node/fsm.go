@@ -26,7 +26,7 @@ func (m fsm) Apply(log *raft.Log) any {
 	if l := m.leadership.Load(); l != nil {
 		if p := l.writes.claim(log.Data); p != nil {
 			m.db.Apply(p.batches...)
-			m.applied.Store(log.Index)
+			m.markApplied(log.Index)
 			close(p.done)
 			return nil
 		}
@@ -35,14 +35,20 @@ func (m fsm) Apply(log *raft.Log) any {
 		m.broken.Store(&err) // a node that skipped the entry would differ from the others
 		return nil
 	}
-	m.applied.Store(log.Index)
+	m.markApplied(log.Index)
 	return nil
+}
+
+// markApplied notes that the DB holds the log up to an entry.
+func (n *Node) markApplied(index uint64) {
+	n.storeLevel()
+	n.applied.Store(index)
 }
 
 // StoreConfiguration implements raft.ConfigurationStore.
 func (m fsm) StoreConfiguration(index uint64, _ raft.Configuration) {
 	if m.broken.Load() == nil {
-		m.applied.Store(index)
+		m.markApplied(index)
 	}
 }
 
@@ -69,7 +75,7 @@ func (m fsm) Restore(r io.ReadCloser) error {
 		m.broken.Store(new(fmt.Errorf("cannot load the leader's snapshot: %w", err)))
 		return err
 	}
-	m.applied.Store(index)
+	m.markApplied(index)
 	return nil
 }
 

@@ -112,6 +112,9 @@ func (n *Node) tryToJoin() (waitingFor string, err error) {
 	case founder != n.self.name:
 		return founder + " is about to found it", nil
 	}
+	if err := n.chooseFirstLevel(reports); err != nil {
+		return err.Error(), nil
+	}
 	if err := n.bootstrap(members); err != nil {
 		return "", fmt.Errorf("cannot found the group: %w", err)
 	}

@@ -28,6 +28,15 @@ type leadership struct {
 	ready  chan struct{} // closed once the DB holds all that earlier leaders committed
 	writes *committer
 	reads  *confirmer
+	logged map[string]string // see isNews
+}
+
+// isNews reports whether text differs from the last that was given on a topic. It
+// keeps a task that repeats from logging the same line each time. It needs Node.changing.
+func (l *leadership) isNews(topic, text string) bool {
+	last := l.logged[topic]
+	l.logged[topic] = text
+	return text != last
 }
 
 // followElections begins and ends a leadership at each election. When the node
@@ -54,7 +63,10 @@ func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
 }
 
 func (n *Node) becomeLeader(r *raft.Raft) {
-	l := &leadership{term: r.CurrentTerm(), ready: make(chan struct{}), writes: newCommitter(n.options.CommitTimeout), reads: newConfirmer()}
+	l := &leadership{
+		term: r.CurrentTerm(), ready: make(chan struct{}), logged: map[string]string{},
+		writes: newCommitter(n.options.CommitTimeout), reads: newConfirmer(),
+	}
 	l.ctx, l.cancel = context.WithCancel(n.ctx)
 	n.leadership.Store(l)
 	n.running.Go(func() { l.writes.run(l.ctx, func(entry []byte) { r.Apply(entry, 0) }) })
@@ -69,7 +81,7 @@ func (n *Node) becomeLeader(r *raft.Raft) {
 		n.freshness.markCurrent(time.Now())
 		close(l.ready)
 		n.log().Info("leading the cluster", "term", l.term)
-		n.running.Go(func() { n.manageMembers(l.ctx, r) })
+		n.running.Go(func() { n.manageMembers(l, r) })
 		// As a follower, the node will count its lag from its last confirmation.
 		for sleep(l.ctx, pollInterval) {
 			asked := time.Now()

@@ -58,19 +58,21 @@ func (i identity) member(last report, up bool) core.Member {
 	return core.Member{Name: i.name, Address: i.address, Client: last.Client, Up: up, Loading: last.Loading, Applied: last.Applied, Lag: last.Lag}
 }
 
-// manageMembers runs on the leader until ctx ends, and makes the changes of members
-// that need no operator. It acts only on reports that are newer than its last change.
-func (n *Node) manageMembers(ctx context.Context, r *raft.Raft) {
-	for since := time.Now(); sleep(ctx, pollInterval); {
+// manageMembers runs while the node leads, and makes the changes of members and of
+// the level that need no operator. It changes the members only on reports that are
+// newer than its last change.
+func (n *Node) manageMembers(l *leadership, r *raft.Raft) {
+	for since := time.Now(); sleep(l.ctx, pollInterval); {
 		if !n.changing.TryLock() {
 			continue
 		}
-		if future := n.nextChange(r, since); future != nil {
-			if err := n.awaitChange(ctx, future); err != nil && ctx.Err() == nil {
+		if future := n.nextChange(l, r, since); future != nil {
+			if err := n.awaitChange(l.ctx, future); err != nil && l.ctx.Err() == nil {
 				n.log().Warn("could not change the cluster's members", "cause", err)
 			}
 			since = time.Now()
 		}
+		n.raiseLevel(l)
 		n.changing.Unlock()
 	}
 }
@@ -86,7 +88,7 @@ func (n *Node) awaitChange(ctx context.Context, future raft.Future) error {
 // nextChange starts the next step, if one is due, for a node that has come back on
 // an empty directory. The node is added without a vote, the member that had its
 // name is removed, and the node gets its vote once it has caught up.
-func (n *Node) nextChange(r *raft.Raft, since time.Time) raft.Future {
+func (n *Node) nextChange(l *leadership, r *raft.Raft, since time.Time) raft.Future {
 	members := n.members()
 	for _, s := range members {
 		member := identify(s)
@@ -104,6 +106,12 @@ func (n *Node) nextChange(r *raft.Raft, since time.Time) raft.Future {
 		case slices.ContainsFunc(members, func(other raft.Server) bool { return other.ID == present.ID }):
 			return r.RemoveServer(s.ID, 0, n.options.CommitTimeout)
 		case c.Empty && !c.Seeded:
+			if err := c.checkReads(n.db.Level()); err != nil {
+				if l.isNews("node "+member.name, c.Disk) {
+					n.log().Error("a node has come back empty, and may not rejoin", "cause", err)
+				}
+				continue
+			}
 			n.log().Info("a node has come back empty, and rejoins without a vote", "node", member.name)
 			return r.AddNonvoter(present.ID, present.Address, 0, n.options.CommitTimeout)
 		}
@@ -148,8 +156,13 @@ func (n *Node) request(c change) error {
 func (n *Node) changeMembers(c change) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
-	if n.leading() == nil {
+	l := n.leading()
+	if l == nil {
 		return errLeaderless
+	}
+	// An earlier leader may have raised the level, which a new member must be able to read.
+	if !c.Remove && !l.wait(l.ready, n.options.CommitTimeout) {
+		return errUnconfirmed
 	}
 	start := n.add
 	if c.Remove {
@@ -180,6 +193,9 @@ func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
 		return nil, fmt.Errorf("no node answers at %s (%w): start it first, with the group's secret", c.Address, withoutAddresses(err))
 	case found.Name != c.Name:
 		return nil, invalid("the node at %s is called %s, and not %s", c.Address, found.Name, c.Name)
+	}
+	if err := found.checkReads(n.db.Level()); err != nil {
+		return nil, err
 	}
 	node := identity{c.Name, found.Disk, c.Address}.server()
 	members := n.members()

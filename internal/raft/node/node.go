@@ -46,7 +46,7 @@ type Node struct {
 	contacts  contacts
 	freshness freshness
 	saver     *checkpoint.Saver
-	changing  sync.Mutex // one change of members at a time
+	changing  sync.Mutex // one change of the members or the level at a time
 
 	mu      sync.Mutex
 	hangUps []*func() // see OnDeposed
@@ -57,9 +57,10 @@ type Node struct {
 }
 
 var (
-	_ core.Log        = (*Node)(nil)
-	_ core.DiskLog    = (*Node)(nil)
-	_ core.ClusterLog = (*Node)(nil)
+	_ core.Log         = (*Node)(nil)
+	_ core.DiskLog     = (*Node)(nil)
+	_ core.ClusterLog  = (*Node)(nil)
+	_ core.LevelHolder = (*Node)(nil)
 )
 
 // Open loads a directory into db, which is new, and starts db on it. It does not
@@ -109,7 +110,7 @@ func (n *Node) startRaft() error {
 	// The saver decides when to take a snapshot, and the directory what to drop then.
 	config.SnapshotThreshold, config.TrailingLogs = math.MaxUint64, math.MaxUint64
 
-	n.applied.Store(n.dir.SnapshotIndex())
+	n.markApplied(n.dir.SnapshotIndex())
 	n.transport = newTransport(n, config.Logger)
 	r, err := raft.NewRaft(config, fsm{n}, n.dir, termStore{n.dir, n}, n.dir, n.transport)
 	if err != nil {

@@ -21,13 +21,14 @@ import (
 const minSecret = 16
 
 // Options configure a Node. Start from Defaults. Package cluster documents the
-// first five.
+// first six.
 type Options struct {
-	Name      string
-	Peers     map[string]string
-	Advertise string
-	Secret    string
-	Insecure  bool
+	Name       string
+	Peers      map[string]string
+	Advertise  string
+	Secret     string
+	Insecure   bool
+	KeepFormat bool
 
 	FS     vfs.FS
 	Logger *slog.Logger

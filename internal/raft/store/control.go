@@ -35,6 +35,7 @@ var (
 // control is the content of NODE: a header with the id and the checksum of the
 // rest, which is in the encoding of package wire.
 type control struct {
+	level    wire.Level // the header's version
 	id       uint64
 	name     string
 	values   []value  // Raft's term and vote
@@ -100,6 +101,7 @@ func readControl(dir string) (c control, err error) {
 	if err := controlFormat.Parse(b[:n], &c.id, &sum); err != nil {
 		return c, err
 	}
+	c.level = header.Level(b)
 	if sum != uint64(header.Checksum(b[n:])) {
 		return c, header.Damaged("the file fails its checksum")
 	}
@@ -121,7 +123,7 @@ func (d *Dir) commit(change func(*control)) error {
 	c.values, c.segments = slices.Clone(c.values), slices.Clone(c.segments)
 	change(&c)
 	body := wire.Append(nil, c.code)
-	content := append(controlFormat.Append(nil, c.id, uint64(header.Checksum(body))), body...)
+	content := append(controlFormat.At(c.level).Append(nil, c.id, uint64(header.Checksum(body))), body...)
 	err := vfs.Publish(d.fs, d.file(controlName+".tmp"), d.file(controlName), func(f vfs.File) error {
 		_, err := f.WriteAt(content, 0)
 		return err
@@ -133,6 +135,20 @@ func (d *Dir) commit(change func(*control)) error {
 	defer d.mu.Unlock()
 	d.control = c
 	return nil
+}
+
+// Level returns the level that NODE names.
+func (d *Dir) Level() wire.Level {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.control.level
+}
+
+// RaiseLevel makes NODE name a level, so that older releases refuse the directory.
+func (d *Dir) RaiseLevel(level wire.Level) error {
+	d.writing.Lock()
+	defer d.writing.Unlock()
+	return d.commit(func(c *control) { c.level = max(c.level, level) })
 }
 
 // sweep removes the files that NODE does not name, but for the snapshots that

@@ -181,7 +181,7 @@ func (d *Dir) Roll() error {
 func (d *Dir) addSegment() error {
 	first := d.record + 1
 	path := d.file(segmentName(first))
-	writer, err := wal.Create(d.fs, path, d.segmentID(first), wire.Level1)
+	writer, err := wal.Create(d.fs, path, d.segmentID(first), d.control.level)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,8 @@
 // Package store is the directory of a node: the three stores that Raft asks
 // for, made of the same segments and snapshot files as a single server's.
 //
-//	NODE                       the node's name and id, its term and vote, and
-//	                           which of the other files must exist
+//	NODE                       the node's name and id, its term and vote, the
+//	                           level, and which of the other files must exist
 //	SYNCED                     the last record that is known to be synced
 //	raft-0000000000000002.db   the newest snapshot
 //	raft-0000000000000731.wal  records from number 731 on, each an entry of the log
@@ -34,6 +34,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A Dir is a node's directory, locked. It is safe for concurrent use.
@@ -99,7 +100,7 @@ func Open(fsys vfs.FS, path, name string) (*Dir, error) {
 
 func (d *Dir) recover(name string) error {
 	if !Exists(d.path) {
-		d.control = control{id: uint64(rand.Int64()), name: name, segments: []uint64{1}}
+		d.control = control{level: wire.Level1, id: uint64(rand.Int64()), name: name, segments: []uint64{1}}
 		d.control.snapshot.savedAt = time.Now().UnixMilli()
 		return d.checkUnused()
 	}
