@@ -2,5 +2,7 @@
 
 package main
 
-// clientsThatFit returns clients, as this system sets no limit on a process's sockets.
-func clientsThatFit(clients int) int { return clients }
+import "math"
+
+// descriptorLimit returns no limit, as this system sets none on a process's sockets.
+func descriptorLimit() int { return math.MaxInt }

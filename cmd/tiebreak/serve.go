@@ -114,10 +114,11 @@ func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 
 // serve answers clients until a signal or SHUTDOWN, and lets their commands finish.
 func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) error {
+	respClients, httpClients := connectionsThatFit(c.MaxClients, descriptorLimit())
 	srv := server.New(db, server.Options{
 		Password:    ports.password,
 		MaxMemory:   int64(c.MaxMemory),
-		MaxClients:  clientsThatFit(c.MaxClients),
+		MaxClients:  respClients,
 		ManualClock: c.ManualClock,
 	})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -130,7 +131,7 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	if ports.http != nil {
 		site := httpServer((*core.DB)(db), srv, &ports.access)
 		defer func() { _ = site.Close() }() // It only reads, so nothing is lost.
-		go func() { ended <- site.Serve(ports.http) }()
+		go func() { ended <- monitor.Serve(site, ports.http, httpClients) }()
 		where = append(where, slog.Any("http", ports.http.Addr()))
 	}
 	c.logReady(ctx, where, (*core.DB)(db), started)

@@ -68,25 +68,19 @@ func (p program) moreClientsThanDescriptors(t *testing.T) {
 	expect(t, c, "SAVE", `"OK"`)
 }
 
-// HTTP connections are not counted as clients, so they can take every descriptor.
-func (p program) noDescriptorsLeft(t *testing.T) {
+func (p program) moreVisitorsThanDescriptors(t *testing.T) {
 	server, c := p.serveWithFewDescriptors(t, "--http", "127.0.0.1:0")
-	idle := make([]*servertest.Client, descriptors)
-	for i := range idle {
-		idle[i] = servertest.Dial(t, httpAddr(t, server))
-		idle[i].Write("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+	const request = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
+	for i := range 2 * descriptors {
+		// One says nothing, one stops halfway, and one is answered and stays.
+		servertest.Dial(t, httpAddr(t, server)).Write([]string{"", request, request + "\r\n"}[i%3])
 	}
-	eventually(t, "descriptors run out", func() bool { return strings.Contains(server.Log(), "too many open files") })
-	late := servertest.Dial(t, server.Addr())
-	late.Send("GET", "before")
-	matches(t, c.Do("SAVE").JSON(), "^error: .*too many open files")
-	expect(t, c, "SET during 2", `"OK"`)
-
-	for _, conn := range idle {
-		must(t, conn.Conn.Close())
+	last := servertest.Dial(t, httpAddr(t, server))
+	last.Write(request + "Connection: close\r\n\r\n")
+	matches(t, last.Rest(), "^HTTP/1.1 200")
+	expect(t, servertest.Dial(t, server.Addr()), "GET before", `"1"`)
+	expect(t, c, "SAVE", `"OK"`)
+	if log := server.Log(); strings.Contains(log, "too many open files") {
+		t.Errorf("descriptors ran out:\n%s", log)
 	}
-	matches(t, late.Read().JSON(), `^"1"$`)
-	eventually(t, "a snapshot is written", func() bool { return c.Do("SAVE").Err() == nil })
-	server.Restart()
-	expect(t, servertest.Dial(t, server.Addr()), "MGET before during", `["1","2"]`)
 }

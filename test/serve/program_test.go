@@ -30,7 +30,7 @@ func TestProgram(t *testing.T) {
 	t.Run("TLS", p.tls)
 	t.Run("max memory", p.maxMemory)
 	t.Run("more clients than descriptors", p.moreClientsThanDescriptors)
-	t.Run("no descriptors left", p.noDescriptorsLeft)
+	t.Run("more visitors than descriptors", p.moreVisitorsThanDescriptors)
 }
 
 func (p program) serve(t *testing.T, flags ...string) (*casetest.Process, *servertest.Client) {
