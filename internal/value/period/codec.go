@@ -13,7 +13,8 @@ import (
 // A zone is stored as one byte string, compressed with DEFLATE: its name, then
 // a list of shifts, each as its distance from the one before and its offset.
 // Yearly rules make the distances repeat, so eight thousand years of them take
-// about as much room as the zone's history.
+// about as much room as the zone's history. From level 2 on, the name of its
+// release follows.
 
 // maxEncoded bounds a zone before compression, at several times the largest.
 const maxEncoded = 1 << 20
@@ -42,14 +43,21 @@ func shareAs(encoded, name string, shifts []shift) *Zone {
 // CodeZone encodes or decodes a zone. One that fails to decode is left as UTC.
 func CodeZone(c *wire.Codec, z **Zone) {
 	if !c.Decoding() {
-		c.String(&(*z).encoded)
+		codeStrings(c, &(*z).encoded, &(*z).release)
 		return
 	}
-	var encoded string
-	c.String(&encoded)
-	var ok bool
-	*z, ok = decodeZone(encoded)
-	c.Check(ok, "a time zone is impossible")
+	var encoded, release string
+	codeStrings(c, &encoded, &release)
+	zone, ok := decodeZone(encoded)
+	c.Check(ok && (release == "" || releaseName.FindString(release) == release), "a time zone is impossible")
+	*z = zone.WithRelease(release)
+}
+
+func codeStrings(c *wire.Codec, encoded, release *string) {
+	c.String(encoded)
+	if c.Level() >= wire.Level2 {
+		c.String(release)
+	}
 }
 
 func decodeZone(encoded string) (*Zone, bool) {

@@ -1,6 +1,7 @@
 package period
 
 import (
+	"os"
 	"regexp"
 	"sync"
 	"time"
@@ -20,14 +21,17 @@ var loaded sync.Map
 var ianaName = regexp.MustCompile(`^[A-Z][\w+-]{0,31}(/[A-Z][\w+-]{0,31}){0,2}$`)
 
 // LoadZone returns the zone with the given IANA name, by the rules that this
-// process knows.
+// process knows: the system's, or else those that are built into the program.
 func LoadZone(name string) (*Zone, error) {
+	if name == UTC.name {
+		return UTC, nil
+	}
 	if z, ok := loaded.Load(name); ok {
 		return z.(*Zone), nil
 	}
 	if name != "Local" && ianaName.MatchString(name) {
 		if location, err := time.LoadLocation(name); err == nil {
-			z := share(name, shiftsOf(location))
+			z := share(name, shiftsOf(location)).WithRelease(releaseOf(name, os.Getenv("ZONEINFO")))
 			loaded.Store(name, z)
 			return z, nil
 		}

@@ -16,7 +16,8 @@ type Zone struct {
 	name    string
 	shifts  []shift // in order of time; the first is at dawn
 	skipped []int64 // the dates that its clocks never show, in order
-	encoded string
+	encoded string  // the name and the shifts, as they are stored
+	release string  // of the time zone database, such as 2025b; empty if unknown
 }
 
 // A shift is a change of offset.
@@ -72,15 +73,15 @@ func (z *Zone) Agrees(newer *Zone, now int64) bool {
 	return ours[0].offset == theirs[0].offset && slices.EqualFunc(ours[1:], theirs[1:], same)
 }
 
-// Revise returns a zone with z's offsets up to now and newer's after it. No
-// period that has begun by now changes its number or its start.
+// Revise returns a zone with z's offsets up to now and newer's offsets and
+// release after it. No period that has begun by now changes its number or its start.
 func (z *Zone) Revise(newer *Zone, now int64) *Zone {
 	now = min(max(now, 0), MaxTime)
 	shifts := slices.Clone(z.shifts[:z.shiftAt(now)+1])
 	for _, s := range newer.shifts[newer.shiftAt(now+1):] {
 		shifts = appendShift(shifts, max(s.at, now+1), s.offset)
 	}
-	return share(z.name, shifts)
+	return share(z.name, shifts).WithRelease(newer.release)
 }
 
 // appendShift keeps every shift a real change, so that zones with the same
