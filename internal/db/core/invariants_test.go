@@ -12,7 +12,7 @@ import (
 func TestABatchPanicsOnABrokenIndex(t *testing.T) {
 	db := New(Options{})
 	space := db.state.Space(0)
-	set := zset.New(space.Epochs())
+	set := zset.New()
 	for i := range 200 {
 		set.Put([]byte(strconv.Itoa(i)), 1)
 	}

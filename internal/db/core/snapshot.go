@@ -2,6 +2,7 @@ package core
 
 import (
 	"io"
+	"sync"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -10,20 +11,20 @@ import (
 // A Snapshot is the data of one instant, which can be read at leisure while
 // writes go on. Until it is released, they copy each page that they change.
 type Snapshot struct {
-	db     *DB
 	frozen *state.Snapshot
+	thaw   sync.Once
 }
 
 // Snapshot takes a Snapshot of what has been applied, in constant time.
 func (db *DB) Snapshot() *Snapshot {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	return &Snapshot{db, db.state.Freeze()}
+	return &Snapshot{frozen: db.state.Freeze()}
 }
 
 // Freeze is Read with a Snapshot of the same instant: the values that read
 // finds stay as they are until the Snapshot is released. They can then be
-// walked without the lock, but not searched by name.
+// walked without the lock. For one value, state.Freeze costs others less.
 func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error) {
 	if _, err := db.beginRead(); err != nil {
 		return nil, err
@@ -34,24 +35,20 @@ func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error
 	if err := read(db.state.Space(space)); err != nil {
 		return nil, err
 	}
-	return &Snapshot{db, db.state.Freeze()}, nil
+	return &Snapshot{frozen: db.state.Freeze()}, nil
 }
 
 // Level returns the level at which Save writes.
 func (s *Snapshot) Level() wire.Level { return s.frozen.Level() }
 
+// Pinned returns the bytes that the Snapshot keeps alive; see paged.Reader.
+func (s *Snapshot) Pinned() int64 { return s.frozen.Pinned() }
+
 // Save streams the data to w.
 func (s *Snapshot) Save(w io.Writer) error { return s.frozen.Save(w) }
 
 // Release ends the use of the Snapshot. Later calls do nothing.
-func (s *Snapshot) Release() {
-	s.db.mu.Lock()
-	defer s.db.mu.Unlock()
-	if s.frozen != nil {
-		s.frozen.Thaw()
-		s.frozen = nil
-	}
-}
+func (s *Snapshot) Release() { s.thaw.Do(s.frozen.Thaw) }
 
 // Restore replaces the data with what Snapshot.Save wrote, which it reads to
 // the end of r. After an error the data is unchanged.

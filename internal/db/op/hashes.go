@@ -20,7 +20,7 @@ var (
 // editHash returns the hash under key, or a new one that is not stored yet.
 func editHash(space *state.Space, key *state.Key) (*hash.Hash, error) {
 	if !key.Exists() {
-		return hash.New(space.Epochs()), nil
+		return hash.New(), nil
 	}
 	return state.As[*hash.Hash](key.Edit())
 }

@@ -65,8 +65,8 @@ func (o *Rename) Apply(space *state.Space) error {
 	if bytes.Equal(o.From, o.To) || o.OnlyNew && to.Exists() {
 		return nil
 	}
-	value, expiry := from.Edit(), from.Expiry()
-	from.Delete()
+	expiry := from.Expiry()
+	value := from.Take()
 	to = space.Find(o.To) // the deletion may have moved it
 	to.Put(value)
 	to.SetExpiry(expiry)

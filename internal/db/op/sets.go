@@ -32,7 +32,7 @@ func (o *SAdd) Apply(space *state.Space) error {
 		return err
 	}
 	if set == nil {
-		set = hash.NewSet(space.Epochs())
+		set = hash.NewSet()
 	}
 	for _, member := range o.Members {
 		if set.Put(member, nil) {

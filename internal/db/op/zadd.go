@@ -43,7 +43,7 @@ func (o *ZAdd) Apply(space *state.Space) error {
 		return err
 	}
 	if set == nil {
-		set = zset.New(space.Epochs())
+		set = zset.New()
 	}
 	o.Result, err = set.Add(o.Pairs, o.Flags)
 	switch {

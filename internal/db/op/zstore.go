@@ -78,7 +78,7 @@ func storeSorted(space *state.Space, name []byte, entries iter.Seq[zset.Entry]) 
 	if _, isBoard := key.Value().(*board.Board); isBoard {
 		return fault.ErrWrongType
 	}
-	set := zset.New(space.Epochs())
+	set := zset.New()
 	for entry := range entries {
 		set.Put(entry.Member, entry.Score.Float())
 	}

@@ -24,7 +24,7 @@ func TestCheckFindsDamage(t *testing.T) {
 		},
 	} {
 		s := New()
-		set := zset.New(s.Space(3).Epochs())
+		set := zset.New()
 		for i := range 200 {
 			set.Put([]byte(strconv.Itoa(i)), float64(i))
 		}

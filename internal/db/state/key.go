@@ -3,7 +3,6 @@ package state
 import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
@@ -35,7 +34,7 @@ func (k *Key) Value() Value {
 // Edit returns the key's value for writing, or nil. A caller that does change
 // it must call Changed.
 func (k *Key) Edit() Value {
-	if k.live && k.space.state.epochs.Shared(paged.Epoch(k.space.keys.Words(k.id)[wordBorn])) {
+	if k.live && leaveToSnapshots(k.space.state.epochs, &k.space.keys, k.id) {
 		k.store(fork(k.Value()))
 	}
 	return k.Value()
@@ -73,7 +72,7 @@ func (k *Key) store(v Value) {
 }
 
 // Put makes v the key's value, and is a change. A key that exists keeps its
-// expiry. v is new, or comes from Edit.
+// expiry. v is new, or comes from Edit or Take.
 func (k *Key) Put(v Value) {
 	sp := k.space
 	if !k.live {
@@ -81,6 +80,8 @@ func (k *Key) Put(v Value) {
 		k.id, k.stored, k.live = sp.keys.Add(k.name), true, true
 		sp.keys.EditWords(k.id)[wordExpiry] = Never
 		sp.state.created.note(sp.index, k.name, sp.state.version)
+	} else if epochs := v.Epochs(); epochs == nil || epochs != k.Value().Epochs() {
+		dropValue(sp.state.epochs, &sp.keys, k.id)
 	}
 	k.unschedule()
 	k.store(v)
@@ -95,7 +96,21 @@ func (k *Key) Put(v Value) {
 
 // Delete removes the key in constant time, and reports whether it existed.
 func (k *Key) Delete() bool {
-	existed := k.live
+	if k.stored {
+		dropValue(k.space.state.epochs, &k.space.keys, k.id)
+	}
+	return k.remove()
+}
+
+// Take removes the key, which exists, and returns its value for another key.
+func (k *Key) Take() Value {
+	v := k.Edit()
+	k.remove()
+	return v
+}
+
+func (k *Key) remove() (existed bool) {
+	existed = k.live
 	if k.stored {
 		k.unschedule()
 		k.space.expiries.move(k.name, k.space.keys.Words(k.id)[wordExpiry], Never)

@@ -21,7 +21,7 @@ import (
 //
 // Deadlines and indexes are not stored. Load builds them.
 type Snapshot struct {
-	epochs       *paged.Epochs
+	reader       *paged.Reader
 	level        wire.Level
 	now, version int64
 	zones        []*period.Zone
@@ -30,20 +30,23 @@ type Snapshot struct {
 }
 
 // Freeze takes a Snapshot, in constant time. Every value that the State holds
-// now stays as it is until Thaw. Both calls count as writes for locking.
+// now stays as it is until Thaw. Freeze counts as a write for locking.
 func (s *State) Freeze() *Snapshot {
-	s.epochs.Freeze()
-	snap := &Snapshot{epochs: s.epochs, level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
+	snap := &Snapshot{reader: new(paged.Reader), level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
+	s.epochs.Freeze(snap.reader, nil)
 	return snap
 }
 
-// Thaw ends the use of the Snapshot.
+// Pinned returns the bytes that the Snapshot keeps alive; see paged.Reader.
+func (snap *Snapshot) Pinned() int64 { return snap.reader.Pinned() }
+
+// Thaw ends the use of the Snapshot. It needs no lock.
 func (snap *Snapshot) Thaw() {
-	snap.epochs.Thaw()
-	*snap = Snapshot{}
+	snap.reader.Release()
+	snap.keys, snap.created = [Spaces]dict.Map[Value]{}, creations{}
 }
 
 // Level returns the level at which Save writes.

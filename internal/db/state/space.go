@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -42,9 +41,6 @@ func (sp *Space) Now() int64 { return sp.state.now }
 // Level returns the State's level.
 func (sp *Space) Level() wire.Level { return sp.state.level }
 
-// Epochs returns the epochs with which to make a new value.
-func (sp *Space) Epochs() *paged.Epochs { return sp.state.epochs }
-
 // Len returns the number of keys. As in Redis, that includes any that have
 // expired and are about to be freed.
 func (sp *Space) Len() int { return sp.keys.Len() }
@@ -53,7 +49,10 @@ func (sp *Space) Len() int { return sp.keys.Len() }
 func (sp *Space) Expiring() int { return sp.expiries.len() }
 
 // Flush deletes every key, in constant time.
-func (sp *Space) Flush() { *sp = newSpace(sp.state, sp.index) }
+func (sp *Space) Flush() {
+	dropKeys(*sp.state.epochs, sp.keys)
+	*sp = newSpace(sp.state, sp.index)
+}
 
 // Find looks a key up. The Key borrows name.
 func (sp *Space) Find(name []byte) Key {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
@@ -19,6 +20,8 @@ type Value interface {
 	Memory() int
 	// Save writes the value, which may be frozen.
 	Save(*wire.Encoder)
+	// Epochs returns the epochs of the value's pages, or nil if it has none.
+	Epochs() *paged.Epochs
 	// Check returns an error if an index or a count in the value is wrong.
 	Check() error
 }
@@ -35,10 +38,13 @@ func (s String) Memory() int { return 16 + len(s) }
 // Save implements Value.
 func (s String) Save(e *wire.Encoder) { e.String(string(s)) }
 
+// Epochs implements Value.
+func (String) Epochs() *paged.Epochs { return nil }
+
 // Check implements Value.
 func (String) Check() error { return nil }
 
-// fork returns a value to change in place of v, which a snapshot is reading.
+// fork returns a value that shares its pages with v. One of the two must be frozen.
 func fork(v Value) Value {
 	switch v := v.(type) {
 	case *zset.Set:
@@ -65,13 +71,13 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 	case "string":
 		return String(d.String())
 	case "hash":
-		return hash.Load(d, s.epochs)
+		return hash.Load(d)
 	case "set":
-		return hash.LoadSet(d, s.epochs)
+		return hash.LoadSet(d)
 	case "board":
-		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now, s.epochs)
+		return board.Load(d, func(name string) *period.Zone { return s.zones[name] }, s.now)
 	case "zset":
-		return zset.Load(d, s.epochs)
+		return zset.Load(d)
 	}
 	d.Fail("a key's type is unknown")
 	return nil
@@ -79,6 +85,16 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 
 // Copy returns a new value with the contents of v.
 func (sp *Space) Copy(v Value) (Value, error) {
+	switch v := v.(type) {
+	case *zset.Set:
+		return v.Clone(), nil
+	case *hash.Hash:
+		return v.Clone(), nil
+	case *hash.Set:
+		return v.Clone(), nil
+	case String:
+		return v, nil
+	}
 	var buf bytes.Buffer
 	e := wire.NewEncoder(&buf)
 	saveValue(e, v)

@@ -29,12 +29,10 @@ func (s *nameStore) liveBytes() (n int) {
 
 func (x *hashIndex) check(rows int) error {
 	total := 0
-	for i := 0; i < len(x.directory); i += 1 << (x.depth - x.directory[i].depth) {
-		seg, used := x.directory[i], 0
-		for _, s := range seg.slots {
-			if s != 0 {
-				used++
-			}
+	for seg := range x.segments() {
+		used := 0
+		for range seg.entries() {
+			used++
 		}
 		if used != int(seg.used) {
 			return fmt.Errorf("dict: a segment has %d slots in use, but counts %d", used, seg.used)

@@ -5,13 +5,11 @@
 // place, so memory follows the number of rows, and a random row is a random
 // number.
 //
-// A Dict freezes as package paged describes, except for its hash index. A
-// frozen copy can be read by number but must not be searched or scanned.
+// A Dict freezes as package paged describes.
 package dict
 
 import (
 	"bytes"
-	"slices"
 	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
@@ -42,7 +40,7 @@ type Dict struct {
 
 // New returns an empty Dict whose rows hold the given number of words.
 func New(epochs *paged.Epochs, words int) Dict {
-	return Dict{rows: paged.New[int64](epochs, headWords+words), names: newNameStore(epochs)}
+	return Dict{rows: paged.New[int64](epochs, headWords+words), names: newNameStore(epochs), index: hashIndex{epochs: epochs}}
 }
 
 // Len returns the number of rows.
@@ -81,26 +79,22 @@ func (d *Dict) SetTag(id ID, tag uint32) { d.editHead(id).tag = tag }
 
 // Find returns the row with the given name.
 func (d *Dict) Find(name []byte) (ID, bool) {
-	if d.index.directory == nil {
+	if d.index.slots == 0 {
 		return 0, false
 	}
 	hash := HashOf(name)
-	slots := d.index.segment(hash).slots
-	for i := int(hash); ; i++ {
-		s := slots[i&(len(slots)-1)]
-		if s == 0 {
-			return 0, false
-		}
-		if s.hash() == hash && bytes.Equal(d.nameIn(d.head(s.id())), name) {
-			return s.id(), true
-		}
+	seg := d.index.segment(hash)
+	id, i, ok := seg.next(hash, int(hash))
+	for ok && !bytes.Equal(d.Name(id), name) {
+		id, i, ok = seg.next(hash, i)
 	}
+	return id, ok
 }
 
 // Add adds a row of zeros under a name that no row has, and copies the name.
 func (d *Dict) Add(name []byte) ID {
 	id := d.push(name)
-	d.index.insert(newSlot(HashOf(name), id))
+	d.index.insert(entry{HashOf(name), id})
 	return id
 }
 
@@ -126,10 +120,9 @@ func (d *Dict) Ensure(name []byte) (id ID, added bool) {
 // Remove removes a row, and reports whether the last row has taken its ID.
 func (d *Dict) Remove(id ID) (moved bool) {
 	gone, last := *d.head(id), ID(d.Len()-1)
-	d.index.remove(newSlot(HashOf(d.Name(id)), id))
+	d.index.remove(entry{HashOf(d.Name(id)), id})
 	if id != last {
-		hash := HashOf(d.Name(last))
-		d.index.replace(newSlot(hash, last), newSlot(hash, id))
+		d.index.renumber(entry{HashOf(d.Name(last)), last}, id)
 	}
 	d.rows.Remove(id)
 	if gone.size == longName {
@@ -138,14 +131,9 @@ func (d *Dict) Remove(id ID) (moved bool) {
 	return id != last
 }
 
-// Clone returns a Dict with the same rows under the same IDs. The original
-// may be read afterwards, but not changed.
-func (d *Dict) Clone() Dict {
-	c := Dict{rows: d.rows.Clone(), names: d.names, index: d.index}
-	c.names.pages = d.names.pages.Clone()
-	c.index.directory = slices.Clone(d.index.directory)
-	c.index.generation++
-	return c
+// Clone returns a Dict that belongs to epochs, with the same rows under the same IDs.
+func (d *Dict) Clone(epochs *paged.Epochs) Dict {
+	return Dict{d.rows.Clone(epochs), d.names.clone(epochs), d.index.clone(epochs)}
 }
 
 // Memory returns the bytes that the Dict takes, less its own struct.

@@ -21,15 +21,6 @@ func name(n int) []byte {
 	return []byte(strings.Repeat("x", max(0, length-len(digits))) + digits)
 }
 
-// contents reads a Dict by number, as a snapshot does.
-func contents(d *Dict) map[string]int64 {
-	all := map[string]int64{}
-	for id := range ID(d.Len()) {
-		all[string(d.Name(id))] = d.Words(id)[0]
-	}
-	return all
-}
-
 func checkFinds(t *testing.T, d *Dict, want map[string]int64) {
 	t.Helper()
 	if d.Len() != len(want) {
@@ -73,13 +64,12 @@ func TestAgainstAMap(t *testing.T) {
 	var epochs paged.Epochs
 	d, model, random := New(&epochs, 1), map[string]int64{}, rand.New(rand.NewPCG(1, 2))
 	for _, removing := range []int{1, 2, 5, 9, 9, 1, 10} {
-		epochs.Freeze()
+		var reader paged.Reader
 		frozen, then := d, maps.Clone(model)
+		epochs.Freeze(&reader, &frozen)
 		churn(t, &d, model, random, 10000, removing)
-		if !maps.Equal(contents(&frozen), then) {
-			t.Fatal("a frozen copy has changed")
-		}
-		epochs.Thaw()
+		checkFinds(t, &frozen, then)
+		reader.Release()
 		churn(t, &d, model, random, 5000, removing)
 		checkFinds(t, &d, model)
 	}
@@ -88,7 +78,7 @@ func TestAgainstAMap(t *testing.T) {
 func TestCloneLeavesTheOriginal(t *testing.T) {
 	d, model, random := New(new(paged.Epochs), 1), map[string]int64{}, rand.New(rand.NewPCG(3, 4))
 	churn(t, &d, model, random, 5000, 1)
-	clone, changed := d.Clone(), maps.Clone(model)
+	clone, changed := d.Clone(new(paged.Epochs)), maps.Clone(model)
 	churn(t, &clone, changed, random, 8000, 1)
 	churn(t, &clone, changed, random, 12000, 9)
 	checkFinds(t, &clone, changed)

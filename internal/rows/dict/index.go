@@ -2,31 +2,11 @@ package dict
 
 import (
 	"hash/maphash"
+	"iter"
 	"slices"
 	"unsafe"
-)
 
-// A hashIndex finds a row by the hash of its name. It is an extendible hash
-// table: the top bits of a hash choose a segment, which is probed linearly
-// from the bottom bits. A full segment splits and two sparse ones merge, so no
-// change moves more than a segment's slots, and none has to look at a row.
-type hashIndex struct {
-	directory  []*segment // 1<<depth entries; a segment fills an aligned run
-	slots      int
-	depth      uint8
-	generation uint32 // a segment of another generation is shared with a clone
-}
-
-type segment struct {
-	slots      []slot // a power of two, and less than segmentSlots only at depth 0
-	used       uint16
-	depth      uint8
-	generation uint32
-}
-
-const (
-	segmentSlots = 1 << 10
-	leastSlots   = 4
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
 
 // A Hash is the hash of a name.
@@ -47,146 +27,142 @@ func HashOf(name []byte) Hash {
 	return Hash(bent&^(segmentSlots-1) | h&(segmentSlots-1))
 }
 
-// A slot is a hash and a row's ID plus one, or 0 if it is empty.
-type slot uint64
+// A hashIndex finds a row by the hash of its name. It is an extendible hash
+// table: the top bits of a hash choose a segment. A full segment splits and two
+// sparse ones merge, so no change moves more than a segment's slots, and none
+// has to look at a row.
+type hashIndex struct {
+	directory paged.Slice[*segment] // 1<<depth links; a segment fills an aligned run
+	epochs    *paged.Epochs
+	slots     int
+	depth     uint8
+}
 
-func newSlot(h Hash, id ID) slot { return slot(h)<<32 | slot(id+1) }
-func (s slot) hash() Hash        { return Hash(s >> 32) }
-func (s slot) id() ID            { return ID(s) - 1 }
+func (x *hashIndex) link(h Hash) int { return int(uint64(h) << (x.depth & 63) >> 32) }
 
-func (x *hashIndex) entry(h Hash) int { return int(uint64(h) << (x.depth & 63) >> 32) }
+func (x *hashIndex) segment(h Hash) *segment { return x.directory.Items[x.link(h)] }
 
-func (x *hashIndex) segment(h Hash) *segment { return x.directory[x.entry(h)] }
-
-// install makes seg the segment of h, and of all hashes that share its bits.
-func (x *hashIndex) install(h Hash, seg *segment) *segment {
-	run := 1 << (x.depth - seg.depth)
-	for i := range run {
-		x.directory[x.entry(h)&^(run-1)+i] = seg
+func (x *hashIndex) segments() iter.Seq[*segment] {
+	return func(yield func(*segment) bool) {
+		links := x.directory.Items
+		for i := 0; i < len(links) && yield(links[i]); {
+			i += 1 << (x.depth - links[i].depth)
+		}
 	}
+}
+
+// install makes a segment of the given slots the one for h, and for all the
+// hashes that share its first depth bits.
+func (x *hashIndex) install(h Hash, depth uint8, slots []slot) *segment {
+	seg := &segment{slots: slots, born: x.epochs.Now(), prefix: h &^ (1<<(32-depth) - 1), depth: depth}
+	run := x.directory.Edit(x.epochs)[x.link(seg.prefix):][:1<<(x.depth-depth)]
+	for i := range run {
+		run[i] = seg
+	}
+	x.slots += len(slots)
 	return seg
+}
+
+func (x *hashIndex) installCopy(of *segment) *segment {
+	seg := x.install(of.prefix, of.depth, slices.Clone(of.slots))
+	seg.used = of.used
+	return seg
+}
+
+func (x *hashIndex) drop(seg *segment) {
+	x.slots -= len(seg.slots)
+	x.epochs.Drop(seg.born, len(seg.slots)*slotBytes)
 }
 
 func (x *hashIndex) edit(h Hash) *segment {
 	seg := x.segment(h)
-	if seg.generation == x.generation {
+	if !x.epochs.Shared(seg.born) {
 		return seg
 	}
-	return x.install(h, &segment{slices.Clone(seg.slots), seg.used, seg.depth, x.generation})
+	x.drop(seg)
+	return x.installCopy(seg)
 }
 
-func (x *hashIndex) newSegment(slots int, depth uint8) *segment {
-	x.slots += slots
-	return &segment{slots: make([]slot, slots), depth: depth, generation: x.generation}
-}
-
-func (x *hashIndex) insert(s slot) {
-	if x.directory == nil {
-		x.directory = []*segment{x.newSegment(leastSlots, 0)}
+func (x *hashIndex) insert(e entry) {
+	if len(x.directory.Items) == 0 {
+		x.directory.Append(x.epochs, nil)
+		x.install(0, 0, make([]slot, leastSlots))
 	}
-	seg := x.edit(s.hash())
-	for int(seg.used) >= len(seg.slots)*7/8 {
+	seg := x.edit(e.hash)
+	for int(seg.used) >= len(seg.slots)*7/8 || !fits(e.id, seg.depth) {
 		if len(seg.slots) < segmentSlots {
-			x.rebuild(s.hash(), 2*len(seg.slots), 0, seg)
+			x.rebuild(2*len(seg.slots), 0, seg)
 		} else {
-			x.split(s.hash(), seg)
+			x.split(seg)
 		}
-		seg = x.segment(s.hash())
+		seg = x.segment(e.hash)
 	}
-	seg.put(s)
+	seg.put(e)
 }
 
-// rebuild replaces the segments old, which cover h, with a single one.
-func (x *hashIndex) rebuild(h Hash, slots int, depth uint8, old ...*segment) {
-	seg := x.newSegment(slots, depth)
+// rebuild replaces one segment, or two neighbours, with a single one.
+func (x *hashIndex) rebuild(slots int, depth uint8, old ...*segment) {
+	seg := x.install(old[0].prefix, depth, make([]slot, slots))
 	for _, o := range old {
-		x.slots -= len(o.slots)
-		for _, s := range o.slots {
-			if s != 0 {
-				seg.put(s)
-			}
+		x.drop(o)
+		for e := range o.entries() {
+			seg.put(e)
 		}
 	}
-	x.install(h, seg)
 }
 
 // split reuses seg for the lower half of its hashes, so it leaves no garbage.
-func (x *hashIndex) split(h Hash, seg *segment) {
+func (x *hashIndex) split(seg *segment) {
 	if seg.depth == x.depth {
-		doubled := make([]*segment, 2*len(x.directory))
+		doubled := make([]*segment, 2*len(x.directory.Items))
 		for i := range doubled {
-			doubled[i] = x.directory[i/2]
+			doubled[i] = x.directory.Items[i/2]
 		}
-		x.directory = doubled
+		x.directory.Replace(x.epochs, doubled)
 		x.depth++
 	}
-	old := [segmentSlots]slot(seg.slots)
+	slots := [segmentSlots]slot(seg.slots)
+	old := segment{slots: slots[:], prefix: seg.prefix, depth: seg.depth}
 	clear(seg.slots)
 	seg.used = 0
 	seg.depth++
-	bit := Hash(1) << (32 - seg.depth)
-	x.install(h|bit, x.newSegment(segmentSlots, seg.depth))
-	for _, s := range &old {
-		if s != 0 {
-			x.segment(s.hash()).put(s)
-		}
+	x.install(seg.prefix|1<<(32-seg.depth), seg.depth, make([]slot, segmentSlots))
+	for e := range old.entries() {
+		x.segment(e.hash).put(e)
 	}
 }
 
-func (x *hashIndex) replace(old, with slot) {
-	seg := x.edit(old.hash())
-	seg.slots[seg.find(old)] = with
+// renumber gives an entry a lower ID.
+func (x *hashIndex) renumber(e entry, id ID) {
+	seg := x.edit(e.hash)
+	seg.slots[seg.seek(e.hash, seg.encode(e))].set(seg.encode(entry{e.hash, id}))
 }
 
-func (x *hashIndex) remove(s slot) {
-	h := s.hash()
-	seg := x.edit(h)
-	seg.removeAt(seg.find(s))
+func (x *hashIndex) remove(e entry) {
+	seg := x.edit(e.hash)
+	seg.remove(e)
 	switch size := len(seg.slots); {
 	case int(seg.used) >= size/4:
 	case seg.depth == 0:
 		if size > leastSlots {
-			x.rebuild(h, size/2, 0, seg)
+			x.rebuild(size/2, 0, seg)
 		}
 	default:
-		buddy := x.segment(h ^ 1<<(32-seg.depth))
-		if buddy.depth == seg.depth && int(seg.used+buddy.used) < size*5/8 {
-			x.rebuild(h, size, seg.depth-1, seg, buddy)
+		buddy, depth := x.segment(e.hash^1<<(32-seg.depth)), seg.depth-1
+		if buddy.depth == seg.depth && int(seg.used+buddy.used) < size*5/8 && seg.fitsAt(depth) && buddy.fitsAt(depth) {
+			x.rebuild(size, depth, seg, buddy)
 		}
 	}
+}
+
+func (x *hashIndex) clone(epochs *paged.Epochs) hashIndex {
+	c := hashIndex{directory: x.directory.Clone(epochs), epochs: epochs, depth: x.depth}
+	for seg := range x.segments() {
+		c.installCopy(seg)
+	}
+	return c
 }
 
 func (x *hashIndex) memory() int {
-	return (x.slots+len(x.directory))*8 + (x.slots/segmentSlots+1)*int(unsafe.Sizeof(segment{}))
-}
-
-func (g *segment) put(s slot) {
-	mask := len(g.slots) - 1
-	i := int(s.hash()) & mask
-	for g.slots[i] != 0 {
-		i = (i + 1) & mask
-	}
-	g.slots[i] = s
-	g.used++
-}
-
-func (g *segment) find(s slot) int {
-	mask := len(g.slots) - 1
-	i := int(s.hash()) & mask
-	for g.slots[i] != s {
-		i = (i + 1) & mask
-	}
-	return i
-}
-
-// removeAt closes the gap by moving later slots back, so there are no tombstones.
-func (g *segment) removeAt(hole int) {
-	mask := len(g.slots) - 1
-	for i := (hole + 1) & mask; g.slots[i] != 0; i = (i + 1) & mask {
-		if fromHome := (i - int(g.slots[i].hash())) & mask; fromHome >= (i-hole)&mask {
-			g.slots[hole], hole = g.slots[i], i
-		}
-	}
-	g.slots[hole] = 0
-	g.used--
+	return x.slots*slotBytes + x.directory.Memory() + (x.slots/segmentSlots+1)*int(unsafe.Sizeof(segment{}))
 }

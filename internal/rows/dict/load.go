@@ -4,7 +4,7 @@ package dict
 // groups, whose cache misses overlap.
 type Loader struct {
 	dict    *Dict
-	pending [32]slot
+	pending [32]entry
 	n       int
 	twice   bool
 	loaded  uint64
@@ -19,7 +19,7 @@ func (l *Loader) Append(name []byte) ID {
 		l.Finish()
 	}
 	id := l.dict.push(name)
-	l.pending[l.n] = newSlot(HashOf(name), id)
+	l.pending[l.n] = entry{HashOf(name), id}
 	l.n++
 	return id
 }
@@ -27,17 +27,17 @@ func (l *Loader) Append(name []byte) ID {
 // Finish indexes the last rows, and reports whether all names were distinct.
 func (l *Loader) Finish() bool {
 	d, pending := l.dict, l.pending[:l.n]
-	for _, s := range pending {
-		l.loaded += d.TouchSlot(s.hash())
+	for _, e := range pending {
+		l.loaded += d.TouchSlot(e.hash)
 	}
-	for _, s := range pending {
-		if _, collides := d.Guess(s.hash()); collides {
-			if _, found := d.Find(d.Name(s.id())); found {
+	for _, e := range pending {
+		if _, collides := d.Guess(e.hash); collides {
+			if _, found := d.Find(d.Name(e.id)); found {
 				l.twice = true
 				continue
 			}
 		}
-		d.index.insert(s)
+		d.index.insert(e)
 	}
 	l.n = 0
 	return !l.twice

@@ -11,14 +11,16 @@ import (
 // its length, in pages that are only appended to. A snapshot can therefore
 // share them. A page that is half dead is emptied into the newest.
 type nameStore struct {
-	pages paged.Array[namePage]
-	tail  uint32 // the page being filled, plus one; 0 if none
-	free  uint32 // the first unused page, likewise
-	bytes int
+	pages  paged.Array[namePage]
+	epochs *paged.Epochs
+	tail   uint32 // the page being filled, plus one; 0 if none
+	free   uint32 // the first unused page, likewise
+	bytes  int
 }
 
 type namePage struct {
 	text     []byte
+	born     paged.Epoch
 	live     int
 	nextFree uint32
 }
@@ -34,7 +36,7 @@ const (
 func (h *head) ref() *nameRef { return (*nameRef)(unsafe.Pointer(&h.name)) }
 
 func newNameStore(epochs *paged.Epochs) nameStore {
-	return nameStore{pages: paged.New[namePage](epochs, 1)}
+	return nameStore{pages: paged.New[namePage](epochs, 1), epochs: epochs}
 }
 
 func (s *nameStore) get(r nameRef) []byte {
@@ -69,9 +71,14 @@ func (s *nameStore) newPage(capacity int) uint32 {
 	}
 	p := s.pages.Edit(page)
 	s.free = p.nextFree
-	*p = namePage{text: make([]byte, 0, capacity)}
+	*p = namePage{text: make([]byte, 0, capacity), born: s.epochs.Now()}
 	s.bytes += capacity
 	return page
+}
+
+// clone shares the texts with s, and leaves it to s to append to the last one.
+func (s *nameStore) clone(epochs *paged.Epochs) nameStore {
+	return nameStore{pages: s.pages.Clone(epochs), epochs: epochs, free: s.free, bytes: s.bytes}
 }
 
 func (s *nameStore) memory() int { return s.bytes + s.pages.Memory() }
@@ -87,7 +94,7 @@ func (d *Dict) releaseName(r nameRef) {
 	if s.tail == r.page+1 {
 		s.tail = 0
 	}
-	text := p.text
+	text, born := p.text, p.born
 	for offset, live := uint32(0), p.live; live > 0; {
 		old := nameRef{r.page, offset + sizeBytes, binary.LittleEndian.Uint32(text[offset:])}
 		offset = old.offset + old.size
@@ -98,6 +105,7 @@ func (d *Dict) releaseName(r nameRef) {
 		}
 	}
 	s.bytes -= cap(text)
+	s.epochs.Drop(born, cap(text))
 	*s.pages.Edit(r.page) = namePage{nextFree: s.free}
 	s.free = r.page + 1
 }

@@ -27,10 +27,10 @@ func (d *Dict) Scan(cursor uint64, count int, visit func(ID)) (next uint64) {
 			// likely to hold count rows.
 			end = min(end, cursor+span*uint64(count)/uint64(seg.used))
 		}
-		for _, s := range seg.slots {
+		for e := range seg.entries() {
 			// cursor ≤ hash < end, as one branch that is seldom taken.
-			if uint64(s.hash())-cursor < end-cursor && s != 0 {
-				visit(s.id())
+			if uint64(e.hash)-cursor < end-cursor {
+				visit(e.id)
 				count--
 			}
 		}

@@ -7,24 +7,20 @@ package dict
 
 // TouchSlot loads the slot at which a search for hash starts.
 func (d *Dict) TouchSlot(hash Hash) uint64 {
-	if d.index.directory == nil {
+	if d.index.slots == 0 {
 		return 0
 	}
 	slots := d.index.segment(hash).slots
-	return uint64(slots[int(hash)&(len(slots)-1)])
+	return uint64(slots[int(hash)&(len(slots)-1)][0])
 }
 
 // Guess returns the first row with that hash, without looking at its name.
 func (d *Dict) Guess(hash Hash) (ID, bool) {
-	if d.index.directory == nil {
+	if d.index.slots == 0 {
 		return 0, false
 	}
-	slots := d.index.segment(hash).slots
-	for i := int(hash); ; i++ {
-		if s := slots[i&(len(slots)-1)]; s == 0 || s.hash() == hash {
-			return s.id(), s != 0
-		}
-	}
+	id, _, ok := d.index.segment(hash).next(hash, int(hash))
+	return id, ok
 }
 
 // TouchRow loads both ends of a row.

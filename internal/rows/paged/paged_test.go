@@ -1,9 +1,12 @@
 package paged
 
 import (
+	"iter"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 )
 
 const width = 300 // 8 items in a page
@@ -19,10 +22,21 @@ func contents(a *Array[int64]) []int64 {
 	return all
 }
 
-func TestFrozenCopiesKeepTheirContents(t *testing.T) {
+// allocations yields the address and the size of an Array's directory and pages.
+func allocations(a *Array[int64]) iter.Seq2[unsafe.Pointer, int] {
+	return func(yield func(unsafe.Pointer, int) bool) {
+		more := yield(unsafe.Pointer(unsafe.SliceData(a.pages.Items)), a.pages.Memory())
+		for _, page := range a.pages.Items {
+			more = more && yield(unsafe.Pointer(&page.Items[0]), page.Memory())
+		}
+	}
+}
+
+func TestFrozenCopiesKeepTheirContentsAndAreCounted(t *testing.T) {
 	type frozen struct {
-		array Array[int64]
-		want  []int64
+		array  Array[int64]
+		want   []int64
+		reader *Reader
 	}
 	var (
 		epochs Epochs
@@ -34,19 +48,40 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 		*a.Edit(i) = v
 		a.EditItem(i)[width-1], model[i] = v, v
 	}
-	for step := range int64(20000) {
+	pinned := func() (bytes int) {
+		for _, c := range copies {
+			bytes += int(c.reader.Pinned())
+		}
+		return bytes
+	}
+	// onlyFrozen measures what pinned should count.
+	onlyFrozen := func() (bytes int) {
+		sizes := map[unsafe.Pointer]int{}
+		for _, c := range copies {
+			maps.Insert(sizes, allocations(&c.array))
+		}
+		for address := range allocations(&a) {
+			delete(sizes, address)
+		}
+		for _, size := range sizes {
+			bytes += size
+		}
+		return bytes
+	}
+	for step := range int64(20250) {
 		growing := step/500%2 == 0
 		switch n := random.IntN(100); {
-		case n == 0 && len(copies) < 3:
-			epochs.Freeze()
-			copies = append(copies, frozen{a, slices.Clone(model)})
+		case (n == 0 || step > 20200 && step%10 == 0) && len(copies) < 3:
+			c := frozen{a, slices.Clone(model), new(Reader)}
+			epochs.Freeze(c.reader, &c.array)
+			copies = append(copies, c)
 		case n == 1 && len(copies) > 0:
 			i := random.IntN(len(copies))
 			if got := contents(&copies[i].array); !slices.Equal(got, copies[i].want) {
 				t.Fatalf("step %d: a frozen copy has %v, want %v", step, got, copies[i].want)
 			}
+			copies[i].reader.Release()
 			copies = slices.Delete(copies, i, i+1)
-			epochs.Thaw()
 		case len(model) == 0 || growing == (n < 50) && n < 75:
 			i := a.Push()
 			model = append(model, 0)
@@ -64,6 +99,22 @@ func TestFrozenCopiesKeepTheirContents(t *testing.T) {
 		if got := contents(&a); !slices.Equal(got, model) {
 			t.Fatalf("step %d: got %v, want %v", step, got, model)
 		}
+		if got, want := pinned(), onlyFrozen(); got != want {
+			t.Fatalf("step %d: %d bytes count as pinned, want %d", step, got, want)
+		}
+	}
+
+	epochs.DropAll()
+	a = Array[int64]{}
+	for len(copies) > 0 {
+		if got, want := pinned(), onlyFrozen(); got != want || Pinned() != int64(want) {
+			t.Fatalf("with the array gone, %d bytes count as pinned, %d in all, want %d", got, Pinned(), want)
+		}
+		copies[0].reader.Release()
+		copies = copies[1:]
+	}
+	if Pinned() != 0 || AnyFrozen() {
+		t.Errorf("%d bytes are pinned without a reader", Pinned())
 	}
 }
 
@@ -90,7 +141,7 @@ func TestCloneSharesNothing(t *testing.T) {
 	for range 20 {
 		a.Push()
 	}
-	clone := a.Clone()
+	clone := a.Clone(new(Epochs))
 	*clone.Edit(3), *a.Edit(17) = 1, 2
 	if *a.At(3) != 0 || *clone.At(17) != 0 {
 		t.Error("a change shows in the other array")

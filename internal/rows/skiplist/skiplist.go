@@ -123,5 +123,12 @@ func New(epochs *paged.Epochs) List {
 // Len returns the number of rows.
 func (l *List) Len() int { return l.n }
 
+// Clone returns a List that belongs to epochs, with the same entries at the same places.
+func (l *List) Clone(epochs *paged.Epochs) List {
+	c := *l
+	c.heads, c.bodies, c.blocks = l.heads.Clone(epochs), l.bodies.Clone(epochs), l.blocks.Clone(epochs)
+	return c
+}
+
 // Memory returns the bytes that the List takes, less its own struct.
 func (l *List) Memory() int { return l.heads.Memory() + l.bodies.Memory() + l.blocks.Memory() }

@@ -218,8 +218,8 @@ func TestFrozenCopyKeepsItsOrder(t *testing.T) {
 	for range 8000 {
 		f.insert(f.random.Uint64())
 	}
-	epochs.Freeze()
 	frozen, want := f.list, order(&f.list)
+	epochs.Freeze(new(paged.Reader), &frozen)
 	for range 7000 {
 		f.delete(Row(f.random.IntN(len(f.rows))))
 	}

@@ -20,14 +20,10 @@ func (t *Table) Carry() *Table {
 	next.lists = [2]skiplist.List{skiplist.New(t.epochs), skiplist.New(t.epochs)}
 	var ranks []uint32
 	t.both(
-		func() { next.rows, next.texts = t.rows.Clone(), t.texts.Clone() },
+		func() { next.rows, next.texts = t.rows.Clone(t.epochs), t.texts.Clone(t.epochs) },
 		func() { ranks = t.carryIndex(&next.lists[All]) },
 	)
-	half := len(ranks) / 2
-	t.both(
-		func() { next.carryRows(0, ranks[:half]) },
-		func() { next.carryRows(Row(half), ranks[half:]) },
-	)
+	next.carryRows(ranks)
 	return next
 }
 
@@ -60,11 +56,10 @@ func (t *Table) carryIndex(list *skiplist.List) []uint32 {
 	return ranks
 }
 
-// carryRows starts a run of rows at zero. Their pages are new, so writing to
-// them changes nothing that other runs share.
-func (t *Table) carryRows(first Row, ranks []uint32) {
+// carryRows starts the rows at zero.
+func (t *Table) carryRows(ranks []uint32) {
 	for i, rank := range ranks {
-		r, position := first+Row(i), int64(number.Unset)
+		r, position := Row(i), int64(number.Unset)
 		if rank > 0 {
 			position = int64(rank - 1)
 			t.rows.SetTag(r, uint32(skiplist.Loaded(rank-1)))

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"maps"
 	"sort"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
@@ -14,7 +15,7 @@ type edits struct {
 
 	renamed numbers // positions in All, each with its place in aliases
 	aliases paged.Array[string]
-	byAlias map[string]int // shared with forks, since frozen rows are not searched
+	byAlias map[string]int
 	born    paged.Epoch
 }
 
@@ -22,6 +23,7 @@ func (e *edits) fork(epochs *paged.Epochs) *edits {
 	var fork edits
 	if e != nil {
 		fork = *e
+		fork.byAlias = maps.Clone(e.byAlias)
 	} else {
 		none := numbers{skiplist.New(epochs)}
 		fork = edits{

@@ -51,7 +51,7 @@ func (l *Layout) ahead(x Index, words []int64, name []byte, p *Probe) bool {
 
 // Rows is a table for reading. Positions count from 0.
 type Rows interface {
-	// Find returns the row with a name. It must not be called on frozen Rows.
+	// Find returns the row with a name.
 	Find(name []byte) (Row, bool)
 	Name(Row) []byte
 	// Words returns a row's words. It may use scratch, which has room for them.

@@ -151,7 +151,7 @@ func (f *fixture) roundTrip(save func(*wire.Encoder), load func(*wire.Decoder)) 
 
 func TestSnapshotLoadsAsOfItsInstant(t *testing.T) {
 	eachShape(t, func(f *fixture, frozen *Table) {
-		f.epochs.Freeze()
+		f.epochs.Freeze(new(paged.Reader), frozen)
 		live, then := frozen.Fork(), maps.Clone(f.model)
 		f.churn(live)
 		f.check(live)
@@ -237,6 +237,6 @@ func TestCarryOfALargeTable(t *testing.T) {
 		table.Insert([]byte(name), []int64{i, 1, number.Unset, i, number.Unset}, false)
 		f.model[name] = modelRow{name: name, words: []int64{0, 1, number.Unset, i, worthSharing - i}}
 	}
-	f.epochs.Freeze()
+	f.epochs.Freeze(new(paged.Reader), table)
 	f.check(table.Carry())
 }

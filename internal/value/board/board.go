@@ -83,7 +83,8 @@ func newSchema(d *boarddef.Definition, source []int, terms []boarddef.Term, shap
 }
 
 // New returns an empty board whose first periods are those that hold now.
-func New(d *boarddef.Definition, zone *period.Zone, now int64, epochs *paged.Epochs) *Board {
+func New(d *boarddef.Definition, zone *period.Zone, now int64) *Board {
+	epochs := new(paged.Epochs)
 	b := &Board{def: d, zone: zone, epochs: epochs, marks: dict.New(epochs, markWords), teamNames: dict.New(epochs, 0)}
 	all := make([]int, len(d.Fields))
 	for i := range all {
@@ -115,7 +116,10 @@ func (b *Board) Len() int { return b.series[0].members.Len(table.All) }
 // Hidden returns the number of members that are marked as hidden.
 func (b *Board) Hidden() int { return b.hidden }
 
-// Fork returns a Board to change in place of b, which a snapshot is reading.
+// Epochs returns the epochs of the board's pages.
+func (b *Board) Epochs() *paged.Epochs { return b.epochs }
+
+// Fork returns a Board that shares its pages with b. One of the two must be frozen.
 func (b *Board) Fork() *Board {
 	fork := *b
 	fork.remembered = b.remembered.Fork()

@@ -3,7 +3,6 @@ package board
 import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -65,7 +64,7 @@ func (b *Board) saveSeries(e *wire.Encoder, s *series) {
 
 // Load reads what Save wrote at the time now. zones returns the rules of the
 // named zone, or nil.
-func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, epochs *paged.Epochs) *Board {
+func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Board {
 	var def *boarddef.Definition
 	boarddef.Code(d.Codec(), &def)
 	if d.Err() != nil {
@@ -76,7 +75,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, epoc
 		d.Fail("a board's zone is missing")
 		return nil
 	}
-	b := New(def, zone, now, epochs)
+	b := New(def, zone, now)
 	b.arrivals = d.Int()
 	d.Each(func() { b.teamNames.Ensure(d.Bytes()) })
 	d.Each(func() {
@@ -86,7 +85,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64, epoc
 		}
 		b.setMark(member, m)
 	})
-	b.remembered = rememberedLayout.LoadTable(d, epochs)
+	b.remembered = rememberedLayout.LoadTable(d, b.epochs)
 	for i := range b.series {
 		b.loadSeries(d, &b.series[i])
 	}

@@ -24,8 +24,7 @@ type Query struct {
 //
 // It is valid until the board changes, and a Row from it until the next Row.
 // It has room for all that a read needs, so one that is used again allocates
-// nothing. On a frozen board, open it under the lock and then only Walk it,
-// without WithPrevious.
+// nothing.
 type View struct {
 	board    *Board
 	period   periodRef

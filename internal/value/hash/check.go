@@ -16,7 +16,7 @@ func (x *indexed) check() error {
 	}
 	size := 0
 	for id := range uint32(x.values.Len()) {
-		size += cap(x.value(id))
+		size += x.values.At(id).Memory()
 	}
 	if size != x.valueBytes {
 		return fmt.Errorf("hash: its values take %d bytes, but it counts %d", size, x.valueBytes)

@@ -22,31 +22,36 @@ type Entry struct{ Name, Value []byte }
 type Hash struct{ Table }
 
 // New returns an empty Hash.
-func New(epochs *paged.Epochs) *Hash { return &Hash{Table{epochs: epochs}} }
+func New() *Hash { return new(Hash) }
 
 // Type returns what TYPE calls a Hash.
 func (*Hash) Type() string { return "hash" }
 
-// Fork returns a Hash to change in place of h, which a snapshot is reading.
+// Fork returns a Hash that shares its pages with h. One of the two must be frozen.
 func (h *Hash) Fork() *Hash { return &Hash{h.fork()} }
+
+// Clone returns a Hash with the same entries that shares no page with h.
+func (h *Hash) Clone() *Hash { return &Hash{h.clone()} }
 
 // A Set is a set of members: a Table whose values are all empty.
 type Set struct{ Table }
 
 // NewSet returns an empty Set.
-func NewSet(epochs *paged.Epochs) *Set { return &Set{Table{epochs: epochs}} }
+func NewSet() *Set { return new(Set) }
 
 // Type returns what TYPE calls a Set.
 func (*Set) Type() string { return "set" }
 
-// Fork returns a Set to change in place of s, which a snapshot is reading.
+// Fork returns a Set that shares its pages with s. One of the two must be frozen.
 func (s *Set) Fork() *Set { return &Set{s.fork()} }
+
+// Clone returns a Set with the same members that shares no page with s.
+func (s *Set) Clone() *Set { return &Set{s.clone()} }
 
 // A Table is what a Hash and a Set are made of. The zero Table can be read.
 type Table struct {
-	small  packed
-	large  *indexed // nil until the table outgrows small
-	epochs *paged.Epochs
+	small packed
+	large *indexed // nil until the table outgrows small
 }
 
 // Len returns the number of entries.
@@ -82,7 +87,7 @@ func (t *Table) Put(name, value []byte) (added bool) {
 }
 
 func (t *Table) grow() {
-	large := newIndexed(t.epochs)
+	large := newIndexed()
 	for entry := range t.All {
 		large.put(entry.Name, entry.Value)
 	}
@@ -144,6 +149,21 @@ func (t *Table) Memory() int {
 		n += t.large.memory()
 	}
 	return n
+}
+
+// Epochs returns the epochs of the Table's pages, or nil if it has none.
+func (t *Table) Epochs() *paged.Epochs {
+	if t.large == nil {
+		return nil
+	}
+	return t.large.epochs
+}
+
+func (t *Table) clone() Table {
+	if t.large == nil {
+		return t.fork()
+	}
+	return Table{large: t.large.clone()}
 }
 
 func (t *Table) fork() Table {

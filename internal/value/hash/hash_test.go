@@ -72,7 +72,7 @@ func saved(t *testing.T, h *Hash) []byte {
 }
 
 // eachShape runs a test on hashes that stay packed, and that outgrow it.
-func eachShape(t *testing.T, test func(t *testing.T, m modelled, epochs *paged.Epochs, change func(modelled, uint64))) {
+func eachShape(t *testing.T, test func(t *testing.T, m modelled, change func(modelled, uint64))) {
 	for name, shape := range map[string]struct{ names, longest int }{
 		"packed": {40, 20}, "long values": {40, 400}, "at the edge": {190, 20}, "many pages": {6000, 60},
 	} {
@@ -80,17 +80,21 @@ func eachShape(t *testing.T, test func(t *testing.T, m modelled, epochs *paged.E
 			change := func(m modelled, seed uint64) {
 				m.change(t, rand.New(rand.NewPCG(seed, 0)), 5*shape.names, shape.names, shape.longest)
 			}
-			epochs := new(paged.Epochs)
-			m := modelled{New(epochs), map[string]string{}}
+			m := modelled{New(), map[string]string{}}
 			change(m, 1)
-			test(t, m, epochs, change)
+			test(t, m, change)
 		})
 	}
 }
 
-func TestForkLeavesTheSnapshotAlone(t *testing.T) {
-	eachShape(t, func(t *testing.T, m modelled, epochs *paged.Epochs, change func(modelled, uint64)) {
-		epochs.Freeze()
+func TestForkAndCloneLeaveTheOriginalAlone(t *testing.T) {
+	eachShape(t, func(t *testing.T, m modelled, change func(modelled, uint64)) {
+		if epochs := m.Epochs(); epochs != nil {
+			epochs.Freeze(new(paged.Reader), m.Hash)
+		}
+		clone := modelled{m.Clone(), maps.Clone(m.model)}
+		change(clone, 3)
+		clone.verify(t)
 		fork := modelled{m.Fork(), maps.Clone(m.model)}
 		change(fork, 2)
 		fork.verify(t)
@@ -99,9 +103,9 @@ func TestForkLeavesTheSnapshotAlone(t *testing.T) {
 }
 
 func TestLoadedHashGoesOnLikeTheOriginal(t *testing.T) {
-	eachShape(t, func(t *testing.T, m modelled, epochs *paged.Epochs, change func(modelled, uint64)) {
+	eachShape(t, func(t *testing.T, m modelled, change func(modelled, uint64)) {
 		d := wire.NewDecoder(iotest.OneByteReader(bytes.NewReader(saved(t, m.Hash))))
-		loaded := modelled{Load(d, epochs), maps.Clone(m.model)}
+		loaded := modelled{Load(d), maps.Clone(m.model)}
 		if err := d.Finish(); err != nil {
 			t.Fatal(err)
 		}
@@ -121,7 +125,7 @@ func TestLoadRefusesDamage(t *testing.T) {
 		"cut short":    "\x00\x04\x02a\x00",
 	} {
 		d := wire.NewDecoder(strings.NewReader(data))
-		LoadSet(d, new(paged.Epochs))
+		LoadSet(d)
 		if err := d.Finish(); !errors.Is(err, fault.ErrDamaged) {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -129,7 +133,7 @@ func TestLoadRefusesDamage(t *testing.T) {
 }
 
 func TestSmallHashKeepsTheOrderOfInsertion(t *testing.T) {
-	h := New(new(paged.Epochs))
+	h := New()
 	for _, name := range []string{"c", "x", "a", "b", "c"} {
 		h.Put([]byte(name), bytes.Repeat([]byte("v"), h.Len()))
 	}
@@ -143,8 +147,7 @@ func TestSmallHashKeepsTheOrderOfInsertion(t *testing.T) {
 
 func TestMemoryFollowsTheEntries(t *testing.T) {
 	const n, valueBytes = 20000, 64
-	epochs := new(paged.Epochs)
-	h, s := New(epochs), NewSet(epochs)
+	h, s := New(), NewSet()
 	for i := range n {
 		h.Put(fmt.Append(nil, i), make([]byte, valueBytes))
 		s.Put(fmt.Append(nil, i), nil)

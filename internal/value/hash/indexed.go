@@ -9,24 +9,31 @@ import (
 )
 
 // An indexed table has a row for each name. A value's bytes are never changed
-// in place, so a snapshot can share them.
+// in place, so a clone can share them.
 type indexed struct {
 	names dict.Dict
 	// values[id] belongs to row id. Rows beyond its end have empty values,
 	// so a set pays nothing for it.
-	values     paged.Array[[]byte]
+	values     paged.Array[paged.Slice[byte]]
 	valueBytes int
+	epochs     *paged.Epochs
 }
 
-func newIndexed(epochs *paged.Epochs) *indexed {
-	return &indexed{names: dict.New(epochs, 0), values: paged.New[[]byte](epochs, 1)}
+func newIndexed() *indexed {
+	epochs := new(paged.Epochs)
+	return &indexed{names: dict.New(epochs, 0), values: paged.New[paged.Slice[byte]](epochs, 1), epochs: epochs}
+}
+
+func (x *indexed) clone() *indexed {
+	epochs := new(paged.Epochs)
+	return &indexed{x.names.Clone(epochs), x.values.Clone(epochs), x.valueBytes, epochs}
 }
 
 func (x *indexed) value(id dict.ID) []byte {
 	if int(id) >= x.values.Len() {
 		return nil
 	}
-	return *x.values.At(id)
+	return x.values.At(id).Items
 }
 
 // setValue takes value as its own.
@@ -38,7 +45,7 @@ func (x *indexed) setValue(id dict.ID, value []byte) {
 	for int(id) >= x.values.Len() {
 		x.values.Push()
 	}
-	*x.values.Edit(id) = value
+	x.values.Edit(id).Replace(x.epochs, value)
 	x.valueBytes += cap(value) - cap(old)
 }
 

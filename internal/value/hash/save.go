@@ -1,7 +1,6 @@
 package hash
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -21,13 +20,13 @@ func (t *Table) Save(e *wire.Encoder) {
 }
 
 // Load reads a Hash that Save wrote.
-func Load(d *wire.Decoder, epochs *paged.Epochs) *Hash { return &Hash{load(d, epochs)} }
+func Load(d *wire.Decoder) *Hash { return &Hash{load(d)} }
 
 // LoadSet reads a Set that Save wrote.
-func LoadSet(d *wire.Decoder, epochs *paged.Epochs) *Set { return &Set{load(d, epochs)} }
+func LoadSet(d *wire.Decoder) *Set { return &Set{load(d)} }
 
-func load(d *wire.Decoder, epochs *paged.Epochs) Table {
-	t := Table{epochs: epochs}
+func load(d *wire.Decoder) Table {
+	var t Table
 	if d.Bool() {
 		t.grow()
 	}

@@ -13,12 +13,14 @@ import (
 // An indexed set has a row for each member, whose one word is its score and
 // whose tag is its place in the list.
 type indexed struct {
-	rows dict.Dict
-	list skiplist.List
+	rows   dict.Dict
+	list   skiplist.List
+	epochs *paged.Epochs
 }
 
-func newIndexed(epochs *paged.Epochs) *indexed {
-	return &indexed{dict.New(epochs, 1), skiplist.New(epochs)}
+func newIndexed() *indexed {
+	epochs := new(paged.Epochs)
+	return &indexed{dict.New(epochs, 1), skiplist.New(epochs), epochs}
 }
 
 // Before implements skiplist.Owner.

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -23,10 +22,10 @@ func (s *Set) Save(e *wire.Encoder) {
 }
 
 // Load reads what Save wrote.
-func Load(d *wire.Decoder, epochs *paged.Epochs) *Set {
-	s, n := New(epochs), d.Len()
+func Load(d *wire.Decoder) *Set {
+	s, n := New(), d.Len()
 	if n > packedMembers {
-		s.large = loadIndexed(d, epochs, n)
+		s.large = loadIndexed(d, n)
 		return s
 	}
 	for range n {
@@ -40,8 +39,8 @@ func Load(d *wire.Decoder, epochs *paged.Epochs) *Set {
 	return s
 }
 
-func loadIndexed(d *wire.Decoder, epochs *paged.Epochs, n int) *indexed {
-	x := newIndexed(epochs)
+func loadIndexed(d *wire.Decoder, n int) *indexed {
+	x := newIndexed()
 	rows, list := x.rows.Load(), x.list.Load()
 	last := math.Inf(-1)
 	for ; n > 0 && d.Err() == nil; n-- {

@@ -38,13 +38,12 @@ type Reader interface {
 
 // A Set is a sorted set. Its Reader methods take a nil Set as empty.
 type Set struct {
-	small  packed
-	large  *indexed // nil until the set outgrows small
-	epochs *paged.Epochs
+	small packed
+	large *indexed // nil until the set outgrows small
 }
 
 // New returns an empty Set.
-func New(epochs *paged.Epochs) *Set { return &Set{epochs: epochs} }
+func New() *Set { return new(Set) }
 
 // Type returns what TYPE calls a Set.
 func (*Set) Type() string { return "zset" }
@@ -169,7 +168,7 @@ func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 }
 
 func (s *Set) grow() {
-	s.large = newIndexed(s.epochs)
+	s.large = newIndexed()
 	for at := s.small.first(); at.position < s.small.n; at = s.small.next(at) {
 		s.large.put(at.Member, at.Score.Float())
 	}
@@ -211,7 +210,24 @@ func (s *Set) Parts() (*dict.Dict, *skiplist.List) {
 	return &s.large.rows, &s.large.list
 }
 
-// Fork returns a Set to change in place of s, which a snapshot is reading.
+// Epochs returns the epochs of the Set's pages, or nil if it has none.
+func (s *Set) Epochs() *paged.Epochs {
+	if s.large == nil {
+		return nil
+	}
+	return s.large.epochs
+}
+
+// Clone returns a Set with the same members that shares no page with s.
+func (s *Set) Clone() *Set {
+	if s.large == nil {
+		return s.Fork()
+	}
+	epochs := new(paged.Epochs)
+	return &Set{large: &indexed{s.large.rows.Clone(epochs), s.large.list.Clone(epochs), epochs}}
+}
+
+// Fork returns a Set that shares its pages with s. One of the two must be frozen.
 func (s *Set) Fork() *Set {
 	fork := *s
 	fork.small.data = bytes.Clone(s.small.data)

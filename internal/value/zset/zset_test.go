@@ -22,7 +22,6 @@ func (m model) sorted() []string {
 	return slices.SortedFunc(maps.Keys(m), func(a, b string) int { return cmp.Or(cmp.Compare(m[a], m[b]), cmp.Compare(a, b)) })
 }
 
-// checkOrder reads s by position only, as a snapshot does.
 func (m model) checkOrder(t *testing.T, s *Set) {
 	t.Helper()
 	same := func(e Entry, member string) bool { return string(e.Member) == member && e.Score.Float() == m[member] }
@@ -50,7 +49,7 @@ func (m model) check(t *testing.T, s *Set) {
 	}
 }
 
-func reload(t *testing.T, s *Set, epochs *paged.Epochs) *Set {
+func reload(t *testing.T, s *Set) *Set {
 	t.Helper()
 	var stored bytes.Buffer
 	e := wire.NewEncoder(&stored)
@@ -59,7 +58,7 @@ func reload(t *testing.T, s *Set, epochs *paged.Epochs) *Set {
 		t.Fatal(e.Err())
 	}
 	d := wire.NewDecoder(&stored)
-	s = Load(d, epochs)
+	s = Load(d)
 	if d.Finish() != nil {
 		t.Fatal(d.Err())
 	}
@@ -69,12 +68,13 @@ func reload(t *testing.T, s *Set, epochs *paged.Epochs) *Set {
 func TestAgainstASortedMap(t *testing.T) {
 	scores := []float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1, 2, 1 << 53, math.Inf(1)}
 	for _, names := range []int{10, packedMembers + 20, 2000} {
-		var epochs paged.Epochs
-		s, m, r := New(&epochs), model{}, rand.New(rand.NewPCG(1, uint64(names)))
+		s, m, r := New(), model{}, rand.New(rand.NewPCG(1, uint64(names)))
 		for round := range 12 {
-			epochs.Freeze()
-			frozen, then := s, maps.Clone(m)
-			s = s.Fork()
+			var reader paged.Reader
+			frozen, clone, then := s.Fork(), s.Clone(), maps.Clone(m)
+			if epochs := s.Epochs(); epochs != nil {
+				epochs.Freeze(&reader, frozen)
+			}
 			for range names {
 				member, score := strconv.Itoa(r.IntN(names)), scores[r.IntN(len(scores))]
 				if round == 8 {
@@ -97,11 +97,12 @@ func TestAgainstASortedMap(t *testing.T) {
 				delete(m, member)
 			}
 			s.RemoveRange(from, to)
-			then.checkOrder(t, frozen)
-			epochs.Thaw()
+			then.check(t, frozen)
+			then.check(t, clone)
+			reader.Release()
 			m.check(t, s)
 			if round%3 == 2 {
-				s = reload(t, s, &epochs)
+				s = reload(t, s)
 				m.check(t, s)
 			}
 		}
