@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -54,6 +55,28 @@ func TestRoundTrip(t *testing.T) {
 		if err != nil || !bytes.Equal(got, want) || r.Manifest != manifest {
 			t.Fatalf("size %d: got %d bytes, %v", size, len(got), err)
 		}
+	}
+}
+
+// On Windows, bbolt grows the file to the size of its memory map. This test does that for it.
+func TestFileEndsAtItsLastPage(t *testing.T) {
+	const size = 3 * chunkSize
+	path := filepath.Join(t.TempDir(), "snapshot")
+	written, err := Write(vfs.OS{}, path, manifest, func(w io.Writer) error {
+		if runtime.GOOS != "windows" {
+			if err := os.Truncate(path+TempSuffix, 10*size); err != nil {
+				return err
+			}
+		}
+		_, err := w.Write(make([]byte, size))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	stream, r, err := readAll(path)
+	if err != nil || len(stream) != size || r.Size != written || written > size+12*4096 {
+		t.Errorf("a file of %d bytes gave %d bytes, %v", written, len(stream), err)
 	}
 }
 

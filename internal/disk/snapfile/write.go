@@ -48,7 +48,11 @@ func writePages(path string, file vfs.File, m Manifest, save func(io.Writer) err
 	if err = save(state); err == nil {
 		err = w.finish(m, state.Level())
 	}
-	return state.Level(), errors.Join(err, db.Close())
+	if err = errors.Join(err, db.Close()); err != nil {
+		return 0, err
+	}
+	// On Windows, bbolt has grown the file to the size of its memory map.
+	return state.Level(), file.Truncate(w.size)
 }
 
 func appendFooter(path string, file vfs.File, level wire.Level) (int64, error) {
@@ -71,6 +75,7 @@ type writer struct {
 	pending [chunksPerCommit][]byte // values not yet committed; the memory is reused
 	n       int                     // how many of them are in use
 	chunks  uint64                  // committed
+	size    int64                   // of the pages in use, once the stream is finished
 }
 
 func (w *writer) Write(p []byte) (int, error) {
@@ -123,7 +128,7 @@ func (w *writer) putChunks(tx *bbolt.Tx) error {
 }
 
 func (w *writer) finish(m Manifest, level wire.Level) error {
-	return w.update(func(tx *bbolt.Tx) error {
+	err := w.update(func(tx *bbolt.Tx) error {
 		if err := w.putChunks(tx); err != nil {
 			return err
 		}
@@ -132,5 +137,12 @@ func (w *writer) finish(m Manifest, level wire.Level) error {
 			return err
 		}
 		return bucket.Put(manifestName, manifestFormat.At(level).Append(nil, m.Dir, m.Number, m.Seq, w.chunks))
+	})
+	if err != nil {
+		return err
+	}
+	return w.db.View(func(tx *bbolt.Tx) error {
+		w.size = tx.Size()
+		return nil
 	})
 }
