@@ -22,6 +22,7 @@ type Op interface {
 	Kind() Kind
 	Code(*wire.Codec)
 	Apply(*state.Space) error
+	Summary() Summary
 }
 
 // A Kind identifies a type of Op in the log. A number never changes its
