@@ -49,6 +49,9 @@ type Config struct {
 	// can go back to the release before. What needs a newer format is refused.
 	// Otherwise the leader raises the format once every node can read the new one.
 	KeepFormat bool
+	// KeepHistory keeps the files that "tiebreak check --until" needs to reach any
+	// point this far back on this node. Erased names stay on disk that much longer.
+	KeepHistory time.Duration
 	// Clock stamps the writes while this node leads. The default is [time.Now].
 	Clock func() time.Time
 	// Logger takes elections, changes of members and failures. The default is [slog.Default].
@@ -65,6 +68,7 @@ func Open(dir string, config Config) (*engine.DB, error) {
 	o := node.Defaults()
 	o.Name, o.Peers, o.Advertise = config.Node, maps.Clone(config.Peers), config.Advertise
 	o.Secret, o.Insecure, o.KeepFormat = config.Secret, config.Insecure, config.KeepFormat
+	o.KeepHistory = config.KeepHistory
 	o.Logger = cmp.Or(config.Logger, o.Logger)
 	db := core.New(core.Options{Clock: config.Clock})
 	if _, err := node.Open(dir, db, o); err != nil {

@@ -44,10 +44,11 @@ const (
 type Option func(*config)
 
 type config struct {
-	sync       SyncMode
-	keepFormat bool
-	clock      func() time.Time
-	logger     *slog.Logger
+	sync        SyncMode
+	keepFormat  bool
+	keepHistory time.Duration
+	clock       func() time.Time
+	logger      *slog.Logger
 }
 
 // WithSync sets when the log is synced.
@@ -64,6 +65,10 @@ func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.logger 
 // a new one in the first format, so that the release before can still open it.
 // A write that needs a newer format gets an error of the kind [engine.ErrConflict].
 func WithKeepFormat() Option { return func(c *config) { c.keepFormat = true } }
+
+// WithKeepHistory keeps the files that "tiebreak check --until" needs to reach any
+// point that far back. Erased names stay on disk that much longer.
+func WithKeepHistory(d time.Duration) Option { return func(c *config) { c.keepHistory = d } }
 
 // Open returns the DB that is kept in dir, and makes dir if there is none. The
 // directory is locked until the DB is closed.
@@ -83,6 +88,7 @@ func Open(dir string, options ...Option) (*engine.DB, error) {
 	}
 	o := local.Defaults()
 	o.SyncAlways, o.KeepFormat = c.sync == SyncAlways, c.keepFormat
+	o.KeepHistory = c.keepHistory
 	if c.logger != nil {
 		o.Logger = c.logger
 	}

@@ -84,7 +84,7 @@ func shutdown(c *conn, args [][]byte) error {
 	case given["abort"]:
 		return command.Error("ERR No shutdown in progress.")
 	case stored && !given["nosave"]:
-		err = files.Save()
+		err = files.SaveLast()
 	case given["save"]:
 		err = errMemoryOnly
 	}

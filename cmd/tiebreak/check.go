@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -16,26 +18,101 @@ import (
 )
 
 type checkCommand struct {
-	Dir     string `default:"tiebreak-data" placeholder:"DIR" help:"The data directory. No server may be using it. The default is ${default}."`
-	Salvage string `placeholder:"NEWDIR" help:"Write what is still good to this new data directory."`
+	Dir     string         `default:"tiebreak-data" placeholder:"DIR" help:"The data directory. No server may be using it. The default is ${default}."`
+	List    bool           `xor:"mode" help:"Print the records that the log still has: number, time, and commands with their keys."`
+	Salvage string         `xor:"mode" placeholder:"NEWDIR" help:"Write what is still good to this new data directory."`
+	Until   *history.Limit `placeholder:"RECORD|TIME" help:"Salvage the data as of this record, or of the last one not after this time, such as 2026-03-01T09:30:00Z."`
 }
 
 func (*checkCommand) Help() string {
-	return `It loads the data, so it needs the memory that a server would. It never changes DIR.
+	return `It never changes DIR. Except with --list it loads the data, so it needs the memory that a server would.
 
-Example:
+Examples:
 
-    tiebreak check --dir tiebreak-data --salvage salvaged`
+    tiebreak check --dir tiebreak-data --salvage salvaged
+    tiebreak check --dir tiebreak-data --list
+    tiebreak check --dir tiebreak-data --salvage rescued --until 1041`
+}
+
+func (c *checkCommand) Validate() error {
+	if c.Until != nil && c.Salvage == "" {
+		return errors.New("--until needs --salvage NEWDIR, the directory to write the data to")
+	}
+	return nil
 }
 
 func (c *checkCommand) Run() (err error) {
 	// The clock stands still, so that the data stays as of its last record.
 	db := core.New(core.Options{Clock: func() time.Time { return time.Unix(0, 0) }})
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if store.Exists(c.Dir) {
-		return c.checkNode(db)
+	switch {
+	case c.List:
+		return c.withHistory(listRecords)
+	case c.Until != nil:
+		return c.withHistory(func(h *history.History) error { return c.goBack(h, db) })
+	case c.isNode():
+		return c.withHistory(func(h *history.History) error { return c.checkNode(h, db) })
 	}
-	report, err := local.Load(c.Dir, db)
+	return c.checkSingle(db)
+}
+
+// isNode also recognizes a node's directory that has lost its NODE file.
+func (c *checkCommand) isNode() bool {
+	return store.Exists(c.Dir) || store.Used(c.Dir) && !local.Used(c.Dir)
+}
+
+func (c *checkCommand) withHistory(use func(*history.History) error) error {
+	open := local.OpenHistory
+	if c.isNode() {
+		open = node.OpenHistory
+	}
+	h, err := open(c.Dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(h), h.Close())
+}
+
+func (c *checkCommand) goBack(h *history.History, db *core.DB) error {
+	at, err := h.Load(db, *c.Until)
+	printFaults(h)
+	if err != nil {
+		return fmt.Errorf("cannot salvage %s: %w", c.Dir, err)
+	}
+	fmt.Printf("Loaded %s\n", describeData(db, at.Record))
+	return c.salvage(db)
+}
+
+func (c *checkCommand) checkNode(h *history.History, db *core.DB) error {
+	fmt.Println("This is the directory of a node in a cluster, whose other nodes may have later records.")
+	at, err := h.Load(db, history.End)
+	printFaults(h)
+	switch {
+	case errors.Is(err, history.ErrNoSnapshot) && len(h.Faults()) == 0: // it has yet to join
+	case err != nil:
+		return fmt.Errorf("nothing in %s can be saved: %w", c.Dir, err)
+	}
+	data := describeData(db, at.Record)
+	switch {
+	case len(h.Faults()) == 0:
+		fmt.Println("No damage:", data)
+		printEarliest(h)
+	case h.IsEnd(at):
+		fmt.Println("All the data can be saved:", data)
+	default:
+		fmt.Printf("This can be saved: %s\nAny later records are lost.\n", data)
+	}
+	switch {
+	case c.Salvage != "":
+		return c.salvage(db)
+	case len(h.Faults()) > 0:
+		return fmt.Errorf("%w; %s", h.Faults()[0], store.Remedy(c.Dir))
+	}
+	return nil
+}
+
+func (c *checkCommand) checkSingle(db *core.DB) error {
+	report, err := local.Load(c.Dir, db, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
@@ -45,34 +122,41 @@ func (c *checkCommand) Run() (err error) {
 	for _, file := range report.Files {
 		fmt.Printf("%-22s  %s\n", file.Name, describeFile(file))
 	}
-	db.Start(nil)
 	fmt.Printf("\n%s\n", describeOutcome(report, db))
 
 	switch {
 	case !report.Loaded:
 		return fmt.Errorf("%s is damaged: restore a backup", c.Dir)
 	case c.Salvage != "":
-		return salvage(db, c.Salvage)
+		return c.salvage(db)
 	case report.FellBack():
 		return fmt.Errorf("%s is damaged: serving it will replace the bad snapshot", c.Dir)
 	case len(report.Faulty()) > 0:
 		return fmt.Errorf("%s is damaged: add --salvage NEWDIR to write what can be saved to a new directory", c.Dir)
 	}
+	return c.withHistory(c.checkOlderFiles)
+}
+
+// checkOlderFiles reports on the files that only going back needs.
+func (c *checkCommand) checkOlderFiles(h *history.History) error {
+	printFaults(h)
+	if len(h.Faults()) > 0 {
+		return fmt.Errorf("the history in %s is damaged: it can be served, but --until cannot reach every point", c.Dir)
+	}
+	printEarliest(h)
 	return nil
 }
 
-// checkNode stops at the first damage, since the group has other copies.
-func (c *checkCommand) checkNode(db *core.DB) error {
-	last, err := node.Load(c.Dir, db)
-	if err != nil {
-		return err
+func printFaults(h *history.History) {
+	for _, f := range h.Faults() {
+		fmt.Println("DAMAGED ", f)
 	}
-	db.Start(nil)
-	fmt.Printf("This is the directory of a node in a group, whose other nodes may have later records.\nNo damage: %s\n", describeData(db, last))
-	if c.Salvage != "" {
-		return salvage(db, c.Salvage)
+}
+
+func printEarliest(h *history.History) {
+	if earliest, found := h.Earliest(); found {
+		fmt.Printf("With --until it can go back as far as %v.\n", earliest)
 	}
-	return nil
 }
 
 func describeFile(file *local.File) string {
@@ -113,12 +197,12 @@ func describeData(db *core.DB, seq uint64) (text string) {
 	return text
 }
 
-func salvage(db *core.DB, dir string) error {
+func (c *checkCommand) salvage(db *core.DB) error {
 	snapshot := db.Snapshot()
 	defer snapshot.Release()
-	if err := local.Create(vfs.OS{}, dir, snapshot.Save); err != nil {
+	if err := local.Create(vfs.OS{}, c.Salvage, snapshot.Save); err != nil {
 		return fmt.Errorf("cannot salvage: %w", err)
 	}
-	fmt.Printf("Saved. To serve it: tiebreak serve --dir %s\n", dir)
+	fmt.Printf("Saved. To serve it: tiebreak serve --dir %s\n", c.Salvage)
 	return nil
 }

@@ -67,7 +67,7 @@ func (c *serveCommand) openNode(clients net.Addr, clock func() time.Time) (*engi
 	}
 	return cluster.Open(c.Dir, cluster.Config{
 		Node: c.Node, Peers: c.Cluster, Advertise: cmp.Or(c.Advertise, c.listensAt(clients)),
-		Secret: secret, Insecure: c.Insecure, KeepFormat: c.KeepFormat, Clock: clock,
+		Secret: secret, Insecure: c.Insecure, KeepFormat: c.KeepFormat, KeepHistory: c.KeepHistory, Clock: clock,
 	})
 }
 

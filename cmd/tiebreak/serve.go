@@ -26,12 +26,13 @@ type serveCommand struct {
 	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
 	HTTP   string `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz and the web page."`
 
-	Dir        string `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
-	Sync       string `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
-	MemoryOnly bool   `help:"Store nothing: the data is gone when the server stops."`
-	KeepFormat bool   `help:"Keep the stored format as it is, so that the release before can still be started. Commands that need a newer one are refused."`
-	MaxMemory  size   `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
-	MaxClients int    `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
+	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
+	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
+	MemoryOnly  bool          `help:"Store nothing: the data is gone when the server stops."`
+	KeepFormat  bool          `help:"Keep the stored format as it is, so that the release before can still be started. Commands that need a newer one are refused."`
+	KeepHistory time.Duration `placeholder:"DURATION" help:"Keep the files that 'check --until' needs to reach any point this far back, such as 24h."`
+	MaxMemory   size          `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
+	MaxClients  int           `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
 
 	PasswordFile string `placeholder:"FILE" help:"Require the password in this file."`
 	Insecure     bool   `help:"Allow listening beyond loopback without a password, or a cluster secret."`
@@ -66,6 +67,9 @@ func (*serveCommand) Help() string {
 func (c *serveCommand) Validate() error {
 	if c.MaxClients < 1 {
 		return errors.New("--max-clients must be at least 1")
+	}
+	if c.KeepHistory != 0 && c.MemoryOnly {
+		return errors.New("--keep-history keeps files, and --memory-only has none: leave out one of them")
 	}
 	return c.validateNode()
 }
@@ -105,7 +109,7 @@ func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 	if c.Sync == "everysec" {
 		mode = persist.SyncEverySecond
 	}
-	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock)}
+	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock), persist.WithKeepHistory(c.KeepHistory)}
 	if c.KeepFormat {
 		options = append(options, persist.WithKeepFormat())
 	}

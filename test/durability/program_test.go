@@ -26,6 +26,11 @@ func TestProgram(t *testing.T) {
 	t.Run("backup and restore", p.backupAndRestore)
 	t.Run("bad backups", p.badBackups)
 	t.Run("check and salvage", p.checkAndSalvage)
+	t.Run("the manual's way back", p.followManual)
+	t.Run("list", p.listKeepsKeysAsText)
+	t.Run("going back on a node", p.goBackOnANode)
+	t.Run("history", func(t *testing.T) { p.keepHistory(t, p.serve) })
+	t.Run("history on a node", func(t *testing.T) { p.keepHistory(t, p.serveNode) })
 }
 
 func must(t *testing.T, err error) {

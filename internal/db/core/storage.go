@@ -16,6 +16,9 @@ type DiskLog interface {
 	// Save returns once a snapshot that holds every earlier write is on disk.
 	// Reads and writes go on meanwhile. Do not call it under the DB's lock.
 	Save() error
+	// SaveLast is Save for a clean stop. It takes no snapshot if the newest has every
+	// write, and after one that it has taken, Close takes no other.
+	SaveLast() error
 	// SaveInBackground starts a snapshot, or returns ErrSaving.
 	SaveInBackground() error
 	// Status does no I/O, and may be called under the DB's lock.

@@ -84,6 +84,14 @@ func (snap *Snapshot) saveKeys(e *wire.Encoder, keys *dict.Map[Value]) {
 	}
 }
 
+// SavedTime returns the time of a saved state, from its first bytes.
+func SavedTime(r io.Reader) (int64, error) {
+	d := wire.NewDecoder(r)
+	d.Codec().CodeLevel(new(wire.Level))
+	now := d.Int()
+	return now, d.Err()
+}
+
 // Load reads what Snapshot.Save wrote, to the end of r.
 func Load(r io.Reader) (*State, error) {
 	s, d := New(), wire.NewDecoder(r)

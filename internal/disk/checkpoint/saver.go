@@ -17,6 +17,8 @@ type Store struct {
 	Usage func() Usage
 	// Err returns why no snapshot can be taken any more, or nil.
 	Err func() error
+	// HasUnsaved reports whether the data has a write that the newest snapshot lacks.
+	HasUnsaved func() bool
 	// Save writes one snapshot. The Saver never makes two calls at once.
 	Save func() error
 }
@@ -27,8 +29,9 @@ type Saver struct {
 	store  Store
 	logger *slog.Logger
 
-	running atomic.Pointer[attempt] // nil between snapshots; changed under mu
-	stopped atomic.Bool             // changed under mu
+	running   atomic.Pointer[attempt] // nil between snapshots; changed under mu
+	stopped   atomic.Bool             // changed under mu
+	savedLast atomic.Bool             // the newest snapshot is SaveLast's
 
 	// These times are on the monotonic clock. If they followed the system clock, a
 	// leap could start snapshots that push the older ones off the disk.
@@ -59,6 +62,22 @@ func (s *Saver) Save() error {
 	}
 	<-a.done
 	return a.err
+}
+
+// SaveLast takes the snapshot of a clean stop, and may be called both before and
+// after Stop. Each snapshot pushes an older one off the disk, so a stop takes one
+// at most, and none if there is nothing to save. The log has any later writes.
+func (s *Saver) SaveLast() error {
+	s.Wait()
+	if s.savedLast.Load() || !s.store.HasUnsaved() {
+		return nil
+	}
+	if s.stopped.Load() {
+		return s.store.Save()
+	}
+	err := s.Save()
+	s.savedLast.Store(err == nil)
+	return err
 }
 
 // SaveInBackground starts a snapshot, or returns core.ErrSaving.
@@ -102,6 +121,7 @@ func (s *Saver) startLocked() (a *attempt, isNew bool, err error) {
 	}
 	a = &attempt{done: make(chan struct{})}
 	s.running.Store(a)
+	s.savedLast.Store(false)
 	go s.run(a)
 	return a, true, nil
 }
@@ -141,8 +161,7 @@ func (s *Saver) Wait() {
 	}
 }
 
-// Stop refuses further snapshots, and waits for the one that is under way. The
-// store may then write a last one by itself.
+// Stop waits for the snapshot that is under way, and refuses all others but SaveLast's.
 func (s *Saver) Stop() {
 	s.mu.Lock()
 	s.stopped.Store(true)

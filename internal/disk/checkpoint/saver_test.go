@@ -27,9 +27,10 @@ func withStore(t *testing.T, age time.Duration, test func(*testing.T, *fakeStore
 	synctest.Test(t, func(t *testing.T) {
 		f := &fakeStore{results: make(chan error)}
 		f.Saver = NewSaver(Defaults(), Store{
-			Usage: func() Usage { return f.usage },
-			Err:   func() error { return f.failure },
-			Save:  func() error { return <-f.results },
+			Usage:      func() Usage { return f.usage },
+			Err:        func() error { return f.failure },
+			HasUnsaved: func() bool { return f.usage.Unsaved > 0 },
+			Save:       func() error { return <-f.results },
 		}, time.Now().Add(-age), slog.New(slog.DiscardHandler))
 		defer f.Stop()
 		defer close(f.results)
@@ -62,6 +63,7 @@ func TestSnapshotStartsWhenTheLogIsLongOrOld(t *testing.T) {
 		"young":                   {Usage{Log: 1, Unsaved: 1}, time.Hour - 1, false},
 		"old":                     {Usage{Log: 1, Unsaved: 1}, time.Hour, true},
 		"old, with all saved":     {Usage{Log: 1}, time.Hour, true}, // the log may hold an erased name
+		"old, from another node":  {Usage{CutOff: true}, time.Hour, true},
 		"old, with no log at all": {Usage{Snapshot: mib}, 24 * time.Hour, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,6 +117,22 @@ func TestSaveDoesNotShareASnapshotThatBeganEarlier(t *testing.T) {
 			t.Errorf("got %v, want the second snapshot's error", err)
 		}
 	})
+}
+
+func TestStopTakesOneSnapshotAtMost(t *testing.T) {
+	for _, c := range []struct{ unsavedAtFirst, unsavedAtLast, want int64 }{{0, 0, 0}, {1, 0, 1}, {0, 1, 1}, {1, 1, 1}} {
+		withStore(t, 0, func(t *testing.T, f *fakeStore) {
+			var snapshots int64
+			f.store.Save = func() error { snapshots++; return nil }
+			f.usage.Unsaved = c.unsavedAtFirst
+			err := f.SaveLast()
+			f.Stop()
+			f.usage.Unsaved = c.unsavedAtLast
+			if err = errors.Join(err, f.SaveLast()); err != nil || snapshots != c.want {
+				t.Errorf("%+v: got %d snapshots, %v", c, snapshots, err)
+			}
+		})
+	}
 }
 
 func TestWritesWaitOnlyWhileTheyOutrunASnapshot(t *testing.T) {

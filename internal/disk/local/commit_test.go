@@ -26,7 +26,7 @@ func TestWaitingWritersShareOneSync(t *testing.T) {
 	n := start(t)
 	sync1 := n.gate(t, logSync)
 	var writers sync.WaitGroup
-	write := func(h history) {
+	write := func(h sequence) {
 		writers.Go(func() {
 			if err := h.write(n.db, 0); err != nil {
 				t.Error(err)
@@ -36,7 +36,7 @@ func TestWaitingWritersShareOneSync(t *testing.T) {
 	write(solo)
 	<-sync1.reached
 	for i := range 50 {
-		write(history(fmt.Sprint(i)))
+		write(sequence(fmt.Sprint(i)))
 	}
 	eventually(t, "all have joined", func() bool { return n.waiting() == 50 })
 
@@ -122,7 +122,7 @@ func TestFailureAtEveryCall(t *testing.T) {
 			t.Logf("%d calls", calls)
 			return
 		}
-		all := []crash{{at, n.powerCut(t), map[history]int{solo: acknowledged}}}
+		all := []crash{{at, n.powerCut(t), map[sequence]int{solo: acknowledged}}}
 		n.kill()
 
 		again, err := tryOpen(n.path, n.fs)
@@ -130,7 +130,7 @@ func TestFailureAtEveryCall(t *testing.T) {
 			t.Fatalf("%s: %v", at, err)
 		}
 		again.extend(t, 2)
-		all = append(all, crash{at + " and a restart", again.powerCut(t), map[history]int{solo: acknowledged + 2}})
+		all = append(all, crash{at + " and a restart", again.powerCut(t), map[sequence]int{solo: acknowledged + 2}})
 		again.kill()
 		for _, err := range verifyAll(t, all) {
 			t.Error(err)
@@ -140,7 +140,7 @@ func TestFailureAtEveryCall(t *testing.T) {
 
 func TestCloseUnderWritersKeepsJustTheAcknowledged(t *testing.T) {
 	n := start(t)
-	histories := []history{"a", "b", "c", "d"}
+	histories := []sequence{"a", "b", "c", "d"}
 	acknowledged := make([]int, len(histories))
 	var writers sync.WaitGroup
 	for i, h := range histories {

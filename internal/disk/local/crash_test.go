@@ -21,12 +21,12 @@ import (
 type crash struct {
 	at    string
 	image crashfs.Image
-	least map[history]int
+	least map[sequence]int
 }
 
 // crashes returns what a kill and some power cuts would leave now. A kill must
 // keep what was acknowledged, and a power cut what was promised to be synced.
-func crashes(t *testing.T, fs *crashfs.FS, dir, at string, random *rand.Rand, acknowledged, synced map[history]int) []crash {
+func crashes(t *testing.T, fs *crashfs.FS, dir, at string, random *rand.Rand, acknowledged, synced map[sequence]int) []crash {
 	image, err := crashfs.ReadImage(dir)
 	all := []crash{{"a kill " + at, image, acknowledged}}
 	for _, chance := range []float64{0, 0.5, 0.8} {
@@ -44,7 +44,7 @@ func crashes(t *testing.T, fs *crashfs.FS, dir, at string, random *rand.Rand, ac
 // back just that.
 func (c crash) verify(t *testing.T, dir string) error {
 	image := c.image
-	lengths := map[history]int{}
+	lengths := map[sequence]int{}
 	for round := range 2 {
 		must(t, image.Place(dir))
 		n, err := tryOpen(dir, newFS(t, dir))
@@ -118,7 +118,7 @@ func crashThroughWorkload(t *testing.T, changes ...func(*Options)) (all []crash)
 		}
 	}
 	record := func(at string) {
-		all = append(all, crashes(t, fs, dir, at, random, map[history]int{solo: acknowledged}, map[history]int{solo: synced})...)
+		all = append(all, crashes(t, fs, dir, at, random, map[sequence]int{solo: acknowledged}, map[sequence]int{solo: synced})...)
 	}
 	fs.Before(func(call crashfs.Call) error {
 		record(fmt.Sprintf("before %s %s", call.Kind, call.Name))
@@ -172,11 +172,16 @@ func (fs forgetful) Create(path string) (vfs.File, error) {
 	return file, err
 }
 
-func (fs forgetful) SyncDir(path string) error {
+type unsyncedDir struct{ vfs.Dir }
+
+func (unsyncedDir) Sync() error { return nil }
+
+func (fs forgetful) OpenDir(path string) (vfs.Dir, error) {
+	dir, err := fs.FS.OpenDir(path)
 	if fs.skips(".") {
-		return nil
+		dir = unsyncedDir{dir}
 	}
-	return fs.FS.SyncDir(path)
+	return dir, err
 }
 
 func TestCrashTestNoticesAMissingSync(t *testing.T) {
@@ -203,7 +208,7 @@ func TestCrashDuringRecovery(t *testing.T) {
 	n.extend(t, 6)
 
 	var all []crash
-	random, least := rand.New(rand.NewPCG(3, 4)), map[history]int{solo: 3}
+	random, least := rand.New(rand.NewPCG(3, 4)), map[sequence]int{solo: 3}
 	for range 4 {
 		torn, err := n.fs.PowerCut(random, 0.8)
 		must(t, err)
@@ -223,8 +228,8 @@ func TestCrashDuringRecovery(t *testing.T) {
 
 func TestPowerCutsUnderConcurrentWriters(t *testing.T) {
 	n := start(t, func(o *Options) { o.SaveAfter = 16 << 10 })
-	acknowledged := map[history]*atomic.Int64{}
-	for _, h := range []history{"a", "b", "c", "d", "e", "f"} {
+	acknowledged := map[sequence]*atomic.Int64{}
+	for _, h := range []sequence{"a", "b", "c", "d", "e", "f"} {
 		acknowledged[h] = new(atomic.Int64)
 	}
 	var mu sync.Mutex
@@ -236,7 +241,7 @@ func TestPowerCutsUnderConcurrentWriters(t *testing.T) {
 		if random.IntN(4) > 0 {
 			return nil
 		}
-		least := map[history]int{}
+		least := map[sequence]int{}
 		for h, count := range acknowledged {
 			least[h] = int(count.Load())
 		}

@@ -89,7 +89,7 @@ func createSegment(fsys vfs.FS, dir string, id wal.ID, level wire.Level) (*wal.W
 	if err != nil {
 		return nil, err
 	}
-	if err := fsys.SyncDir(dir); err != nil {
+	if err := vfs.SyncDir(fsys, dir); err != nil {
 		return nil, errors.Join(err, segment.Close())
 	}
 	return segment, nil

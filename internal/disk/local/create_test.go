@@ -30,7 +30,9 @@ func saveOneKey(w io.Writer) error {
 // countKeys returns the number of keys in a directory.
 func countKeys(dir string) (keys int, err error) {
 	db := core.New(core.Options{})
-	d, start, err := openDirectory(vfs.OS{}, dir, db, wire.Newest)
+	options := Defaults()
+	options.Logger = quiet
+	d, start, err := openDirectory(dir, db, options)
 	if err != nil {
 		return 0, err
 	}
@@ -91,7 +93,7 @@ func TestAKilledCreateIsNoDataAndCanBeRepeated(t *testing.T) {
 	if _, err := countKeys(dir); !errors.Is(err, fault.ErrDamaged) {
 		t.Errorf("a start: got %v", err)
 	}
-	if report, err := Load(dir, core.New(core.Options{})); err != nil || report.Loaded {
+	if report, err := Load(dir, core.New(core.Options{}), quiet); err != nil || report.Loaded {
 		t.Errorf("a salvage: got %+v, %v", report, err)
 	}
 	if err := Create(vfs.OS{}, dir, saveOneKey); err != nil {
@@ -116,7 +118,7 @@ func TestLaterFormatIsNotCalledDamage(t *testing.T) {
 func TestLoadMakesNothing(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{dir, filepath.Join(dir, "absent")} {
-		if _, err := Load(path, core.New(core.Options{})); err == nil || !strings.Contains(err.Error(), path) {
+		if _, err := Load(path, core.New(core.Options{}), quiet); err == nil || !strings.Contains(err.Error(), path) {
 			t.Errorf("got %v", err)
 		}
 	}

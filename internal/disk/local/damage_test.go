@@ -138,7 +138,7 @@ func fallsBack(t *testing.T, image crashfs.Image, name string, transactions int)
 		t.Error("no new snapshot was written")
 	}
 	n.kill()
-	report, err := Load(n.path, core.New(core.Options{}))
+	report, err := Load(n.path, core.New(core.Options{}), quiet)
 	if err != nil || len(report.Faulty()) > 0 {
 		t.Errorf("the directory is not whole again: %v, %v", err, report.Faulty())
 	}
@@ -206,7 +206,7 @@ func TestTornTailOrDamage(t *testing.T) {
 func TestReservedZerosAreNoTornTail(t *testing.T) {
 	n := start(t)
 	n.extend(t, 2)
-	if log := startFrom(t, n.image(t)).messages.String(); log != "" {
+	if log := startFrom(t, n.image(t)).messages.String(); strings.Contains(log, "WARN") {
 		t.Errorf("the log says %q", log)
 	}
 }
@@ -238,7 +238,7 @@ func TestLoadReachesTheDamage(t *testing.T) {
 		"both snapshots":       {with(with(image, newest, nil), spare, []byte{}), -1, false},
 	} {
 		db := core.New(core.Options{})
-		report, err := Load(place(t, c.image), db)
+		report, err := Load(place(t, c.image), db, quiet)
 		must(t, err)
 		got, err := solo.length(db)
 		if !report.Loaded {

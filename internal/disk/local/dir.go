@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
@@ -22,6 +24,11 @@ type directory struct {
 	path string
 	lock io.Closer
 	file vfs.File // CONTROL
+
+	// sweeping is held while files are removed, and is taken before mu.
+	sweeping sync.Mutex
+	kept     checkpoint.Kept
+	unswept  bool // the last sweep failed
 
 	mu      sync.Mutex
 	control control
@@ -42,31 +49,37 @@ type resumption struct {
 
 // openDirectory loads a directory, or a new one, into db, which is new and not started.
 // It cuts off a torn tail and removes leftovers. If the directory is damaged it
-// changes nothing. Otherwise the directory and db end up at level, or above it.
-func openDirectory(fsys vfs.FS, path string, db *core.DB, level wire.Level) (*directory, resumption, error) {
+// changes nothing. Otherwise the directory and db end up at the level that
+// the options ask for, or above it.
+func openDirectory(path string, db *core.DB, options Options) (*directory, resumption, error) {
 	lock, entries, err := acquire(path)
 	if err != nil {
 		return nil, resumption{}, err
 	}
-	d := &directory{fs: fsys, path: path, lock: lock}
-	start, err := d.recover(entries, db, level)
+	d := &directory{fs: options.FS, path: path, lock: lock}
+	start, err := d.recover(entries, db, options)
 	if err != nil {
 		return nil, resumption{}, errors.Join(err, d.close())
 	}
 	return d, start, nil
 }
 
-func (d *directory) recover(entries []entry, db *core.DB, level wire.Level) (resumption, error) {
+func (d *directory) recover(entries []entry, db *core.DB, options Options) (resumption, error) {
+	level := wire.Newest
+	if options.KeepFormat {
+		level = wire.Level1
+	}
 	if unused(entries) {
 		if err := initialize(d.fs, d.path, newControl(0, level)); err != nil {
 			return resumption{}, fmt.Errorf("cannot write to the data directory: %w", err)
 		}
 	}
-	report := load(d.path, entries, db)
+	report := load(d.path, entries, db, options.Logger)
 	if err := report.Err(); err != nil {
 		return resumption{}, err
 	}
 	start := resumption{Report: report, SavedAt: time.UnixMilli(int64(report.control.savedAt)), Raised: level > report.control.level}
+	d.kept = findKept(options.Policy, d.path, entries, report)
 	var err error
 	start.Segment, err = d.makeDurable(report)
 	if err == nil && start.Raised {
@@ -87,7 +100,7 @@ func (d *directory) makeDurable(report *Report) (last *wal.Writer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.fs.SyncDir(d.path); err != nil {
+	if err := vfs.SyncDir(d.fs, d.path); err != nil {
 		return nil, err
 	}
 	synced := d.control.synced
@@ -106,7 +119,11 @@ func (d *directory) makeDurable(report *Report) (last *wal.Writer, err error) {
 			synced = position{s.number, s.Next - 1}
 		}
 	}
-	if err := d.commit(func(c *control) { c.snapshot, c.synced = report.base, synced }); err != nil {
+	err = d.commit(func(c *control) { c.snapshot, c.synced = report.base, synced })
+	if err == nil {
+		err = d.sweep(math.MaxUint64)
+	}
+	if err != nil {
 		return nil, errors.Join(err, last.Close())
 	}
 	return last, nil
@@ -124,28 +141,12 @@ func (d *directory) update(change func(*control)) error {
 	return d.err
 }
 
-// commit changes CONTROL durably, and then removes the files that it does not name.
+// commit changes CONTROL durably.
 func (d *directory) commit(change func(*control)) error {
 	if err := d.update(change); err != nil {
 		return err
 	}
-	if err := d.sync(); err != nil {
-		return err
-	}
-	entries, err := list(d.path)
-	if err != nil {
-		return err
-	}
-	c, removed := d.current(), false
-	for _, e := range entries {
-		if !c.names(e) {
-			err, removed = errors.Join(err, d.fs.Remove(filepath.Join(d.path, e.name))), true
-		}
-	}
-	if removed { // or a power cut could bring an erased name back
-		err = errors.Join(err, d.fs.SyncDir(d.path))
-	}
-	return err
+	return d.sync()
 }
 
 func (d *directory) current() control {
@@ -198,10 +199,7 @@ func (d *directory) newSegment(level wire.Level) (*wal.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = d.update(func(c *control) { c.segment, c.level = c.segment+1, level }); err == nil {
-		err = d.sync()
-	}
-	if err != nil {
+	if err := d.commit(func(c *control) { c.segment, c.level = c.segment+1, level }); err != nil {
 		return nil, errors.Join(err, segment.Close())
 	}
 	return segment, nil
@@ -218,7 +216,13 @@ func (d *directory) saveSnapshot(seq uint64, at time.Time, save func(io.Writer) 
 	if err != nil {
 		return 0, err
 	}
-	return size, d.commit(func(c *control) { c.spare, c.snapshot, c.savedAt = c.snapshot, c.segment, unixMilli(at) })
+	d.sweeping.Lock()
+	defer d.sweeping.Unlock()
+	if err := d.commit(func(c *control) { c.spare, c.snapshot, c.savedAt = c.snapshot, c.segment, unixMilli(at) }); err != nil {
+		return 0, err
+	}
+	d.kept = d.kept.Replace(checkpoint.Older{Number: c.snapshot, Segment: c.snapshot})
+	return size, d.sweep(math.MaxUint64)
 }
 
 // close releases the directory, without flush.

@@ -43,6 +43,8 @@ func (m *messages) String() string {
 	return m.buf.String()
 }
 
+var quiet = slog.New(slog.DiscardHandler)
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -114,17 +116,17 @@ func (n *node) powerCut(t *testing.T) crashfs.Image {
 	return image
 }
 
-// A history is a writer's transactions, numbered from 0. Each adds its number to
+// A sequence is a writer's transactions, numbered from 0. Each adds its number to
 // one sorted set and counts itself in another, so that the state shows a
 // transaction that is lost, repeated or half there.
-type history string
+type sequence string
 
 // member makes records of many lengths, most of which straddle a sector.
-func (history) member(i int) []byte {
+func (sequence) member(i int) []byte {
 	return fmt.Appendf(nil, "%d:%s", i, strings.Repeat("x", i*389%900))
 }
 
-func (h history) write(db *core.DB, i int) error {
+func (h sequence) write(db *core.DB, i int) error {
 	return db.Do(&core.Batch{Steps: []core.Step{
 		{Op: &op.ZAdd{Key: []byte(h), Pairs: []zset.Pair{{Member: h.member(i), Score: float64(i)}}}},
 		{Op: &op.ZAdd{Key: []byte("counts"), Pairs: []zset.Pair{{Member: []byte(h), Score: 1}}, Flags: zset.Increment}},
@@ -132,7 +134,7 @@ func (h history) write(db *core.DB, i int) error {
 }
 
 // length returns how many transactions db holds, if they are a prefix.
-func (h history) length(db *core.DB) (n int, err error) {
+func (h sequence) length(db *core.DB) (n int, err error) {
 	err = db.Read(0, func(space *state.Space) error {
 		set, _ := state.Read[*zset.Set](space, []byte(h))
 		counts, _ := state.Read[*zset.Set](space, []byte("counts"))
@@ -150,8 +152,8 @@ func (h history) length(db *core.DB) (n int, err error) {
 	return n, err
 }
 
-// solo is the history of tests that have one writer.
-const solo history = "solo"
+// solo is the sequence of tests that have one writer.
+const solo sequence = "solo"
 
 // extend writes count more transactions of solo.
 func (n *node) extend(t *testing.T, count int) {

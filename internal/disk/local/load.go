@@ -3,36 +3,44 @@ package local
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
+	"github.com/tiebreakdb/tiebreak/internal/disk/loading"
 	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 )
 
-var errForeign = header.Damaged("the file was renamed, or belongs to another data directory")
-
 // Load verifies every file of a directory, and brings db, which is new and not
 // started, as far as the good ones reach. It holds the directory's lock
 // meanwhile, and changes nothing there. Damage is no error of Load's: see the
 // report's Err.
-func Load(dir string, db *core.DB) (_ *Report, err error) {
+func Load(dir string, db *core.DB, logger *slog.Logger) (_ *Report, err error) {
 	lock, err := vfs.Lock(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, lock.Close()) }()
-	entries, err := list(dir)
+	entries, err := listUsed(dir)
 	if err != nil {
 		return nil, err
 	}
-	if unused(entries) {
+	return load(dir, entries, db, logger), nil
+}
+
+// listUsed is list, for a directory that must hold data.
+func listUsed(dir string) ([]entry, error) {
+	entries, err := list(dir)
+	if err == nil && unused(entries) {
 		return nil, fmt.Errorf("%s holds no Tiebreak data", dir)
 	}
-	return load(dir, entries, db), nil
+	return entries, err
 }
 
 // unused reports whether nothing was ever stored: at most, a first start
@@ -42,8 +50,8 @@ func unused(entries []entry) bool {
 		len(entries) == 1 && entries[0].name == segmentName(0) && entries[0].size <= wal.EmptySize()
 }
 
-func load(dir string, entries []entry, db *core.DB) *Report {
-	r := &Report{Dir: dir}
+func load(dir string, entries []entry, db *core.DB, logger *slog.Logger) *Report {
+	r := &Report{Dir: dir, logger: logger}
 	r.loadControl(entries)
 	c := r.control
 
@@ -101,35 +109,19 @@ func (r *Report) loadControl(entries []entry) {
 func guessControl(dir string, entries []entry) (c control) {
 	oldest := ^uint64(0)
 	for _, e := range entries {
-		path := filepath.Join(dir, e.name)
 		switch e.kind {
 		case segmentFile:
 			oldest, c.segment = min(oldest, e.number), e.number
-			if id, err := identifySegment(path); err == nil {
-				c.id = id.Dir
-			}
 		case snapshotFile:
 			c.spare, c.snapshot = c.snapshot, e.number
-			if snapshot, err := snapfile.Open(path); err == nil {
-				c.id = snapshot.Dir
-				_ = snapshot.Close() // only read
-			}
 		}
 	}
+	c.id = history.GuessID(filesOf(dir, entries, snapshotFile), filesOf(dir, entries, segmentFile))
 	if c.spare < oldest {
 		c.spare = c.snapshot
 	}
 	c.segment = max(c.segment, c.snapshot)
 	return c
-}
-
-func identifySegment(path string) (wal.ID, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return wal.ID{}, err
-	}
-	id, err := wal.Identify(file)
-	return id, errors.Join(err, file.Close())
 }
 
 // loadSnapshot verifies a snapshot and, unless another was loaded, loads it. It
@@ -153,17 +145,27 @@ func (r *Report) loadSnapshot(number uint64, db *core.DB) (next uint64) {
 }
 
 func (r *Report) readSnapshot(number uint64, db *core.DB) (seq uint64, err error) {
-	snapshot, err := snapfile.Open(filepath.Join(r.Dir, snapshotName(number)))
+	path := filepath.Join(r.Dir, snapshotName(number))
+	var progress *loading.Progress
+	if !r.Loaded {
+		info, err := os.Stat(path)
+		if err != nil {
+			return 0, err
+		}
+		progress = loading.Snapshot(r.logger, info.Size())
+		defer progress.Stop()
+	}
+	snapshot, err := snapfile.Open(path)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, snapshot.Close()) }()
 	if snapshot.Dir != r.control.id || snapshot.Number != number {
-		return 0, errForeign
+		return 0, history.ErrForeign
 	}
 	if r.Loaded {
 		return snapshot.Seq, nil
 	}
 	r.usage.Snapshot = snapshot.Size
-	return snapshot.Seq, db.Restore(snapshot)
+	return snapshot.Seq, db.Restore(io.TeeReader(snapshot, progress))
 }

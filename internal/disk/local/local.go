@@ -10,10 +10,12 @@
 //
 // Snapshot 0 is the empty state, and has no file. A directory keeps its newest
 // snapshot, the one before it (the spare) and every segment from the spare's on.
+// Older files may stay as history. CONTROL does not name those, and a start does
+// not read them.
 //
 // A file is durable before CONTROL names it, and CONTROL has durably dropped it
 // before it is removed. So a file that CONTROL names and that is not there is
-// damage, and a file that it does not name is a leftover of a crash.
+// damage, and a file that it does not name is history or a leftover of a crash.
 package local
 
 import (
@@ -30,7 +32,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // Options configure a Log. All must be set; see Defaults.
@@ -94,11 +95,10 @@ var (
 
 // Open loads a directory into db, which is new, and starts db on it.
 func Open(path string, db *core.DB, options Options) (*Log, error) {
-	level := wire.Newest
-	if options.KeepFormat {
-		level = wire.Level1
+	if err := options.Check(); err != nil {
+		return nil, err
 	}
-	dir, start, err := openDirectory(options.FS, path, db, level)
+	dir, start, err := openDirectory(path, db, options)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func Open(path string, db *core.DB, options Options) (*Log, error) {
 		usage:   start.usage, unsaved: start.Replayed, savedAt: start.SavedAt, stop: make(chan struct{}),
 	}
 	l.synced.Store(start.Seq)
-	store := checkpoint.Store{Usage: l.measure, Err: l.Writable, Save: l.save}
+	store := checkpoint.Store{Usage: l.measure, Err: l.Writable, HasUnsaved: l.hasUnsaved, Save: l.save}
 	l.saver = checkpoint.NewSaver(options.Policy, store, start.SavedAt, options.Logger)
 	for _, file := range start.Files {
 		name := filepath.Join(path, file.Name)
@@ -121,7 +121,7 @@ func Open(path string, db *core.DB, options Options) (*Log, error) {
 		}
 	}
 	if start.Raised {
-		options.Logger.Warn("raised the storage format, so older releases can no longer read the directory", "dir", path, "format", level)
+		options.Logger.Warn("raised the storage format, so older releases can no longer read the directory", "dir", path, "format", db.Level())
 	}
 	db.Start(l)
 	if start.FellBack() {
@@ -141,6 +141,7 @@ func (l *Log) tick() {
 		case <-ticker.C:
 			if l.Flush() == nil {
 				l.saver.SaveIfDue()
+				_ = l.dir.expire() // the next tick tries again, and the next snapshot reports it
 			}
 		}
 	}
@@ -233,8 +234,8 @@ func (l *Log) Close() error {
 	l.ticker.Wait()
 	l.saver.Stop()
 	err := l.Flush() // also waits for the last group that was let in
-	if err == nil && l.Status().Unsaved > 0 {
-		if err = l.save(); err != nil {
+	if err == nil {
+		if err = l.SaveLast(); err != nil {
 			err = fmt.Errorf("%w; no write is lost, since the log has them all", err)
 		}
 	}

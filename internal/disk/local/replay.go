@@ -9,6 +9,8 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
+	"github.com/tiebreakdb/tiebreak/internal/disk/loading"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 )
 
@@ -19,6 +21,7 @@ type run struct {
 	next     uint64   // 0 while unknown
 	segments []segment
 	bytes    int64
+	progress *loading.Progress // nil until a record is replayed
 
 	// Records are applied several at a time, so that their cache misses overlap.
 	pending  []*core.Batch
@@ -48,6 +51,9 @@ func (r *run) read(first, last uint64, need position) (synced uint64) {
 		}
 		r.segments = append(r.segments, s)
 		synced = max(synced, s.Synced)
+	}
+	if r.progress != nil {
+		r.progress.Stop()
 	}
 	if r.next == 0 || r.next > synced {
 		for _, s := range r.segments {
@@ -98,7 +104,7 @@ func (r *run) scan(s *segment) (err error) {
 	if found, err := wal.Identify(file); err != nil {
 		s.file.fail(err)
 	} else if found != id {
-		s.file.fail(errForeign)
+		s.file.fail(history.ErrForeign)
 	}
 
 	s.unsynced = wal.EmptySize()
@@ -126,6 +132,10 @@ func (r *run) replay(record wal.Record) error {
 	if r.db == nil {
 		return nil
 	}
+	if r.progress == nil {
+		last := max(r.report.control.synced.Seq, record.Seq)
+		r.progress = loading.Log(r.report.logger, last-record.Seq+1)
+	}
 	payload, fills := record.Payload, len(r.payloads)+len(record.Payload) >= replayBytes
 	if !fills { // so it must outlive this call
 		r.payloads = append(r.payloads, payload...)
@@ -145,6 +155,7 @@ func (r *run) replay(record wal.Record) error {
 func (r *run) applyPending() {
 	if len(r.pending) > 0 {
 		r.db.Apply(r.pending...)
+		r.progress.Add(uint64(len(r.pending)))
 	}
 	r.pending, r.payloads = r.pending[:0], r.payloads[:0]
 }

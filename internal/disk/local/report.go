@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ type Report struct {
 	// Synced is the number of the last record that is known to have been synced.
 	Synced uint64
 
+	logger  *slog.Logger
 	control control
 	base    uint64    // the snapshot that was loaded
 	live    []segment // from base on

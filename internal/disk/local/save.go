@@ -13,8 +13,13 @@ import (
 // Save implements core.DiskLog.
 func (l *Log) Save() error { return l.saver.Save() }
 
+// SaveLast implements core.DiskLog.
+func (l *Log) SaveLast() error { return l.saver.SaveLast() }
+
 // SaveInBackground implements core.DiskLog.
 func (l *Log) SaveInBackground() error { return l.saver.SaveInBackground() }
+
+func (l *Log) hasUnsaved() bool { return l.measure().Unsaved > 0 }
 
 func (l *Log) measure() checkpoint.Usage {
 	l.mu.Lock()

@@ -35,5 +35,5 @@ func Remove(fsys vfs.FS, dir string) error {
 	for _, e := range entries {
 		err = errors.Join(err, fsys.Remove(filepath.Join(dir, e.name)))
 	}
-	return errors.Join(err, fsys.SyncDir(dir))
+	return errors.Join(err, vfs.SyncDir(fsys, dir))
 }

@@ -15,14 +15,8 @@ const errHeld = unix.EWOULDBLOCK
 // Rename implements FS.
 func (OS) Rename(from, to string) error { return os.Rename(from, to) }
 
-// SyncDir implements FS.
-func (OS) SyncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
-}
+// OpenDir implements FS.
+func (OS) OpenDir(path string) (Dir, error) { return os.Open(path) }
 
 // lock locks the directory itself: a lock file could be deleted while it is
 // held, and could not be made on a read-only disk.

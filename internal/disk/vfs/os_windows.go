@@ -10,7 +10,7 @@ import (
 
 const errHeld = windows.ERROR_SHARING_VIOLATION
 
-// Rename implements FS. It writes through, since SyncDir cannot.
+// Rename implements FS. It writes through, since a directory cannot be synced.
 func (OS) Rename(from, to string) error {
 	source, err := windows.UTF16PtrFromString(from)
 	if err != nil {
@@ -27,8 +27,14 @@ func (OS) Rename(from, to string) error {
 	return nil
 }
 
-// SyncDir implements FS. Windows documents no way to sync a directory.
-func (OS) SyncDir(string) error { return nil }
+// OpenDir implements FS.
+func (OS) OpenDir(string) (Dir, error) { return noDir{}, nil }
+
+// noDir does nothing, since Windows documents no way to sync a directory.
+type noDir struct{}
+
+func (noDir) Sync() error  { return nil }
+func (noDir) Close() error { return nil }
 
 // lock holds a file that nobody else may open, and that goes with its handle.
 func lock(dir string) (io.Closer, error) {

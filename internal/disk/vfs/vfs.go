@@ -9,9 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
-// FS changes files. No change to a directory is durable before SyncDir.
+// FS changes files. No change to a directory is durable before it is synced.
 type FS interface {
 	// Create makes an empty file that only its owner can read, in place of any other.
 	Create(path string) (File, error)
@@ -19,7 +20,13 @@ type FS interface {
 	Open(path string) (File, error)
 	Rename(from, to string) error
 	Remove(path string) error
-	SyncDir(path string) error
+	OpenDir(path string) (Dir, error)
+}
+
+// A Dir is a directory that is open for syncing.
+type Dir interface {
+	io.Closer
+	Sync() error
 }
 
 // A File is open for reading and writing. No change to it is durable before
@@ -56,7 +63,15 @@ func open(path string, flag int) (File, error) {
 
 // Publish makes a file appear at path whole or not at all, also across a crash.
 // fill writes it under the name temp, which must be in the same directory.
-func Publish(fsys FS, temp, path string, fill func(File) error) error {
+//
+// Publish opens all that it needs before the rename. So if it runs out of
+// descriptors, the file at path is the one that was there before.
+func Publish(fsys FS, temp, path string, fill func(File) error) (err error) {
+	dir, err := fsys.OpenDir(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, dir.Close()) }()
 	f, err := fsys.Create(temp)
 	if err != nil {
 		return err
@@ -70,7 +85,22 @@ func Publish(fsys FS, temp, path string, fill func(File) error) error {
 	if err != nil {
 		return errors.Join(err, fsys.Remove(temp))
 	}
-	return fsys.SyncDir(filepath.Dir(path))
+	return dir.Sync()
+}
+
+// SyncDir makes the changes to a directory durable.
+func SyncDir(fsys FS, path string) error {
+	dir, err := fsys.OpenDir(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// OutOfDescriptors reports whether err is an open that failed because too many
+// files are open. That says nothing of the disk, and may be over in a moment.
+func OutOfDescriptors(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
 }
 
 // MakeDir makes a directory and the parents that it lacks, durably.
@@ -86,5 +116,5 @@ func MakeDir(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return OS{}.SyncDir(parent)
+	return SyncDir(OS{}, parent)
 }

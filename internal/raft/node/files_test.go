@@ -14,6 +14,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -217,8 +218,10 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 			a.clock = sampleClock
 			must(t, os.CopyFS(a.path, os.DirFS(sample)))
 			inspected := core.New(core.Options{})
-			_, err := Load(a.path, inspected)
+			h, err := OpenHistory(a.path)
 			must(t, err)
+			_, err = h.Load(inspected, history.End)
+			must(t, errors.Join(err, h.Close()))
 
 			a.options.Name, cl.peers["other"] = "other", "127.0.0.1:2"
 			wantError(t, a.open(""), "is the directory of the node 'a', and not of 'other'")

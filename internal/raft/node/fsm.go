@@ -1,7 +1,6 @@
 package node
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -9,7 +8,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
-	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
 
 // An fsm is the DB as Raft's state machine. Raft calls it from one goroutine.
@@ -77,44 +75,4 @@ func (m fsm) Restore(r io.ReadCloser) error {
 	}
 	m.markApplied(index)
 	return nil
-}
-
-// restore loads a directory's snapshot, if it has one.
-func restore(db *core.DB, dir *store.Dir) error {
-	snapshots, err := dir.List()
-	if len(snapshots) == 0 {
-		return err
-	}
-	_, r, err := dir.Open(snapshots[0].ID)
-	if err != nil {
-		return err
-	}
-	return errors.Join(db.Restore(r), r.Close())
-}
-
-// Load verifies a node's directory without changing it, and brings db, which is
-// new and not started, to the end of its log. It returns that entry's index. The
-// last entries may be ones that the cluster never committed.
-func Load(path string, db *core.DB) (last uint64, err error) {
-	dir, err := store.Inspect(path)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, dir.Close()) }()
-	if err := restore(db, dir); err != nil {
-		return 0, err
-	}
-	var log raft.Log
-	for last = dir.SnapshotIndex(); ; last++ {
-		err := dir.GetLog(last+1, &log)
-		if errors.Is(err, raft.ErrLogNotFound) {
-			return last, nil
-		}
-		if err == nil && log.Type == raft.LogCommand {
-			err = applyEntry(db, &log)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
 }

@@ -19,7 +19,7 @@ const foundingIndex = 2
 // from a single server's files.
 func (n *Node) openDir(path string) (err error) {
 	if !store.Exists(path) && local.Used(path) {
-		report, err := local.Load(path, n.db)
+		report, err := local.Load(path, n.db, n.log())
 		if err != nil {
 			return err
 		}
@@ -28,13 +28,13 @@ func (n *Node) openDir(path string) (err error) {
 		}
 		n.seeded = true
 	}
-	n.dir, err = store.Open(n.options.FS, path, n.options.Name)
+	n.dir, err = store.Open(n.options.FS, path, n.options.Name, n.options.Policy)
 	if err != nil {
 		return err
 	}
 	// A seed stays a single server's directory until the cluster is founded.
 	if !n.seeded {
-		if err := errors.Join(n.dir.Claim(), restore(n.db, n.dir), n.dropSeed()); err != nil {
+		if err := errors.Join(n.dir.Claim(), n.loadSnapshot(), n.dropSeed()); err != nil {
 			return errors.Join(err, n.dir.Close())
 		}
 	}

@@ -112,7 +112,9 @@ func (n *Node) startRaft() error {
 
 	n.markApplied(n.dir.SnapshotIndex())
 	n.transport = newTransport(n, config.Logger)
-	r, err := raft.NewRaft(config, fsm{n}, n.dir, termStore{n.dir, n}, n.dir, n.transport)
+	n.reportReplay()
+	patient := patientStore{n.dir, n}
+	r, err := raft.NewRaft(config, fsm{n}, n.dir, patient, patient, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
@@ -121,21 +123,6 @@ func (n *Node) startRaft() error {
 	n.running.Go(func() { n.every(pollInterval, n.pollPeers) })
 	n.running.Go(func() { n.every(pollInterval, n.leaveIfFailed) })
 	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
-	return nil
-}
-
-// A termStore is where Raft keeps its term. Raft panics if it cannot store one, so
-// the termStore hides the error and cuts the node off instead. That is safe,
-// because no other node will hear of the term.
-type termStore struct {
-	raft.StableStore
-	node *Node
-}
-
-func (t termStore) SetUint64(key []byte, term uint64) error {
-	if t.StableStore.SetUint64(key, term) != nil {
-		t.node.leaveIfFailed()
-	}
 	return nil
 }
 
@@ -205,10 +192,8 @@ func (n *Node) Close() error {
 			n.handOver(r)
 		}
 		n.saver.Stop()
-		if n.applied.Load() > n.dir.SnapshotIndex() {
-			if err := n.save(); err != nil {
-				n.log().Warn("stopping without a snapshot; the log has every write", "cause", err)
-			}
+		if err := n.SaveLast(); err != nil {
+			n.log().Warn("stopping without a snapshot; the log has every write", "cause", err)
 		}
 		err = n.failure()
 	}

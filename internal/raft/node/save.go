@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -12,12 +13,15 @@ import (
 )
 
 func (n *Node) newSaver() *checkpoint.Saver {
-	store := checkpoint.Store{Usage: n.measure, Err: n.failure, Save: n.save}
+	store := checkpoint.Store{Usage: n.measure, Err: n.failure, HasUnsaved: n.hasUnsavedWrites, Save: n.save}
 	return checkpoint.NewSaver(n.options.Policy, store, n.dir.Status().LastSave, n.log())
 }
 
 // Save implements core.DiskLog, for this node alone.
 func (n *Node) Save() error { return n.saver.Save() }
+
+// SaveLast implements core.DiskLog.
+func (n *Node) SaveLast() error { return n.saver.SaveLast() }
 
 // SaveInBackground implements core.DiskLog.
 func (n *Node) SaveInBackground() error { return n.saver.SaveInBackground() }
@@ -51,10 +55,31 @@ func (n *Node) save() error {
 	return nil
 }
 
+// hasUnsavedWrites reports whether the DB holds a write that the newest snapshot
+// lacks. The entries of an election do not count: if they did, starting a node and
+// stopping it again would push the snapshot before the newest off its disk.
+func (n *Node) hasUnsavedWrites() bool {
+	var log raft.Log
+	for index := n.dir.SnapshotIndex() + 1; index <= n.applied.Load(); index++ {
+		if n.dir.GetLog(index, &log) != nil {
+			return true
+		}
+		if log.Type != raft.LogCommand {
+			continue
+		}
+		batches, err := decodeEntry(log.Data)
+		if err != nil || slices.ContainsFunc(batches, func(b *core.Batch) bool { return len(b.Steps) > 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
 // tendFiles runs at every tick. If the flush fails, the node is about to leave.
 func (n *Node) tendFiles() {
 	if n.dir.Flush() == nil {
 		n.saver.SaveIfDue()
+		_ = n.dir.Expire() // the next tick tries again
 	}
 }
 

@@ -1,31 +1,16 @@
 package store
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
-	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
-
-const (
-	controlName = local.NodeFile
-	syncedName  = "SYNCED"
-)
-
-func segmentName(first uint64) string   { return fmt.Sprintf("raft-%016d.wal", first) }
-func snapshotName(number uint64) string { return fmt.Sprintf("raft-%016d.db", number) }
-
-// numbered matches segments and snapshots, whole or not.
-var numbered = regexp.MustCompile(`^raft-\d{16}\.(wal|db|db\.tmp)$`)
 
 var (
 	controlFormat = header.Format{Name: "node file", Magic: "TIEBKNOD", Version: 1, Fields: 2}
@@ -38,7 +23,7 @@ type control struct {
 	level    wire.Level // the header's version
 	id       uint64
 	name     string
-	values   []value  // Raft's term and vote
+	values   []value  // Raft's term and vote, and the olderList
 	segments []uint64 // the number of each one's first record
 	base     point    // the log starts after it
 	snapshot stored
@@ -91,6 +76,15 @@ func (ct *control) code(c *wire.Codec) {
 	wire.Int(c, &s.savedAt)
 }
 
+func (ct *control) set(key string, data []byte) {
+	ct.unset(key)
+	ct.values = append(ct.values, value{key, data})
+}
+
+func (ct *control) unset(key string) {
+	ct.values = slices.DeleteFunc(ct.values, func(v value) bool { return v.key == key })
+}
+
 func readControl(dir string) (c control, err error) {
 	b, err := os.ReadFile(filepath.Join(dir, controlName))
 	if err != nil {
@@ -128,6 +122,9 @@ func (d *Dir) commit(change func(*control)) error {
 		_, err := f.WriteAt(content, 0)
 		return err
 	})
+	if vfs.OutOfDescriptors(err) {
+		return err // NODE is as it was, and the disk is well
+	}
 	if err != nil {
 		return d.fail(err)
 	}
@@ -151,28 +148,6 @@ func (d *Dir) RaiseLevel(level wire.Level) error {
 	return d.commit(func(c *control) { c.level = max(c.level, level) })
 }
 
-// sweep removes the files that NODE does not name, but for the snapshots that
-// are being written. It needs d.writing.
-func (d *Dir) sweep() error {
-	files, err := os.ReadDir(d.path)
-	if err != nil {
-		return err
-	}
-	keep := map[string]bool{snapshotName(d.control.snapshot.number): true}
-	for _, first := range d.control.segments {
-		keep[segmentName(first)] = true
-	}
-	for number := range d.drafts {
-		keep[snapshotName(number)], keep[snapshotName(number)+".tmp"] = true, true
-	}
-	for _, file := range files {
-		if name := file.Name(); numbered.MatchString(name) && !keep[name] {
-			err = errors.Join(err, d.fs.Remove(d.file(name)))
-		}
-	}
-	return errors.Join(err, d.fs.SyncDir(d.path)) // or a power cut could bring an erased name back
-}
-
 // Raft stores a vote under these keys, in two calls and in this order.
 const (
 	voteTermKey      = "LastVoteTerm"
@@ -189,10 +164,10 @@ func (d *Dir) Set(key, data []byte) error {
 		return nil
 	}
 	return d.commit(func(c *control) {
-		c.values = slices.DeleteFunc(c.values, func(v value) bool {
-			return v.key == string(key) || v.key == voteCandidateKey && string(key) == voteTermKey
-		})
-		c.values = append(c.values, value{string(key), slices.Clone(data)})
+		if string(key) == voteTermKey {
+			c.unset(voteCandidateKey)
+		}
+		c.set(string(key), slices.Clone(data))
 	})
 }
 

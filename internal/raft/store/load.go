@@ -5,57 +5,42 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
-	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-var errForeign = header.Damaged("the file was renamed, or belongs to another directory")
-
-// Inspect opens a node's directory for reading only. As Open does, it verifies
-// all but the snapshot, which is verified as it is read.
-func Inspect(path string) (*Dir, error) {
-	lock, err := vfs.Lock(path)
-	if err != nil {
-		return nil, err
-	}
-	d := &Dir{path: path, lock: lock}
-	if _, err := d.load(); err != nil {
-		return nil, errors.Join(err, d.Close())
-	}
-	_ = d.fail(fault.ErrReadOnly) // for any change
-	return d, nil
-}
-
 // damaged adds to an error the file's name and, if it is damage, the remedy.
 func (d *Dir) damaged(name string, cause error) error {
-	if errors.Is(cause, fs.ErrNotExist) {
-		cause = header.Damaged("the file is missing")
+	f := history.NewFault(d.file(name), cause)
+	if !errors.Is(f, fault.ErrDamaged) {
+		return f
 	}
-	if !errors.Is(cause, fault.ErrDamaged) {
-		return fmt.Errorf("%s: %w", d.file(name), cause)
-	}
-	return fmt.Errorf("%s: %w; if the rest of the group is well, start this node on an empty directory, and it will fetch the data", d.file(name), cause)
+	return fmt.Errorf("%w; %s", f, Remedy(d.path))
+}
+
+// Remedy tells an operator what to do about a damaged directory.
+func Remedy(path string) string {
+	return "if the rest of the cluster is well, start this node on an empty directory, and it will fetch the data; " +
+		"if not, save what is good with 'tiebreak check --dir " + path + " --salvage NEWDIR'"
 }
 
 // checkUnused makes sure that a directory without NODE has not merely lost it.
 // A first start that crashed leaves at most an empty segment and one snapshot.
 func (d *Dir) checkUnused() error {
-	files, err := os.ReadDir(d.path)
+	files, err := listFiles(d.path)
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		name := file.Name()
-		if !numbered.MatchString(name) || strings.HasPrefix(name, snapshotName(1)) {
+	for _, f := range files {
+		if f.number == 1 && f.suffix != segmentSuffix {
 			continue
 		}
-		if info, err := file.Info(); err != nil || name != segmentName(1) || info.Size() > wal.EmptySize() {
+		if info, err := os.Stat(d.file(f.name)); err != nil || f.name != segmentName(1) || info.Size() > wal.EmptySize() {
 			return d.damaged(controlName, fs.ErrNotExist)
 		}
 	}
@@ -100,7 +85,7 @@ func (d *Dir) readMark() (synced uint64, err error) {
 	}
 	var id uint64
 	if err = syncedFormat.Parse(b, &id, &synced); err == nil && id != d.control.id {
-		err = errForeign
+		err = history.ErrForeign
 	}
 	return synced, err
 }
@@ -121,7 +106,7 @@ func (d *Dir) loadSegment(first, synced uint64) (unsynced int64, err error) {
 	if id, err := wal.Identify(file); err != nil {
 		return 0, err
 	} else if id != d.segmentID(first) {
-		return 0, errForeign
+		return 0, history.ErrForeign
 	}
 	unsynced = wal.EmptySize()
 	var log raft.Log

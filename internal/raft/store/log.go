@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/wal"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -169,31 +170,39 @@ func (d *Dir) Roll() error {
 	if err := d.Err(); err != nil || d.segments[len(d.segments)-1].first > d.record {
 		return err
 	}
-	previous := d.active
-	if err := d.addSegment(); err != nil {
+	writer, s, err := d.createSegment()
+	if err != nil {
 		return err
 	}
-	err := d.commit(func(c *control) { c.segments = append(c.segments, d.record+1) })
-	return errors.Join(err, previous.Close())
+	if err := d.commit(func(c *control) { c.segments = append(c.segments, s.first) }); err != nil {
+		return errors.Join(err, writer.Close(), s.file.Close())
+	}
+	previous := d.active
+	d.activate(writer, s)
+	return previous.Close()
 }
 
-// addSegment makes a new segment the active one. NODE has yet to name it.
-func (d *Dir) addSegment() error {
+// createSegment makes the file for the records to come. NODE has yet to name it.
+func (d *Dir) createSegment() (*wal.Writer, *segment, error) {
 	first := d.record + 1
 	path := d.file(segmentName(first))
 	writer, err := wal.Create(d.fs, path, d.segmentID(first), d.control.level)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	var file *os.File
-	if err = d.fs.SyncDir(d.path); err == nil {
+	if err = vfs.SyncDir(d.fs, d.path); err == nil {
 		file, err = os.Open(path)
 	}
 	if err != nil {
-		return errors.Join(err, writer.Close())
+		return nil, nil, errors.Join(err, writer.Close())
 	}
+	return writer, &segment{first: first, file: file, end: wal.EmptySize()}, nil
+}
+
+// activate makes a new segment the one that takes the records.
+func (d *Dir) activate(writer *wal.Writer, s *segment) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.active, d.segments = writer, append(d.segments, &segment{first: first, file: file, end: wal.EmptySize()})
-	return nil
+	d.active, d.segments = writer, append(d.segments, s)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +11,11 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/disk/snapfile"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 var errCanceled = errors.New("the snapshot was canceled")
@@ -32,7 +36,7 @@ func (d *Dir) newest() stored {
 // SnapshotIndex returns the index of the snapshot's last entry, or 0 if there is none.
 func (d *Dir) SnapshotIndex() uint64 { return d.newest().index }
 
-// List implements raft.SnapshotStore. There is at most one.
+// List implements raft.SnapshotStore. Raft is told only of the newest.
 func (d *Dir) List() ([]*raft.SnapshotMeta, error) {
 	if s := d.newest(); s.number > 0 {
 		return []*raft.SnapshotMeta{s.meta()}, nil
@@ -48,7 +52,7 @@ func (d *Dir) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
 	}
 	r, err := snapfile.Open(d.file(id))
 	if err == nil && r.Manifest != d.manifest(&s) {
-		err = errors.Join(errForeign, r.Close())
+		err = errors.Join(history.ErrForeign, r.Close())
 	}
 	if err != nil {
 		err = d.damaged(id, err)
@@ -135,24 +139,33 @@ func (d *Dir) Trim() error {
 	return d.adopt(s)
 }
 
-// adopt makes a file the snapshot, and drops the log up to the one before it.
-// It needs d.writing.
+// adopt makes a file the newest snapshot, and drops the log up to the one before
+// it. Which files then go is up to d.kept. It needs d.writing.
 func (d *Dir) adopt(s stored) error {
-	base := d.control.snapshot.point
+	previous := d.control.snapshot
+	base := previous.point
 	if s.index < base.index {
 		return fmt.Errorf("a snapshot up to entry %d is older than the one up to entry %d", s.index, base.index)
 	}
 	if e := d.log.at(s.index); e == nil || e.term != s.term {
 		base = s.point // it came from the leader, and this log does not lead up to it
 	}
-	dead := max(0, len(d.segments)-1)
-	if e := d.log.at(base.index + 1); e != nil {
-		dead = slices.Index(d.segments, e.segment)
-	}
-	if err := d.commit(func(c *control) { c.snapshot, c.base, c.segments = s, base, c.segments[dead:] }); err != nil {
+	dead := d.segmentsThrough(base.index)
+	kept := d.kept.Replace(checkpoint.Older{
+		Number:  cmp.Or(previous.number, s.number), // history begins with the first snapshot
+		Segment: d.control.segments[d.segmentsThrough(previous.index)],
+	})
+	older := olderList{kept.List(), previous.number > 0 && base != previous.point}
+	err := d.commit(func(c *control) {
+		c.snapshot, c.base, c.segments = s, base, c.segments[dead:]
+		c.set(olderKey, wire.Append(nil, older.code))
+	})
+	if err != nil {
 		return err
 	}
+	d.kept = kept
 	d.mu.Lock()
+	d.cutOff = older.cutOff
 	d.log.dropThrough(base.index)
 	dropped := d.segments[:dead]
 	d.segments = slices.Clone(d.segments[dead:])
@@ -160,8 +173,17 @@ func (d *Dir) adopt(s stored) error {
 	for _, segment := range dropped {
 		_ = segment.file.Close() // only read
 	}
-	// The snapshot stands whatever is left over, and the next sweep tries again.
+	// The snapshot stands whatever is left over, and Expire tries again.
 	// Windows refuses to remove one that is being sent.
 	_ = d.sweep()
 	return nil
+}
+
+// segmentsThrough counts the first segments that hold no entry after an index.
+// The active segment is never among them.
+func (d *Dir) segmentsThrough(index uint64) int {
+	if e := d.log.at(index + 1); e != nil {
+		return slices.Index(d.segments, e.segment)
+	}
+	return max(0, len(d.segments)-1)
 }

@@ -4,12 +4,13 @@
 //	NODE                       the node's name and id, its term and vote, the
 //	                           level, and which of the other files must exist
 //	SYNCED                     the last record that is known to be synced
-//	raft-0000000000000002.db   the newest snapshot
+//	raft-0000000000000002.db   a snapshot
 //	raft-0000000000000731.wal  records from number 731 on, each an entry of the log
 //
 // Segments are only appended to. An entry whose index is not the next one
 // replaces those from its index on, so records are numbered apart from entries.
 // The log reaches back to the snapshot before the newest, for followers that lag.
+// That snapshot stays too, and so may older files, as history: a start needs none of them.
 //
 // Raft's usual store, a bbolt file, syncs twice for an append, keeps deleted
 // entries in its free pages, and opens with an entry less if a meta page is
@@ -51,13 +52,16 @@ type Dir struct {
 	record   uint64      // the number of the last one
 	buf      []byte
 	drafts   map[uint64]bool // the numbers of the snapshots being written
-	numbered uint64          // the highest number given to a snapshot
+	kept     checkpoint.Kept
+	unswept  bool   // the last sweep failed
+	numbered uint64 // the highest number given to a snapshot
 
 	// These are changed under both locks, and read under either.
 	mu       sync.Mutex
 	control  control
 	segments []*segment
 	log      entries
+	cutOff   bool // as in olderList
 	syncs    uint64
 	syncTime time.Duration
 
@@ -80,7 +84,7 @@ func Exists(path string) bool {
 // Open opens the directory of the named node, and cuts off a torn tail. If it is
 // damaged, Open changes nothing. If it is no node's yet, the Dir has a new id,
 // and makes its files at Claim or with its first snapshot.
-func Open(fsys vfs.FS, path, name string) (*Dir, error) {
+func Open(fsys vfs.FS, path, name string, policy checkpoint.Policy) (*Dir, error) {
 	if path == "" {
 		return nil, errors.New("the name of the data directory is empty")
 	}
@@ -92,17 +96,17 @@ func Open(fsys vfs.FS, path, name string) (*Dir, error) {
 		return nil, err
 	}
 	d := &Dir{fs: fsys, path: path, lock: lock, drafts: map[uint64]bool{}}
-	if err := d.recover(name); err != nil {
+	if err := d.recover(name, policy); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Dir) recover(name string) error {
+func (d *Dir) recover(name string, policy checkpoint.Policy) error {
 	if !Exists(d.path) {
 		d.control = control{level: wire.Level1, id: uint64(rand.Int64()), name: name, segments: []uint64{1}}
 		d.control.snapshot.savedAt = time.Now().UnixMilli()
-		return d.checkUnused()
+		return errors.Join(d.checkUnused(), d.findKept(policy))
 	}
 	unsynced, err := d.load()
 	if err != nil {
@@ -110,6 +114,9 @@ func (d *Dir) recover(name string) error {
 	}
 	if d.control.name != name {
 		return fault.Invalid(fmt.Sprintf("%s is the directory of the node %s, and not of %s", d.path, fault.Quote(d.control.name), fault.Quote(name)))
+	}
+	if err := d.findKept(policy); err != nil {
+		return err
 	}
 	if err := d.openForWriting(unsynced); err != nil {
 		return fmt.Errorf("cannot write to the data directory: %w", err)
@@ -140,7 +147,11 @@ func (d *Dir) initialize() (err error) {
 	if err := errors.Join(d.markSynced(), d.mark.Sync()); err != nil {
 		return err
 	}
-	return d.addSegment()
+	writer, s, err := d.createSegment()
+	if err == nil {
+		d.activate(writer, s)
+	}
+	return err
 }
 
 // Claim makes the directory this node's, if it is not yet, and so keeps its id.
@@ -226,7 +237,7 @@ func (d *Dir) Usage(applied uint64) checkpoint.Usage {
 	defer d.mu.Unlock()
 	snapshot := &d.control.snapshot
 	unsaved := d.log.bytesAfter(snapshot.index) - d.log.bytesAfter(max(applied, snapshot.index))
-	return checkpoint.Usage{Snapshot: snapshot.fileSize, Log: d.logBytes(), Unsaved: unsaved}
+	return checkpoint.Usage{Snapshot: snapshot.fileSize, Log: d.logBytes(), Unsaved: unsaved, CutOff: d.cutOff}
 }
 
 // logBytes needs d.mu.

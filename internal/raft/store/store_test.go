@@ -15,6 +15,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -34,12 +35,16 @@ type unsynced struct{ vfs.OS }
 
 type unsyncedFile struct{ vfs.File }
 
+type unsyncedDir struct{}
+
 func (fs unsynced) Open(path string) (vfs.File, error) {
 	f, err := fs.OS.Open(path)
 	return unsyncedFile{f}, err
 }
-func (unsynced) SyncDir(string) error { return nil }
-func (unsyncedFile) Sync() error      { return nil }
+func (unsynced) OpenDir(string) (vfs.Dir, error) { return unsyncedDir{}, nil }
+func (unsyncedDir) Sync() error                  { return nil }
+func (unsyncedDir) Close() error                 { return nil }
+func (unsyncedFile) Sync() error                 { return nil }
 
 // contents is all that Raft can learn from a directory.
 type contents struct {
@@ -85,7 +90,7 @@ func read(d *Dir) (c contents, err error) {
 // reopen returns what a directory with the image's files holds.
 func reopen(t *testing.T, dir string, image crashfs.Image) (contents, error) {
 	must(t, image.Place(dir))
-	d, err := Open(unsynced{}, dir, "a")
+	d, err := Open(unsynced{}, dir, "a", checkpoint.Defaults())
 	if err != nil {
 		return contents{}, err
 	}
@@ -108,7 +113,7 @@ type script struct {
 }
 
 func newScript(t *testing.T, fsys vfs.FS, path string, seed uint64) *script {
-	d, err := Open(fsys, path, "a")
+	d, err := Open(fsys, path, "a", checkpoint.Defaults())
 	must(t, err)
 	s := &script{T: t, dir: d, random: rand.New(rand.NewPCG(seed, 0)), want: contents{Entries: []string{}}, longest: 700, terms: map[uint64]uint64{}}
 	s.possible = []contents{s.want}
@@ -278,7 +283,7 @@ type halfVotes struct{ *Dir }
 func (halfVotes) Set(_, _ []byte) error { return errors.New("the power is cut") }
 
 func TestHalfStoredVoteIsForNobody(t *testing.T) {
-	d, err := Open(vfs.OS{}, t.TempDir(), "a")
+	d, err := Open(vfs.OS{}, t.TempDir(), "a", checkpoint.Defaults())
 	must(t, err)
 	defer func() { must(t, d.Close()) }()
 	must(t, d.Set([]byte(voteCandidateKey), []byte("the choice of an earlier term")))

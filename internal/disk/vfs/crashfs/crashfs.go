@@ -29,10 +29,11 @@ const (
 	Sync     = "sync"
 	Rename   = "rename"
 	Remove   = "remove"
+	OpenDir  = "opendir"
 	SyncDir  = "syncdir"
 )
 
-// A Call is one change to the file system.
+// A Call is one change to the file system, or the opening of the directory.
 type Call struct {
 	Kind string
 	Name string // of the file, without its directory
@@ -132,10 +133,18 @@ func (fs *FS) Remove(path string) error {
 	})
 }
 
-// SyncDir implements vfs.FS.
-func (fs *FS) SyncDir(path string) error {
-	return fs.call(SyncDir, path, func(string, error) error {
-		fs.durable = maps.Clone(fs.files)
+// OpenDir implements vfs.FS.
+func (fs *FS) OpenDir(path string) (vfs.Dir, error) {
+	return directory{fs}, fs.call(OpenDir, path, func(string, error) error { return nil })
+}
+
+type directory struct{ fs *FS }
+
+func (directory) Close() error { return nil }
+
+func (d directory) Sync() error {
+	return d.fs.call(SyncDir, d.fs.dir, func(string, error) error {
+		d.fs.durable = maps.Clone(d.fs.files)
 		return nil
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 )
 
 func TestOnlySyncedChangesAreSafe(t *testing.T) {
@@ -22,7 +24,7 @@ func TestOnlySyncedChangesAreSafe(t *testing.T) {
 	write := func(text string) func() error {
 		return func() error { _, err := file.WriteAt([]byte(text), 0); return err }
 	}
-	syncDir := func() error { return fs.SyncDir(dir) }
+	syncDir := func() error { return vfs.SyncDir(fs, dir) }
 	failSync := func() error {
 		fs.Before(func(Call) error { return errors.New("injected") })
 		defer fs.Before(nil)
