@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -19,21 +18,23 @@ var errAbandonedTerm = errors.New("this node has given up the lead")
 // A transport wraps Raft's own, so that the node sees its messages.
 type transport struct {
 	*raft.NetworkTransport
-	node *Node
-	// beating is held for reading during a heartbeat, which may store a term and
-	// which Raft does not wait for when it stops.
-	beating sync.RWMutex
+	node     *Node
+	inbox    chan raft.RPC // see Consumer
+	answered chan raft.RPC // a heartbeat that has had its answer, for Raft to see too
 }
 
 func newTransport(n *Node, logger hclog.Logger) *transport {
-	return &transport{node: n, NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+	t := &transport{node: n, inbox: make(chan raft.RPC), answered: make(chan raft.RPC, 1)}
+	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream:  streams{n.port.Listen(raftService(n.self.disk)), n.port, address(n.self.server().Address)},
 		Logger:  logger,
 		MaxPool: 3,
 		// No pipeline: the committer has one entry under way, and every message
 		// then passes through AppendEntries.
 		MaxRPCsInFlight: 1,
-	})}
+	})
+	n.running.Go(t.receive)
+	return t
 }
 
 // AppendEntries implements raft.Transport. It tells the confirmer of each answer.
@@ -77,20 +78,4 @@ func (t *transport) InstallSnapshot(id raft.ServerID, to raft.ServerAddress, req
 // awaitRetry waits before the next try, and reports whether there is reason for one.
 func (t *transport) awaitRetry(l *leadership, id raft.ServerID, to raft.ServerAddress) bool {
 	return sleep(l.ctx, retryPause) && slices.ContainsFunc(t.node.members(), func(s raft.Server) bool { return s.ID == id && s.Address == to })
-}
-
-// SetHeartbeatHandler implements raft.Transport.
-func (t *transport) SetHeartbeatHandler(handle func(raft.RPC)) {
-	t.NetworkTransport.SetHeartbeatHandler(func(rpc raft.RPC) {
-		t.beating.RLock()
-		defer t.beating.RUnlock()
-		handle(rpc)
-	})
-}
-
-// Close implements raft.WithClose.
-func (t *transport) Close() error {
-	t.beating.Lock()
-	defer t.beating.Unlock()
-	return t.NetworkTransport.Close()
 }

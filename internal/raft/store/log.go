@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -109,6 +110,8 @@ func (d *Dir) GetLog(index uint64, log *raft.Log) error {
 	switch {
 	case errors.Is(err, os.ErrClosed): // a snapshot has just replaced it
 		return raft.ErrLogNotFound
+	case errors.Is(err, io.EOF):
+		return d.fail(d.damaged(segmentName(e.segment.first), header.Damaged("the file ends before entry %d does", index)))
 	case err != nil:
 		return d.fail(err)
 	case header.Checksum(payload) != e.checksum:
@@ -126,11 +129,11 @@ func (d *Dir) find(index uint64) (e entry, base point) {
 	return e, d.control.base
 }
 
-// Base returns the entry after which the log starts. A snapshot holds it.
-func (d *Dir) Base() (index, term uint64) {
+// Base returns the index of the entry after which the log starts. A snapshot holds it.
+func (d *Dir) Base() uint64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.control.base.index, d.control.base.term
+	return d.control.base.index
 }
 
 // FirstIndex implements raft.LogStore.
