@@ -6,6 +6,9 @@
 // writes with an error of the kind [engine.ErrReadOnly]. When the leader fails,
 // they elect another.
 //
+// Nodes compare checksums of their data. One that differs from a majority logs
+// that, and fails every later call, Close included.
+//
 // Given such a DB, package server tells clients which node leads, and lets
 // "tiebreak cluster" change the members. docs/replication.md has the rest.
 package cluster

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/cluster"
 	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
@@ -69,6 +70,14 @@ func (c *serveCommand) openNode(clients net.Addr, clock func() time.Time) (*engi
 		Node: c.Node, Peers: c.Cluster, Advertise: cmp.Or(c.Advertise, c.listensAt(clients)),
 		Secret: secret, Insecure: c.Insecure, KeepFormat: c.KeepFormat, KeepHistory: c.KeepHistory, Clock: clock,
 	})
+}
+
+// halted returns a channel that is closed if db is a node that stops itself.
+func halted(db *engine.DB) <-chan struct{} {
+	if node, ok := (*core.DB)(db).Log().(core.ClusterLog); ok {
+		return node.Halted()
+	}
+	return nil
 }
 
 // listensAt returns --listen with the port that it got. If it stands for every

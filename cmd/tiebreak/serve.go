@@ -24,7 +24,7 @@ import (
 
 type serveCommand struct {
 	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
-	HTTP   string `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz and the web page."`
+	HTTP   string `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz, /readyz and the web page."`
 
 	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
 	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
@@ -149,6 +149,7 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	var err error
 	select {
 	case err = <-ended:
+	case <-halted(db): // Closing the DB returns the cause.
 	case <-ctx.Done():
 	}
 	stop() // From here on, a second signal kills at once.

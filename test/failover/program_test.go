@@ -18,6 +18,7 @@ func TestProgram(t *testing.T) {
 	for name, test := range map[string]func(*testing.T){
 		"killed leaders": p.killedLeaders,
 		"paused leader":  p.pausedLeader,
+		"differing node": p.differingNode,
 		"redis-py":       p.redisPy,
 		"ring":           p.ring,
 		"operator":       p.operator,

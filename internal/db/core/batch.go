@@ -124,6 +124,7 @@ func (b *Batch) run(s *state.State) {
 		if step.writes() {
 			s.Begin()
 			err = step.Op.Apply(space)
+			s.SetChecksum(op.WithOutcome(s.Checksum(), step.Op, err))
 		}
 		if b.Observer != nil {
 			b.Observer.Observe(i, space, err)

@@ -16,6 +16,9 @@ var (
 // ErrLoading refuses a read on a node that is Loading.
 var ErrLoading = fault.New(ErrUnavailable, "this node has not caught up with a leader since it started")
 
+// errUnloaded refuses a read between Unload and Restore.
+var errUnloaded = fault.New(ErrLoading, "this node is loading a snapshot from the leader")
+
 // A ClusterLog is the Log of one node of a cluster. The interface lets the server
 // ask for the node's role, and change the members, without linking Raft.
 type ClusterLog interface {
@@ -26,9 +29,13 @@ type ClusterLog interface {
 	Add(name, address string) error
 	// Remove takes a member out of the cluster.
 	Remove(name string) error
-	// OnDeposed has hangUp called whenever the node stops leading, until stop is
-	// called. The node answers no read as a follower before hangUp has returned.
+	// OnDeposed has hangUp called whenever the node stops leading, and again when it
+	// knows the new leader, until stop is called. The node answers no read as a
+	// follower before the first of these calls has returned.
 	OnDeposed(hangUp func()) (stop func())
+	// Halted is closed if the node stops itself, because its data differs from the
+	// others' or its log is damaged. It then refuses every command, and Close says why.
+	Halted() <-chan struct{}
 }
 
 // A Cluster is what one node knows of its cluster at one moment.
@@ -37,9 +44,12 @@ type Cluster struct {
 	Members []Member // by name; none until the node has joined
 	Term    uint64
 
-	// Loading says that the node has not caught up since it started, and so
-	// refuses reads.
+	// Loading says that the node has not caught up since it started, or is loading
+	// the leader's snapshot, and so refuses reads.
 	Loading bool
+	// Removed says that the node has learned that it is a member no longer, and so
+	// refuses reads.
+	Removed bool
 	// Lag bounds the age of the data: the node has applied all that the leader
 	// had that long ago. It is 0 on the leader, and says nothing while Loading.
 	Lag time.Duration
@@ -74,6 +84,22 @@ func (c *Cluster) Leader() (Member, bool) {
 		}
 	}
 	return Member{}, false
+}
+
+// readySilence is the longest that a ready node may have gone without a leader.
+const readySilence = 5 * time.Second
+
+// CheckReady returns why clients should not be sent to the node, or nil.
+func (c *Cluster) CheckReady() error {
+	switch {
+	case c.Removed:
+		return errors.New("removed from its cluster")
+	case c.Loading:
+		return errors.New("loading")
+	case c.Silence > readySilence:
+		return errors.New("no leader has been heard")
+	}
+	return nil
 }
 
 // Followers returns the other members that clients can be told of.

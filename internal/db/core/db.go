@@ -50,6 +50,7 @@ type DB struct {
 	log        Log           // nil in memory, where nothing is encoded
 	level      atomic.Uint32 // the state's, for use without the lock
 	closed     atomic.Bool
+	unloaded   atomic.Bool // changed under the lock
 	tidied     atomic.Uint64
 	stop       chan struct{}
 	background sync.WaitGroup
@@ -165,6 +166,10 @@ func (db *DB) beginRead() (now int64, err error) {
 			now = 0
 		}
 		db.mu.RLock()
+	}
+	if db.Unloaded() {
+		db.mu.RUnlock()
+		return 0, errUnloaded
 	}
 	return max(now, db.state.Now()), nil
 }

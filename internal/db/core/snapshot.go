@@ -32,6 +32,9 @@ func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error
 	db.mu.RUnlock()
 	db.mu.Lock()
 	defer db.mu.Unlock()
+	if db.Unloaded() {
+		return nil, errUnloaded
+	}
 	if err := read(db.state.Space(space)); err != nil {
 		return nil, err
 	}
@@ -50,6 +53,18 @@ func (s *Snapshot) Save(w io.Writer) error { return s.frozen.Save(w) }
 // Release ends the use of the Snapshot. Later calls do nothing.
 func (s *Snapshot) Release() { s.thaw.Do(s.frozen.Thaw) }
 
+// Unload drops the data, so that its memory can serve the Restore that follows.
+// Reads are refused until that has succeeded.
+func (db *DB) Unload() {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.state = state.New()
+	db.unloaded.Store(true)
+}
+
+// Unloaded reports whether the DB is between Unload and Restore.
+func (db *DB) Unloaded() bool { return db.unloaded.Load() }
+
 // Restore replaces the data with what Snapshot.Save wrote, which it reads to
 // the end of r. After an error the data is unchanged.
 func (db *DB) Restore(r io.Reader) error {
@@ -61,6 +76,7 @@ func (db *DB) Restore(r io.Reader) error {
 	defer db.mu.Unlock()
 	loaded.OnSortedSet(db.ready)
 	db.state = loaded
+	db.unloaded.Store(false)
 	db.level.Store(uint32(loaded.Level()))
 	return nil
 }

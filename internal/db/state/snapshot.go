@@ -15,6 +15,7 @@ import (
 //
 //	the level, as wire.Codec.CodeLevel writes it
 //	time, version
+//	from level 2, the checksum
 //	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
 //	for each space, a list of (key, expiry, version, type, value)
@@ -24,6 +25,7 @@ type Snapshot struct {
 	reader       *paged.Reader
 	level        wire.Level
 	now, version int64
+	checksum     Checksum
 	zones        []*period.Zone
 	created      creations
 	keys         [Spaces]dict.Map[Value]
@@ -33,6 +35,7 @@ type Snapshot struct {
 // now stays as it is until Thaw. Freeze counts as a write for locking.
 func (s *State) Freeze() *Snapshot {
 	snap := &Snapshot{reader: new(paged.Reader), level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
+	snap.checksum = s.checksum
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
@@ -58,6 +61,7 @@ func (snap *Snapshot) Save(w io.Writer) error {
 	e.Codec().CodeLevel(&snap.level)
 	e.Int(snap.now)
 	e.Int(snap.version)
+	snap.checksum.code(e.Codec())
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
 	snap.created.save(e)
 	for i := range snap.keys {
@@ -98,6 +102,7 @@ func Load(r io.Reader) (*State, error) {
 	d.Codec().CodeLevel(&s.level)
 	s.now = d.Int()
 	version := d.Int()
+	s.checksum.code(d.Codec())
 	if s.now < 0 || s.now > period.MaxTime {
 		d.Fail("the time is out of range")
 	}

@@ -35,6 +35,8 @@ type State struct {
 	version int64
 	created creations
 
+	checksum Checksum
+
 	due    int64 // no expiry or end of a period is earlier
 	tidyAt int64 // no remembered write can be freed earlier
 

@@ -51,6 +51,8 @@ type Layout struct {
 	Unwrap func(wal.Record) (number uint64, body []byte, err error)
 	// Decode returns the batches in a body, which they may borrow.
 	Decode func(body []byte) ([]*core.Batch, error)
+	// Applied, unless nil, is called after the batches of a body have been applied.
+	Applied func(db *core.DB, body []byte)
 }
 
 // A File is a snapshot or a segment, with the number that it must hold in its header.

@@ -135,6 +135,9 @@ func (h *History) replay(db *core.DB, start Point, limit Limit) (at Point, next 
 				return errEnough
 			}
 			db.Apply(batches...)
+			if h.layout.Applied != nil {
+				h.layout.Applied(db, body)
+			}
 			at = after
 			return nil
 		})

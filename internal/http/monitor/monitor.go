@@ -1,12 +1,11 @@
-// Package monitor is what a server answers over HTTP: /healthz for anyone, and
-// /metrics and the web page for those who have the password.
+// Package monitor is what a server answers over HTTP: /healthz and /readyz for
+// anyone, and /metrics and the web page for those who have the password.
 //
 // It is apart from package server so that a program that embeds one links no
 // HTTP or Prometheus code.
 package monitor
 
 import (
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -48,7 +47,8 @@ func Handler(o Options) http.Handler {
 	private.Handle("/", o.Page)
 
 	public := http.NewServeMux()
-	public.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { health(w, o.DB) })
+	public.Handle("GET /healthz", probe(o.DB, checkHealth))
+	public.Handle("GET /readyz", probe(o.DB, checkReady))
 	public.Handle("/", guard(o, private))
 	return public
 }
@@ -73,13 +73,4 @@ func guard(o Options, next http.Handler) http.Handler {
 func isLocalName(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	return strings.EqualFold(name, "localhost") || net.ParseIP(name) != nil
-}
-
-// health fails once the disk has. It gives no cause, as anyone may ask.
-func health(w http.ResponseWriter, db *core.DB) {
-	if files, ok := db.Log().(core.DiskLog); ok && files.Status().WriteErr != nil {
-		http.Error(w, "read-only: the log cannot be written", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = fmt.Fprintln(w, "ok") // A client that has gone needs no answer.
 }

@@ -65,10 +65,14 @@ func (s site) get(host, path, password string) *httptest.ResponseRecorder {
 	return response
 }
 
-func TestOnlyHealthIsOpen(t *testing.T) {
+var probes = []string{"/healthz", "/readyz"}
+
+func TestOnlyTheProbesAreOpen(t *testing.T) {
 	s := newSite(t, nil, monitor.Options{Password: "ses:ame"})
-	if got := s.get("db.example", "/healthz", ""); got.Code != http.StatusOK || got.Body.String() != "ok\n" {
-		t.Errorf("/healthz: %d %q", got.Code, got.Body)
+	for _, path := range probes {
+		if got := s.get("db.example", path, ""); got.Code != http.StatusOK || got.Body.String() != "ok\n" {
+			t.Errorf("%s: %d %q", path, got.Code, got.Body)
+		}
 	}
 	for path, want := range map[string]string{"/metrics": "tiebreak_clients", "/": "the page", "/healthz/more": "the page"} {
 		for _, wrong := range []string{"", "ses", "ses:amE"} {
@@ -153,8 +157,10 @@ func TestAFailedDisk(t *testing.T) {
 	s := newSite(t, &fakeDisk{noReads: full, status: core.DiskStatus{
 		WriteErr: full, LastSave: time.Now().Add(-time.Hour), Syncs: 7, SyncTime: 1500 * time.Millisecond, LogBytes: 100, SnapshotBytes: 200,
 	}}, monitor.Options{})
-	if got := s.get("localhost", "/healthz", ""); got.Code != http.StatusServiceUnavailable || strings.Contains(got.Body.String(), "secret") {
-		t.Errorf("/healthz: %d %q", got.Code, got.Body)
+	for _, path := range probes {
+		if got := s.get("localhost", path, ""); got.Code != http.StatusServiceUnavailable || strings.Contains(got.Body.String(), "secret") {
+			t.Errorf("%s: %d %q", path, got.Code, got.Body)
+		}
 	}
 	values := s.expectMetrics(t, map[string]float64{
 		"log_failed": 1, "snapshot_failed": 0, "log_bytes": 100, "snapshot_bytes": 200,

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/raft"
+
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -39,6 +41,9 @@ type report struct {
 
 	Newest     wire.Level // the highest level that the node can read
 	KeepFormat bool
+	Leader     string          // the name that the node gives to clients who ask for the leader
+	Members    []raft.ServerID // as the node last heard of them
+	Checksums  checksumReport
 }
 
 func (n *Node) report() report {
@@ -49,7 +54,13 @@ func (n *Node) report() report {
 	if l := n.leading(); l != nil {
 		r.Leading = l.wait(l.ready, 0)
 	}
-	r.Applied, r.Loading = n.applied.Load(), !n.freshness.loaded.Load()
+	r.Applied, r.Loading = n.applied.Load(), !n.freshness.loaded.Load() || n.db.Unloaded()
+	leader, _ := n.leader()
+	members := n.members()
+	for _, s := range members {
+		r.Members = append(r.Members, s.ID)
+	}
+	r.Leader, r.Checksums = leader.name, n.checksums.report(n.self.id(), members)
 	if !r.Leading {
 		r.Lag, _ = n.freshness.lag(r.Applied)
 	}

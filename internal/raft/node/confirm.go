@@ -78,17 +78,3 @@ func (c *confirmer) hasMajority(members []raft.Server, round uint64) bool {
 	defer c.mu.Unlock()
 	return isMajority(members, func(s raft.Server) bool { return c.heard[s.ID] >= round })
 }
-
-// isMajority reports whether more than half of the voters count.
-func isMajority(members []raft.Server, counts func(raft.Server) bool) bool {
-	voters, counted := 0, 0
-	for _, s := range members {
-		if s.Suffrage == raft.Voter {
-			voters++
-			if counts(s) {
-				counted++
-			}
-		}
-	}
-	return counted > voters/2
-}

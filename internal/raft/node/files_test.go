@@ -14,6 +14,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -217,20 +218,28 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 			a := cl.nodes[0]
 			a.clock = sampleClock
 			must(t, os.CopyFS(a.path, os.DirFS(sample)))
-			inspected := core.New(core.Options{})
-			h, err := OpenHistory(a.path)
-			must(t, err)
-			_, err = h.Load(inspected, history.End)
-			must(t, errors.Join(err, h.Close()))
+			inspect := func() *core.DB {
+				db := core.New(core.Options{})
+				h, err := OpenHistory(a.path)
+				must(t, err)
+				_, err = h.Load(db, history.End)
+				must(t, errors.Join(err, h.Close()))
+				return db
+			}
+
+			if got, want := inspect().Checksum(), sampleChecksums[filepath.Base(sample)]; got != want {
+				t.Errorf("the checksum is %#x, where the release that wrote the sample has %#x", got, want)
+			}
 
 			a.options.Name, cl.peers["other"] = "other", "127.0.0.1:2"
 			wantError(t, a.open(""), "is the directory of the node 'a', and not of 'other'")
 			a.options.Name, a.options.KeepFormat = "a", true
 			cl.start()
-			if !bytes.Equal(saved(t, a.db), saved(t, inspected)) {
+			opened := saved(t, a.db)
+			a.crash()
+			if !bytes.Equal(opened, saved(t, inspect())) {
 				t.Error("Load and Open come to different data")
 			}
-			a.crash()
 			a.options.KeepFormat = false
 			cl.start()
 			cl.awaitLevel(wire.Newest)
@@ -242,6 +251,10 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 		})
 	}
 }
+
+// sampleChecksums are the checksums at the ends of the samples' logs. A node that
+// came to another would halt in a cluster with the release that wrote the sample.
+var sampleChecksums = map[string]state.Checksum{"v1": 0, "v2": 0x7fc8651b9547285}
 
 func sampleClock() time.Time { return time.Date(2026, 1, 30, 12, 0, 0, 0, time.UTC) }
 

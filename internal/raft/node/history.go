@@ -18,6 +18,11 @@ func OpenHistory(path string) (*history.History, error) {
 			}
 			return decodeEntry(command)
 		}
+		layout.Applied = func(db *core.DB, command []byte) {
+			if command != nil {
+				db.AddToChecksum(command)
+			}
+		}
 		return layout, err
 	})
 }

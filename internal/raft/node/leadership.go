@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -44,10 +43,16 @@ func (l *leadership) isNews(topic, text string) bool {
 func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
 	check := time.NewTicker(pollInterval)
 	defer check.Stop()
+	leaderChanges := make(chan raft.Observation, 1)
+	r.RegisterObserver(raft.NewObserver(leaderChanges, false, func(o *raft.Observation) bool {
+		_, ok := o.Data.(raft.LeaderObservation)
+		return ok
+	}))
 	for {
 		select {
 		case <-check.C:
 			n.stepDownIfStalled()
+		case <-leaderChanges:
 		case leading := <-leads:
 			n.endLeadership()
 			if leading {
@@ -59,6 +64,7 @@ func (n *Node) followElections(r *raft.Raft, leads <-chan bool) {
 			_ = stopped.Error() // it only waits
 			return
 		}
+		n.redirectClients()
 	}
 }
 
@@ -115,25 +121,8 @@ func (n *Node) endLeadership() {
 	l.cancel()
 	l.writes.close()
 	n.log().Info("no longer leading the cluster", "term", l.term)
-	n.mu.Lock()
-	hangUps := slices.Clone(n.hangUps)
-	n.mu.Unlock()
-	for _, hangUp := range hangUps {
-		(*hangUp)()
-	}
+	n.redirects.afterLeading()
 	n.leadership.Store(nil)
-}
-
-// OnDeposed implements core.ClusterLog.
-func (n *Node) OnDeposed(hangUp func()) (stop func()) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.hangUps = append(n.hangUps, &hangUp)
-	return func() {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		n.hangUps = slices.DeleteFunc(n.hangUps, func(f *func()) bool { return f == &hangUp })
-	}
 }
 
 // leading returns the leadership, if there is one and it has not ended.
@@ -200,6 +189,9 @@ func (n *Node) refusal() error {
 // Confirm implements core.Log. A read on the leader is linearizable. A read on a
 // follower may lag, but a follower refuses reads until it has caught up once.
 func (n *Node) Confirm() error {
+	if err := n.haltErr(); err != nil {
+		return err
+	}
 	// Others may name this node as the leader a moment before its leadership begins.
 	r := n.raft.Load()
 	elected := r != nil && r.State() == raft.Leader
@@ -208,6 +200,8 @@ func (n *Node) Confirm() error {
 		return nil
 	case l != nil || elected:
 		return errUnconfirmed
+	case n.removed.Load():
+		return errRemoved
 	case !n.freshness.loaded.Load():
 		return core.ErrLoading
 	}

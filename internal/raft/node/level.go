@@ -35,15 +35,10 @@ func (r *report) checkRaise() error {
 // levelHolders says, for each member that holds the level, how it does. A member
 // that is down holds it too, because it may come back with an older release.
 func (n *Node) levelHolders() (reasons []string) {
-	for _, s := range n.members() {
-		member := identify(s)
-		last, up := n.contacts.heardFrom(member)
-		if s.ID == n.self.id() {
-			last, up = n.report(), true
-		}
-		if !up {
-			reasons = append(reasons, fmt.Sprintf("the node %s does not answer: start it on this release, or remove it", member.name))
-		} else if err := last.checkRaise(); err != nil {
+	for _, m := range n.memberReports() {
+		if !m.up {
+			reasons = append(reasons, fmt.Sprintf("the node %s does not answer: start it on this release, or remove it", m.name))
+		} else if err := m.checkRaise(); err != nil {
 			reasons = append(reasons, err.Error())
 		}
 	}

@@ -25,7 +25,7 @@ var (
 // Cluster implements core.ClusterLog.
 func (n *Node) Cluster() core.Cluster {
 	own := n.report()
-	view := core.Cluster{Self: n.self.member(own, true), Loading: own.Loading, Lag: own.Lag, Silence: time.Since(n.started)}
+	view := core.Cluster{Self: n.self.member(own, true), Loading: own.Loading, Removed: n.removed.Load(), Lag: own.Lag, Silence: time.Since(n.started)}
 	view.Self.Leader = n.leading() != nil
 	r := n.raft.Load()
 	if r == nil {
@@ -103,7 +103,7 @@ func (n *Node) nextChange(l *leadership, r *raft.Raft, since time.Time) raft.Fut
 				n.log().Info("a node has caught up, and gets its vote", "node", member.name)
 				return r.AddVoter(s.ID, s.Address, 0, n.options.CommitTimeout)
 			}
-		case slices.ContainsFunc(members, func(other raft.Server) bool { return other.ID == present.ID }):
+		case hasMember(members, present.ID):
 			return r.RemoveServer(s.ID, 0, n.options.CommitTimeout)
 		case c.Empty && !c.Seeded:
 			if err := c.checkReads(n.db.Level()); err != nil {
@@ -137,7 +137,7 @@ func (n *Node) Remove(name string) error { return n.request(change{Remove: true,
 // request has the leader make a change.
 func (n *Node) request(c change) error {
 	leader, known := n.leader()
-	if !known && !slices.ContainsFunc(n.members(), func(s raft.Server) bool { return s.ID == n.self.id() }) {
+	if !known && !hasMember(n.members(), n.self.id()) {
 		return errOutsider
 	}
 	if !known || leader.disk == n.self.disk {
@@ -199,7 +199,7 @@ func (n *Node) add(r *raft.Raft, c change) (raft.Future, error) {
 	}
 	node := identity{c.Name, found.Disk, c.Address}.server()
 	members := n.members()
-	if !slices.ContainsFunc(members, func(s raft.Server) bool { return s.ID == node.ID }) {
+	if !hasMember(members, node.ID) {
 		for _, s := range members {
 			if member := identify(s); member.name == c.Name || member.address == c.Address {
 				return nil, invalid("the group already has a node %s at %s: remove it first", member.name, member.address)

@@ -21,7 +21,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
-	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/raft/peer"
 	"github.com/tiebreakdb/tiebreak/internal/raft/store"
 )
@@ -43,13 +42,17 @@ type Node struct {
 	applied       atomic.Uint64              // the index of the last entry in the DB
 	broken        atomic.Pointer[error]      // why the DB can follow the log no further
 
+	halting   sync.Once
+	haltCause atomic.Pointer[error] // see halt
+	halted    chan struct{}
+	removed   atomic.Bool // see checkMembership
+
 	contacts  contacts
+	checksums checksums
+	redirects redirects
 	freshness freshness
 	saver     *checkpoint.Saver
 	changing  sync.Mutex // one change of the members or the level at a time
-
-	mu      sync.Mutex
-	hangUps []*func() // see OnDeposed
 
 	ctx     context.Context // ends when the node leaves
 	cancel  context.CancelFunc
@@ -74,7 +77,7 @@ func Open(path string, db *core.DB, options Options) (*Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for other nodes at this one's address: %w", err)
 	}
-	n := &Node{options: options, db: db, started: time.Now()}
+	n := &Node{options: options, db: db, started: time.Now(), halted: make(chan struct{})}
 	if err := n.openDir(path); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
@@ -85,7 +88,7 @@ func Open(path string, db *core.DB, options Options) (*Node, error) {
 	}
 	n.self = identity{options.Name, fmt.Sprintf("%016x", n.dir.ID()), address}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.contacts.byAddress = map[string]*contact{}
+	n.contacts.byAddress, n.checksums.members = map[string]*contact{}, map[raft.ServerID]comparison{}
 	n.answerPeers()
 	if err := n.join(); err != nil {
 		return nil, errors.Join(err, n.stop())
@@ -110,17 +113,18 @@ func (n *Node) startRaft() error {
 	// The saver decides when to take a snapshot, and the directory what to drop then.
 	config.SnapshotThreshold, config.TrailingLogs = math.MaxUint64, math.MaxUint64
 
-	n.markApplied(n.dir.SnapshotIndex())
+	n.markApplied(n.dir.SnapshotIndex(), n.db.Checksum())
 	n.transport = newTransport(n, config.Logger)
 	n.reportReplay()
 	patient := patientStore{n.dir, n}
-	r, err := raft.NewRaft(config, fsm{n}, n.dir, patient, patient, n.transport)
+	r, err := raft.NewRaft(config, &fsm{Node: n}, logStore{n.dir, n}, patient, patient, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
 	n.raft.Store(r)
 	n.running.Go(func() { n.followElections(r, leads) })
 	n.running.Go(func() { n.every(pollInterval, n.pollPeers) })
+	n.running.Go(func() { n.every(pollInterval, n.checkMembership) })
 	n.running.Go(func() { n.every(pollInterval, n.leaveIfFailed) })
 	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
 	return nil
@@ -156,37 +160,12 @@ func await(ctx context.Context, future raft.Future) error {
 	}
 }
 
-// failure returns why the node can take no further part in the cluster, or nil.
-func (n *Node) failure() error {
-	cause := n.dir.Err()
-	if broken := n.broken.Load(); broken != nil {
-		cause = *broken
-	}
-	if cause == nil {
-		return nil
-	}
-	return fault.New(fault.ErrReadOnly, fmt.Sprintf("this node has left its group until it is restarted: %v", cause))
-}
-
-func (n *Node) leaveIfFailed() {
-	if err := n.failure(); err != nil && n.ctx.Err() == nil {
-		n.log().Error("only reads are served, of data that grows old", "cause", err)
-		n.leave()
-	}
-}
-
-// leave ends all traffic with the cluster at once. Raft stops a moment later.
-func (n *Node) leave() {
-	n.port.Close()
-	n.cancel()
-}
-
 func (n *Node) log() *slog.Logger { return n.options.Logger }
 
 // Close implements core.Log. A leader first hands over, so that the cluster need
 // not wait to notice. Then the node writes a snapshot, unless the newest has it all.
 func (n *Node) Close() error {
-	var err error
+	err := n.haltErr()
 	if r := n.raft.Load(); r != nil && n.failure() == nil {
 		if r.State() == raft.Leader {
 			n.handOver(r)

@@ -12,7 +12,7 @@ import (
 const pollInterval = 100 * time.Millisecond
 
 // contacts are what this node has heard from the addresses of the other members.
-// The safety of the data never depends on them.
+// Which writes are committed never depends on them.
 type contacts struct {
 	mu        sync.Mutex
 	byAddress map[string]*contact
@@ -37,7 +37,30 @@ func (cs *contacts) at(address string) contact {
 // the last poll was answered, and by that member's directory.
 func (cs *contacts) heardFrom(member identity) (last report, up bool) {
 	c := cs.at(member.address)
-	return c.report, !c.down && c.Disk == member.disk
+	return c.report, c.isUp(member)
+}
+
+func (c *contact) isUp(member identity) bool { return !c.down && c.Disk == member.disk }
+
+// A memberReport is a member, and what it last said of itself.
+type memberReport struct {
+	identity
+	contact
+	up bool // as in heardFrom
+}
+
+// memberReports returns the last report of each member. This node's own, if it is
+// a member, is of the present moment.
+func (n *Node) memberReports() (reports []memberReport) {
+	for _, s := range n.members() {
+		member := identify(s)
+		c := n.contacts.at(member.address)
+		if s.ID == n.self.id() {
+			c = contact{report: n.report(), askedAt: time.Now()}
+		}
+		reports = append(reports, memberReport{member, c, c.isUp(member)})
+	}
+	return reports
 }
 
 // members returns the cluster as this node last heard of it.
@@ -46,6 +69,10 @@ func (n *Node) members() []raft.Server {
 		return r.GetConfiguration().Configuration().Servers
 	}
 	return nil
+}
+
+func hasMember(members []raft.Server, id raft.ServerID) bool {
+	return slices.ContainsFunc(members, func(s raft.Server) bool { return s.ID == id })
 }
 
 func (n *Node) leader() (leader identity, known bool) {
@@ -115,9 +142,16 @@ func (n *Node) notePoll(address string, c *contact, r report, askedAt time.Time,
 	case err == nil && wasDown:
 		n.log().Info("a node answers again", "address", address, "node", r.Name)
 	}
-	if leader, _ := n.leader(); err == nil && r.Leading && r.Disk == leader.disk {
-		if n.freshness.noteLeader(r.Applied, askedAt, n.applied.Load()) {
-			n.log().Info("caught up with the leader", "leader", r.Name, "took", time.Since(n.started).Round(time.Millisecond))
-		}
+	if sender := (identity{r.Name, r.Disk, address}); err == nil && hasMember(n.members(), sender.id()) {
+		n.actOnReport(sender, r, askedAt)
+	}
+}
+
+// actOnReport is called with each report that a member sends.
+func (n *Node) actOnReport(member identity, r report, askedAt time.Time) {
+	n.compareChecksums(member, r.Checksums)
+	leader, _ := n.leader()
+	if r.Leading && r.Disk == leader.disk && n.freshness.noteLeader(r.Applied, askedAt, n.applied.Load()) {
+		n.log().Info("caught up with the leader", "leader", r.Name, "took", time.Since(n.started).Round(time.Millisecond))
 	}
 }

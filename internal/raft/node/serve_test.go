@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
@@ -41,9 +38,7 @@ func TestNodesNameTheLeader(t *testing.T) {
 	leader.expect("SENTINEL sentinels tiebreak", `"name","b","ip","127.0.0.1","port","`+portB+`","flags","s_down,sentinel"`)
 	leader.expect("INFO replication", "connected_slaves:1")
 
-	page := httptest.NewRecorder()
-	monitor.Handler(monitor.Options{DB: a.db, Server: a.server, Page: http.NotFoundHandler()}).
-		ServeHTTP(page, httptest.NewRequest(http.MethodGet, "http://localhost/metrics", nil))
+	page := a.get("/metrics")
 	for _, want := range []string{"group_leading 1", "group_has_leader 1", "group_nodes 3", "group_voters_up 2", "group_lag_seconds 0", "log_failed 0"} {
 		if !strings.Contains(page.Body.String(), "\ntiebreak_"+want+"\n") {
 			t.Errorf("the metrics lack %s", want)
@@ -127,22 +122,6 @@ func TestMemoryLimitIsTheLeadersAlone(t *testing.T) {
 	cl.awaitSameData()
 }
 
-func TestDeposedLeaderClosesItsConnections(t *testing.T) {
-	cl, a, b, c := formed(t)
-	idle, blocked, elsewhere := a.dial(), a.dial(), c.dial()
-	blocked.Send("BZPOPMIN", "queue", "0")
-	idle.await("INFO clients", "blocked_clients:1")
-	cl.awaitCaughtUp()
-	b.elect()
-	for _, client := range []testClient{idle, blocked} {
-		if rest := client.Rest(); rest != "" {
-			t.Errorf("the client was sent %q", rest)
-		}
-	}
-	elsewhere.await("INFO replication", `leader:b\r`)
-	a.dial().expect("ROLE", "slave")
-}
-
 func TestWithoutAMajorityCommandsFail(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c").electing()
 	cl.start()
@@ -163,12 +142,7 @@ func TestWithoutAMajorityCommandsFail(t *testing.T) {
 	if got := reader.Rest(); got != "" && !strings.HasPrefix(got, "-TRYAGAIN ") {
 		t.Errorf("a read got %q", got)
 	}
-	cl.eventually(func() error {
-		if leader.leadership.Load() != nil {
-			return fmt.Errorf("%s is still resigning", leader.name)
-		}
-		return nil
-	})
+	leader.awaitStepDown()
 	alone := leader.dial()
 	alone.expect("SET k 2", "error: READONLY", "no leader")
 	alone.expect("SENTINEL get-master-addr-by-name tiebreak", "=null")

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"io"
 	"time"
 
@@ -50,4 +51,25 @@ func (n *Node) awaitDescriptors(call func() error) error {
 		err = call()
 	}
 	return err
+}
+
+// A logStore is where Raft keeps its log. Raft panics if it cannot read an entry
+// that it has yet to apply, so the logStore halts the node and gives Raft an empty
+// entry instead. That is safe, because a halted node sends and applies nothing.
+type logStore struct {
+	raft.LogStore
+	node *Node
+}
+
+func (s logStore) GetLog(index uint64, log *raft.Log) error {
+	err := s.LogStore.GetLog(index, log)
+	if err == nil || index <= s.node.applied.Load() {
+		return err
+	}
+	if errors.Is(err, raft.ErrLogNotFound) && s.node.haltErr() == nil {
+		return err // Raft is comparing its log with a longer one
+	}
+	s.node.halt(err)
+	*log = raft.Log{Index: index, Type: raft.LogNoop}
+	return nil
 }

@@ -7,12 +7,18 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"slices"
 	"sync"
 	"time"
 )
 
-// handshakeTimeout is how long a stranger may hold a connection.
-const handshakeTimeout = 5 * time.Second
+const (
+	// handshakeTimeout is how long a stranger may hold a connection.
+	handshakeTimeout = 5 * time.Second
+	// maxHandshakes is how many file descriptors strangers may hold. A node ends its
+	// handshake at once, so it is the oldest connection that is closed for a new one.
+	maxHandshakes = 32
+)
 
 // A DialFunc opens a TCP connection, as [net.Dialer.DialContext] does.
 type DialFunc func(ctx context.Context, network, address string) (net.Conn, error)
@@ -26,8 +32,9 @@ type Port struct {
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
 
-	mu       sync.Mutex
-	services map[string]*service
+	mu         sync.Mutex
+	services   map[string]*service
+	handshakes []net.Conn // under way, oldest first
 }
 
 // Open takes charge of a listener, unless it fails.
@@ -52,6 +59,7 @@ func (p *Port) Close() {
 func (p *Port) accept() {
 	for p.ctx.Err() == nil {
 		if conn, err := p.listener.Accept(); err == nil {
+			p.beginHandshake(conn)
 			p.running.Go(func() { p.admit(conn) })
 		} else if p.ctx.Err() == nil {
 			time.Sleep(50 * time.Millisecond) // for file descriptors to come free
@@ -59,12 +67,30 @@ func (p *Port) accept() {
 	}
 }
 
+func (p *Port) beginHandshake(conn net.Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.handshakes) == maxHandshakes {
+		_ = p.handshakes[0].Close() // its handshake fails, and a node would dial again
+		p.handshakes = slices.Delete(p.handshakes, 0, 1)
+	}
+	p.handshakes = append(p.handshakes, conn)
+}
+
+func (p *Port) endHandshake(conn net.Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.handshakes = slices.DeleteFunc(p.handshakes, func(c net.Conn) bool { return c == conn })
+}
+
 // admit hands a connection to the service that it names, or closes it.
 func (p *Port) admit(raw net.Conn) {
 	conn := tls.Server(p.own(raw), p.tls)
 	ctx, cancel := context.WithTimeout(p.ctx, handshakeTimeout)
 	defer cancel()
-	if conn.HandshakeContext(ctx) == nil {
+	err := conn.HandshakeContext(ctx)
+	p.endHandshake(raw)
+	if err == nil {
 		p.mu.Lock()
 		s := p.services[conn.ConnectionState().ServerName]
 		p.mu.Unlock()

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	secret  = "the secret of the group"
+	secret  = "the secret of the cluster"
 	message = "a member's name"
 )
 
@@ -104,5 +104,32 @@ func TestOnlyHoldersOfTheSecretAreServed(t *testing.T) {
 	}
 	if echoes(net.Dial("tcp", address)) {
 		t.Error("plain text was served")
+	}
+}
+
+func TestIdleStrangersHoldFewDescriptorsAndKeepNoNodeOut(t *testing.T) {
+	_, address, _ := open(t, secret)
+	port, _, _ := open(t, secret)
+	established, err := port.Dial(address, "echo", time.Minute)
+	if !echoes(established, err) {
+		t.Fatal("no echo:", err)
+	}
+	beforeTimeouts := time.Now().Add(peer.HandshakeTimeout)
+	idle := make([]net.Conn, 3*peer.MaxHandshakes)
+	for i := range idle {
+		idle[i], err = net.Dial("tcp", address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = idle[i].Close() }) // It has sent nothing.
+	}
+	for i, conn := range idle[:len(idle)-peer.MaxHandshakes] {
+		_ = conn.SetReadDeadline(beforeTimeouts) // The read tells.
+		if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+			t.Fatalf("idle connection %d was not closed: %v", i, err)
+		}
+	}
+	if !echoes(established, nil) || !echoes(port.Dial(address, "echo", time.Minute)) {
+		t.Error("a node has lost its connection, or cannot make another")
 	}
 }
