@@ -112,13 +112,16 @@ func (s *Server) configGet(c *command.Context, args [][]byte) error {
 	}
 	shown := map[string]string{} // each name chosen, and how to spell it
 	for _, arg := range args[2:] {
-		pattern := string(bytes.ToLower(arg))
+		pattern, err := glob.Compile(bytes.ToLower(arg))
+		if err != nil {
+			return err
+		}
 		for name := range values {
-			if _, done := shown[name]; done || !glob.Match(pattern, name) {
+			if _, done := shown[name]; done || !pattern.Match([]byte(name)) {
 				continue
 			}
 			shown[name] = name
-			if pattern == name {
+			if command.Is(arg, name) {
 				shown[name] = string(arg)
 			}
 		}

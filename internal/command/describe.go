@@ -45,8 +45,11 @@ func commandList(c *Context, args [][]byte) error {
 	case len(args) != 5 || !Is(args[2], "filterby"):
 		return ErrSyntax
 	case Is(args[3], "pattern"):
-		pattern := string(bytes.ToLower(args[4]))
-		chosen = func(cmd *Command) bool { return glob.Match(pattern, cmd.FullName) }
+		pattern, err := glob.Compile(bytes.ToLower(args[4]))
+		if err != nil {
+			return err
+		}
+		chosen = func(cmd *Command) bool { return pattern.Match([]byte(cmd.FullName)) }
 	case Is(args[3], "aclcat"):
 		category := "@" + string(bytes.ToLower(args[4]))
 		chosen = func(cmd *Command) bool { return slices.Contains(cmd.ACL.Names(), category) }

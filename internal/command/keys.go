@@ -92,9 +92,13 @@ func parseCopy(o *op.Copy, args [][]byte) (err error) {
 }
 
 func listKeys(c *Context, space *state.Space, args [][]byte) error {
+	pattern, err := glob.Compile(args[1])
+	if err != nil {
+		return err
+	}
 	mark, n := c.Out.Mark(), 0
 	space.Scan(0, space.Len(), func(key state.Key) {
-		if glob.Match(args[1], key.Name()) {
+		if !c.full() && pattern.Match(key.Name()) {
 			c.Out.Bulk(key.Name())
 			n++
 		}

@@ -20,17 +20,20 @@ const scanSyntax = "cursor [MATCH pattern] [COUNT count]"
 
 // A scanCall is a call of SCAN, ZSCAN, HSCAN or SSCAN.
 type scanCall struct {
-	cursor            uint64
-	count             int
-	pattern, typeName []byte
-	filtered, typed   bool // whether each of the two was given
-	noValues          bool
+	cursor   uint64
+	count    int
+	pattern  *glob.Pattern // nil without MATCH
+	typeName []byte
+	typed    bool // TYPE was given
+	noValues bool
 
 	found [][]byte
 }
 
 // parseOptions reads what follows the cursor of the named command.
-func (s *scanCall) parseOptions(command string, args [][]byte) error {
+func (s *scanCall) parseOptions(command string, args [][]byte) (err error) {
+	var pattern []byte
+	filtered := false
 	for s.count = 10; len(args) > 0; {
 		name, taken := args[0], 2
 		switch hasValue := len(args) > 1; {
@@ -44,7 +47,7 @@ func (s *scanCall) parseOptions(command string, args [][]byte) error {
 			}
 			s.count = int(min(count, math.MaxInt32))
 		case hasValue && Is(name, "match"):
-			s.pattern, s.filtered = args[1], true
+			pattern, filtered = args[1], true
 		case hasValue && Is(name, "type") && command == "scan":
 			s.typeName, s.typed = args[1], true
 		case Is(name, "novalues") && command == "hscan":
@@ -56,10 +59,13 @@ func (s *scanCall) parseOptions(command string, args [][]byte) error {
 		}
 		args = args[taken:]
 	}
-	return nil
+	if filtered {
+		s.pattern, err = glob.Compile(pattern)
+	}
+	return err
 }
 
-func (s *scanCall) matches(name []byte) bool { return !s.filtered || glob.Match(s.pattern, name) }
+func (s *scanCall) matches(name []byte) bool { return s.pattern == nil || s.pattern.Match(name) }
 
 func (s *scanCall) reply(c *Context, next uint64) {
 	c.Out.Array(2)

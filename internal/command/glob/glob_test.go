@@ -2,6 +2,7 @@ package glob_test
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,15 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
 )
+
+func match(t *testing.T, pattern, text string) bool {
+	t.Helper()
+	p, err := glob.Compile([]byte(pattern))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Match([]byte(text))
+}
 
 func TestMatch(t *testing.T) {
 	for _, c := range []struct {
@@ -39,7 +49,7 @@ func TestMatch(t *testing.T) {
 		{`\*`, "a", false},
 		{`a\`, `a\`, true},
 	} {
-		if got := glob.Match(c.pattern, []byte(c.text)); got != c.want {
+		if got := match(t, c.pattern, c.text); got != c.want {
 			t.Errorf("Match(%q, %q) = %v, want %v", c.pattern, c.text, got, c.want)
 		}
 	}
@@ -48,8 +58,68 @@ func TestMatch(t *testing.T) {
 // A matcher that retries every star would not finish this in a lifetime.
 func TestManyStarsFinish(t *testing.T) {
 	pattern, text := strings.Repeat("a*", 200)+"b", strings.Repeat("a", 5000)
-	if glob.Match(pattern, text) || !glob.Match(pattern, text+"b") {
+	if match(t, pattern, text) || !match(t, pattern, text+"b") {
 		t.Error("the pattern must match exactly when the text ends in b")
+	}
+}
+
+// Each of these takes a matcher that backtracks a billion steps.
+func TestLongPatternOnLongText(t *testing.T) {
+	text := strings.Repeat("a", 50_000)
+	for _, pattern := range []string{
+		"*" + text[:25_000] + "b",
+		"*" + text[:25_000] + "b*",
+		"*" + strings.Repeat("a?", 12_500) + "b*",
+		"*" + strings.Repeat("[a-b]", 12_500) + "b*",
+		"*[b" + strings.Repeat("c", 25_000) + "]*",
+	} {
+		if match(t, pattern, text) || !match(t, pattern, text+"b") {
+			t.Errorf("%.20s… must match exactly when the text ends in b", pattern)
+		}
+	}
+}
+
+func TestOnlyThePlainStartOfAPatternMayBeOfAnyLength(t *testing.T) {
+	long := strings.Repeat("a", 64<<10)
+	if !match(t, long+long+"*", long+long) || !match(t, "*"+long[1:], long) {
+		t.Error("a pattern within the limit does not match")
+	}
+	if _, err := glob.Compile([]byte("*" + long)); err == nil || !strings.Contains(err.Error(), "65536") {
+		t.Errorf("past the limit: got %v", err)
+	}
+}
+
+// These patterns span several words of bits, which those sent to Redis do not.
+func TestLongPatternsAgreeWithRegexp(t *testing.T) {
+	random, matches := rand.New(rand.NewPCG(3, 4)), 0
+	const rounds = 400
+	for range rounds {
+		var pattern, text []byte
+		for range random.IntN(400) {
+			b := "aaab"[random.IntN(4)]
+			text = append(text, b)
+			switch n := random.IntN(300); {
+			case n < 5:
+				pattern, text = append(pattern, '*'), append(text, text[random.IntN(len(text)):]...)
+				text = text[:min(len(text), 2*len(pattern))]
+			case n < 6:
+				pattern = append(pattern, 'b')
+			case n < 60:
+				pattern = append(pattern, '?')
+			default:
+				pattern = append(pattern, b)
+			}
+		}
+		want := regexp.MustCompile("^" + strings.NewReplacer("*", ".*", "?", ".").Replace(string(pattern)) + "$").Match(text)
+		if got := match(t, string(pattern), string(text)); got != want {
+			t.Fatalf("%s on %s: got %v", pattern, text, got)
+		}
+		if want {
+			matches++
+		}
+	}
+	if matches < rounds/10 || matches > rounds*9/10 {
+		t.Errorf("%d of %d match, so one of the answers is hardly tested", matches, rounds)
 	}
 }
 
@@ -82,7 +152,11 @@ func TestAgreesWithRedis(t *testing.T) {
 			t.Fatal(err)
 		}
 		slices.Sort(want)
-		got := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !glob.Match(pattern, key) })
+		compiled, err := glob.Compile([]byte(pattern))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !compiled.Match([]byte(key)) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("%q matches %q, and in Redis %q", pattern, got, want)
 		}
