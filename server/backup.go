@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"sync/atomic"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
@@ -27,13 +28,18 @@ type download struct {
 	snapshot *core.Snapshot // nil if there is no backup
 	next     func() ([]byte, error, bool)
 	stop     func()
+
+	// Any goroutine may read these.
+	open   atomic.Bool
+	pieces atomic.Int64 // asked for, of all backups on the connection
 }
 
 func (d *download) end() {
 	if d.snapshot != nil {
 		d.stop()
 		d.snapshot.Release()
-		*d = download{}
+		d.snapshot, d.next, d.stop = nil, nil, nil
+		d.open.Store(false)
 	}
 }
 
@@ -55,6 +61,7 @@ func startBackup(c *conn, _ [][]byte) error {
 	d := &c.download
 	d.end()
 	d.snapshot = snapshot
+	d.open.Store(true)
 	d.next, d.stop = iter.Pull2(func(yield func([]byte, error) bool) {
 		if err := backup.Write(pieceWriter(yield), snapshot.Save); err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			yield(nil, err)
@@ -71,6 +78,7 @@ func readBackup(c *conn, _ [][]byte) error {
 	piece, err, more := c.download.next()
 	if more && err == nil {
 		c.Out.Bulk(piece)
+		c.download.pieces.Add(1)
 		return nil
 	}
 	c.download.end()

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
@@ -12,16 +13,24 @@ import (
 // and so the wait of other clients.
 const maxBatch = 1024
 
+// maxVersions bounds how often in a batch a write follows a read that may be
+// long. Each time, the read may keep a version of a value that the write changes.
+const maxVersions = 64
+
 // A call is one command of a batch.
 type call struct {
 	cmd  *command.Command // nil if it was refused
 	args [][]byte
 	err  error // the reply, where that was known before the batch ran
-	mark int   // of a local command in a transaction: where its reply belongs
 }
+
+func (c *call) mayBeLong() bool { return c.cmd != nil && c.cmd.MayBeLong() }
 
 // add appends a command to the batch.
 func (w *workspace) add(cmd *command.Command, args [][]byte, space int) {
+	if n := len(w.calls); n > 0 && w.calls[n-1].cmd != cmd && w.calls[n-1].mayBeLong() && cmd.MayWrite() {
+		w.versions++
+	}
 	call, step := w.extend()
 	call.cmd, call.args, step.Space = cmd, args, space
 	call.err = w.Prepare(step, cmd, args)
@@ -50,12 +59,13 @@ func (c *conn) runBatch() {
 	if err := c.do(); err != nil {
 		c.runWithoutWrites(err)
 	}
+	c.insertLateReplies()
 	c.stopwatch.recordLatency(len(c.calls))
 	c.endBatch()
 }
 
 func (c *conn) do() error {
-	c.batch.Observer, c.Limit = c, c.replyRoom()
+	c.batch.Observer, c.Limit, c.Room = c, c.replyLimit(), c.server.readers.batchRoom(c.socket.Unread())
 	return c.server.db.Do(&c.batch)
 }
 
@@ -92,12 +102,16 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 		c.fail(call.err)
 		return
 	case call.cmd.Local != nil:
-		call.mark = c.Out.Mark()
+		c.late = append(c.late, lateReply{mark: c.Out.Mark(), call: call})
 		return
 	case call.err != nil:
 		err = call.err
 	}
-	if err := c.Reply(call.cmd, call.args, c.batch.Steps[step].Op, space, c.batch.Time, err); err != nil {
+	switch err := c.Reply(call.cmd, call.args, c.batch.Steps[step].Op, space, c.batch.Time, err); {
+	case err == nil:
+	case errors.Is(err, command.ErrLong):
+		c.late = append(c.late, lateReply{mark: c.Out.Mark(), read: c.PutOff(call.cmd, call.args, space)})
+	default:
 		c.fail(err)
 	}
 	if step == len(c.calls)-1 || c.stopwatch.everything || !call.cmd.Is(command.Fast) {
@@ -124,6 +138,6 @@ func (c *conn) endBatch() {
 			c.server.memory.Freed()
 		}
 	}
-	c.calls = c.calls[:0]
+	c.calls, c.versions = c.calls[:0], 0
 	c.batch.Reset()
 }

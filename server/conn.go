@@ -1,8 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 
 	"github.com/tiebreakdb/tiebreak/internal/net/resp"
@@ -13,14 +15,15 @@ import (
 var (
 	errHangUp = errors.New("the server ended the connection")
 	errUnread = errors.New("the client leaves too many replies unread")
-	errUnsent = errors.New("the client sent too much while it was blocked")
+	errUnsent = errors.New("the client sent too much behind a blocked command or a long reply")
 )
 
 // maxUnreadBeforeAuth keeps strangers from filling memory with error replies.
 const maxUnreadBeforeAuth = 1 << 20
 
 // A conn is one client's connection. It belongs to the goroutine that runs
-// serve. Other goroutines may use only its client and its socket.
+// serve. Other goroutines may use only its client, its socket, and what
+// its download allows.
 type conn struct {
 	// The workspace is nil while the client is idle, and never in a handler.
 	*workspace
@@ -35,6 +38,8 @@ type conn struct {
 	resp3     bool
 	tx        transaction
 	waiter    *waiter  // the command on which the client is blocked, if any
+	paused    bool     // a long reply is being sent, and further commands wait for it
+	heldInput int      // the bytes of input that readers.queued counts
 	ending    error    // once set, no further command runs
 	download  download // of LB.BACKUP
 }
@@ -42,7 +47,7 @@ type conn struct {
 func newConn(s *Server, id int64, netConn net.Conn) *conn {
 	c := &conn{
 		server: s,
-		socket: socket.New(netConn),
+		socket: socket.New(netConn, &s.readers.queued),
 		client: client{id: id, remote: netConn.RemoteAddr().String(), local: netConn.LocalAddr().String(), opened: s.uptime()},
 
 		maxUnread: maxUnreadBeforeAuth,
@@ -54,6 +59,11 @@ func newConn(s *Server, id int64, netConn net.Conn) *conn {
 
 func (c *conn) serve() {
 	err := c.socket.Run(c)
+	// The client has sent all, but its last commands may be waiting for a long reply.
+	for errors.Is(err, io.EOF) && c.paused && c.socket.Drain() == nil {
+		c.Buffer()
+		err = cmp.Or(c.Received(0), err)
+	}
 	if errors.Is(err, errUnread) || errors.Is(err, errUnsent) {
 		c.server.options.Logger.Warn("closed a connection", "client", c.client.remote, "reason", err)
 		c.socket.Abort()
@@ -65,6 +75,7 @@ func (c *conn) serve() {
 	}
 	c.unblock()
 	c.download.end()
+	c.holdInput(0)
 	c.workspace = nil
 	_ = c.socket.Close() // There is nobody left to tell.
 	c.server.forget(c)
@@ -94,7 +105,8 @@ func (c *conn) Received(n int) error {
 		return errHangUp
 	}
 	c.input = c.input[:len(c.input)+n]
-	if n > 0 || c.waiter != nil {
+	if n > 0 || c.waiter != nil || c.paused {
+		c.paused = c.socket.Streaming()
 		c.stopwatch.start(c.server, &c.client)
 		c.resume()
 		c.runInput()
@@ -103,13 +115,25 @@ func (c *conn) Received(n int) error {
 	if len(c.input) > resp.Trusted.Command {
 		c.end(errUnsent)
 	}
+	if c.paused {
+		c.holdInput(cap(c.input))
+	} else if c.heldInput > 0 {
+		c.holdInput(0)
+	}
 	c.returnWorkspace()
 	return c.ending
 }
 
-// runInput runs the whole commands in the input, as far as one that blocks.
+// holdInput counts that much input as memory that the client holds by not reading.
+func (c *conn) holdInput(bytes int) {
+	c.server.readers.queued.Add(int64(bytes - c.heldInput))
+	c.heldInput = bytes
+}
+
+// runInput runs the whole commands in the input, as far as one that blocks or a
+// batch with a long read.
 func (c *conn) runInput() {
-	for c.waiter == nil && c.ending == nil {
+	for c.waiter == nil && !c.paused && c.ending == nil {
 		if len(c.calls) == 0 {
 			c.args = c.args[:0]
 			if len(c.Out.Buffer) >= flushSize {
@@ -143,7 +167,7 @@ func (c *conn) flush() {
 	if len(c.Out.Buffer) == 0 {
 		return
 	}
-	if len(c.Out.Buffer) > c.replyRoom() || errors.Is(c.ending, errUnread) {
+	if len(c.Out.Buffer) > c.replyLimit() || errors.Is(c.ending, errUnread) {
 		c.ending = errUnread
 	} else if c.client.id <= c.server.hungUp.Load() && c.socket.Aborted() {
 		c.end(errHangUp) // The replies may be a follower's by now.
@@ -153,19 +177,5 @@ func (c *conn) flush() {
 	c.Out.Rewind(0)
 }
 
-// replyRoom returns how many more bytes of replies the client may leave unread.
-func (c *conn) replyRoom() int { return c.maxUnread - c.socket.Unread() }
-
-// drain sends the replies so far and waits until the network has taken them. A
-// local command streams a long reply by calling it after each piece. If that
-// command then fails, the connection ends, since half a reply cannot be taken back.
-func (c *conn) drain() error {
-	c.flush()
-	c.streamed = true
-	if c.socket.Aborted() {
-		c.end(errHangUp)
-	} else if err := c.socket.Drain(); err != nil {
-		c.end(err)
-	}
-	return c.ending
-}
+// replyLimit returns how many more bytes of replies the client may leave unread.
+func (c *conn) replyLimit() int { return c.maxUnread - c.socket.Unread() }

@@ -35,7 +35,7 @@ func (c *conn) dispatch(args [][]byte) {
 		}
 	default:
 		c.add(cmd, args, c.space)
-		if len(c.calls) >= maxBatch || cmd.MayBlock() {
+		if len(c.calls) >= maxBatch || c.versions >= maxVersions || cmd.MayBlock() {
 			c.runBatch()
 		}
 	}
@@ -111,10 +111,8 @@ func (c *conn) refuseHTTP() {
 
 func (c *conn) runLocal(cmd *command.Command, args [][]byte) {
 	c.client.noteCommand(cmd)
-	c.Limit, c.streamed = c.replyRoom(), false
-	if err := c.RunLocal(cmd, args); err != nil && c.streamed {
-		c.end(err)
-	} else if err != nil {
+	c.Limit = c.replyLimit()
+	if err := c.RunLocal(cmd, args); err != nil {
 		c.fail(err)
 	}
 	c.server.counters.calls[cmd.ID].Add(1)
@@ -125,7 +123,7 @@ func (c *conn) runLocal(cmd *command.Command, args [][]byte) {
 // fail answers a command that has failed with err.
 func (c *conn) fail(err error) {
 	switch {
-	case errors.Is(err, command.ErrTooLong):
+	case errors.Is(err, command.ErrOverLimit):
 		c.end(errUnread)
 	case errors.Is(err, command.ErrWouldBlock):
 		c.block()

@@ -125,7 +125,7 @@ func TestClientThatNeverReadsIsClosed(t *testing.T) {
 	}
 }
 
-func TestReplyIsNotBuiltFarPastTheLimit(t *testing.T) {
+func TestReplyIsNotBuiltFarAheadOfItsReader(t *testing.T) {
 	const limit, rows = 64 << 10, 256
 	s := servertest.Start(t, server.Options{ManualClock: true})
 	s.SetMaxUnread(limit)
@@ -138,16 +138,14 @@ func TestReplyIsNotBuiltFarPastTheLimit(t *testing.T) {
 		c.Do("LB.WRITE", "texts", strconv.Itoa(i), "SET", "text", strings.Repeat("x", 64<<10))
 		among += " " + strconv.Itoa(i)
 	}
-	// Each reply would have about 16 MiB.
+	// Each reply has about 16 MiB.
 	for _, command := range []string{"LB.TOP texts -1", among, "LB.PERIODS daily"} {
-		var before, after runtime.MemStats
-		c := s.Dial()
-		runtime.ReadMemStats(&before)
-		c.Write(command + "\r\n")
-		got := c.Rest()
-		runtime.ReadMemStats(&after)
-		if taken := after.TotalAlloc - before.TotalAlloc; got != "" || taken > 4<<20 {
-			t.Errorf("%.20s: took %d bytes, and sent %d", command, taken, len(got))
+		before := liveHeap()
+		c := startReading(t, s, command+"\r\nQUIT")
+		eventually(t, "the reply waits", func() bool { return s.HeldByReaders() > 0 })
+		taken := liveHeap() - before
+		if got := len(c.Rest()); got < 10<<20 || taken > 4<<20 {
+			t.Errorf("%.20s: took %d bytes, and sent %d", command, taken, got)
 		}
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/secret"
 )
 
@@ -32,7 +33,9 @@ type Options struct {
 	// command runs.
 	Password string
 	// MaxMemory, unless 0, is the size in bytes of the process's live heap above
-	// which commands that grow the data are refused.
+	// which commands that grow the data are refused. What only a snapshot or a
+	// client that has yet to read holds does not count. Clients that have stopped
+	// reading are disconnected when that passes MaxMemory too.
 	MaxMemory int64
 	// MaxClients limits the connections open at once. The default is 10,000.
 	MaxClients int
@@ -62,6 +65,7 @@ type Server struct {
 	counters counters
 	slowlog  slowlog
 	waiters  waiters
+	readers  readers
 
 	workspaces sync.Pool // of *workspace
 
@@ -100,6 +104,9 @@ func New(db *engine.DB, options Options) *Server {
 	}
 	if options.MaxMemory > 0 {
 		s.memory = memory.NewLimit(options.MaxMemory)
+		s.memory.Exempt(func() int64 { return paged.Pinned() + s.readers.held() })
+		s.readers.limit = options.MaxMemory
+		s.watchReaders()
 	}
 	s.commands = s.newTable()
 	s.statsSource = s.readCounters
@@ -214,6 +221,9 @@ func (s *Server) Close() error {
 	s.running.Wait()
 	s.stopListening()
 	s.stopFollowing()
+	if s.readers.stop != nil {
+		s.readers.stop()
+	}
 	return err
 }
 

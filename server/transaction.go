@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -160,32 +159,8 @@ func exec(c *conn, _ [][]byte) error {
 	if len(c.calls) > 0 {
 		c.stopwatch.recordLatency(len(c.calls))
 	}
-	c.spliceLocalCalls()
+	c.insertLateReplies()
 	return nil
 }
 
 func growsData(call call) bool { return call.cmd.Is(command.Grows) }
-
-// spliceLocalCalls runs the local commands of a transaction that has been
-// applied, and puts each reply in its place. They wait until now because they
-// may take the lock themselves.
-func (c *conn) spliceLocalCalls() {
-	first := slices.IndexFunc(c.calls, func(call call) bool { return call.cmd.Local != nil })
-	if first < 0 || c.ending != nil {
-		return
-	}
-	done := c.calls[first].mark
-	rest := bytes.Clone(c.Out.Buffer[done:])
-	c.Out.Rewind(done)
-	for _, call := range c.calls[first:] {
-		if c.ending != nil {
-			return
-		}
-		if call.cmd.Local != nil {
-			c.Out.Buffer = append(c.Out.Buffer, rest[:call.mark-done]...)
-			rest, done = rest[call.mark-done:], call.mark
-			c.runLocal(call.cmd, call.args)
-		}
-	}
-	c.Out.Buffer = append(c.Out.Buffer, rest...)
-}

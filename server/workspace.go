@@ -22,13 +22,14 @@ type workspace struct {
 	home     []byte // where the input is, unless it needs more room
 	input    []byte // received and not yet framed
 	outgrown bool   // the input has been longer than keepSize
-	streamed bool   // part of the running command's reply is sent
 
 	// The batch being built. A call, and the step of the same index, is one
 	// command; its arguments are slices of the input, listed in args.
-	args  [][]byte
-	calls []call
-	batch core.Batch
+	args     [][]byte
+	calls    []call
+	batch    core.Batch
+	late     []lateReply
+	versions int // see maxVersions
 
 	stopwatch stopwatch
 }

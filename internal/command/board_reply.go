@@ -8,6 +8,9 @@ import (
 
 // replyRows writes the rows of c.view at the positions from up to but excluding to.
 func (c *Context) replyRows(from, to int) {
+	if c.long(to - from) {
+		return
+	}
 	c.Out.Array(to - from)
 	for row := range c.view.Walk(from, to) {
 		c.replyRow(row, &c.view.query)

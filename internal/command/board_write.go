@@ -13,7 +13,7 @@ import (
 
 var boardWriteCommands = []Command{
 	{
-		Name: "lb.create", Arity: -3, Flags: Grows, Keys: OneKey(Written), write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
+		Name: "lb.create", Arity: -3, Flags: Grows, Keys: oneKey(Written), write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
 		Syntax: "key <BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits>]... [TIES <FIRST|LAST|MEMBER>] " +
 			"[RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
 			"[ZONE name] [RETAIN n] [CARRY] [TEAMS n] [ADOPT]",
@@ -25,23 +25,23 @@ var boardWriteCommands = []Command{
 		Summary: "Writes fields of a member's row, and returns its rank.",
 	},
 	{
-		Name: "lb.del", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.DeleteRows),
+		Name: "lb.del", Arity: -3, Keys: oneKey(Written), write: editsMembers(op.DeleteRows),
 		Syntax: "key member...", Summary: "Deletes members' rows from the open periods.",
 	},
 	{
-		Name: "lb.hide", Arity: -3, Flags: Grows, Keys: OneKey(Written), write: editsMembers(op.Hide),
+		Name: "lb.hide", Arity: -3, Flags: Grows, Keys: oneKey(Written), write: editsMembers(op.Hide),
 		Syntax: "key member...", Summary: "Takes members out of the ranking, and keeps their rows.",
 	},
 	{
-		Name: "lb.show", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.Show),
+		Name: "lb.show", Arity: -3, Keys: oneKey(Written), write: editsMembers(op.Show),
 		Syntax: "key member...", Summary: "Puts hidden members back into the ranking.",
 	},
 	{
-		Name: "lb.join", Arity: -4, Flags: Grows, Keys: OneKey(Written), write: editsMembers(op.Join),
+		Name: "lb.join", Arity: -4, Flags: Grows, Keys: oneKey(Written), write: editsMembers(op.Join),
 		Syntax: "key team member...", Summary: "Puts members into a team.",
 	},
 	{
-		Name: "lb.leave", Arity: -3, Keys: OneKey(Written), write: editsMembers(op.Leave),
+		Name: "lb.leave", Arity: -3, Keys: oneKey(Written), write: editsMembers(op.Leave),
 		Syntax: "key member...", Summary: "Takes members out of their teams.",
 	},
 	{

@@ -39,7 +39,7 @@ type Command struct {
 	// adds the rest.
 	ACL acl.Categories
 
-	// read runs under the DB's lock.
+	// read runs under the DB's lock or, as a LongRead, on a space that has only its keys.
 	read readFunc
 	// member, unless 0, is the argument that names the row that read looks up in
 	// the value at args[1], so that a batch can prefetch it. For a write, op.Hint
@@ -84,6 +84,9 @@ func (cmd *Command) Is(f Flags) bool { return cmd.Flags&f != 0 }
 
 // MayWrite reports whether the command can change data.
 func (cmd *Command) MayWrite() bool { return cmd.write != nil }
+
+// MayBeLong reports whether the command is a read that can take many rows.
+func (cmd *Command) MayBeLong() bool { return cmd.read != nil && cmd.Keys != nil && !cmd.Is(Fast) }
 
 // MayBlock reports whether the command can wait for something to pop.
 func (cmd *Command) MayBlock() bool { return cmd.write != nil && cmd.write.blocking }

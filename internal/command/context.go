@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"math"
 
@@ -29,8 +28,10 @@ type Context struct {
 
 	// Out takes the replies, in the caller's version of the protocol.
 	Out resp.Writer
-	// Limit is the most bytes that Out may hold. See ErrTooLong.
+	// Limit is the most bytes that Out may hold. See ErrOverLimit.
 	Limit int
+	// Room is how many bytes Out may hold before even short reads are put off. See ErrLong.
+	Room int
 	// Wait belongs to the last blocking command that was prepared. See ErrWouldBlock.
 	Wait Wait
 
@@ -39,24 +40,28 @@ type Context struct {
 	ops     []opPool     // by command
 	entries []zset.Entry // of a range, on their way into the reply
 	view    boardRead
+
+	// Of the running handler. See Context.full.
+	mayPutOff bool // it is a read under the lock, and can become a LongRead
+	checkAt   int  // the length of Out past which it must send or stop
+	stopped   bool // it has been told to return, so its reply is incomplete
+	sink      Sink // only in a LongRead
 }
 
 // NewContext returns a Context for the commands of t, with no limit on replies.
 func NewContext(t *Table) *Context {
-	return &Context{Limit: math.MaxInt, table: t, ops: make([]opPool, len(t.all))}
+	return &Context{Limit: math.MaxInt, Room: math.MaxInt, table: t, ops: make([]opPool, len(t.all))}
 }
 
 // These end a command without a reply, and leave the answer to its caller.
 var (
-	// ErrTooLong says that the replies have passed Context.Limit. A write has been applied.
-	ErrTooLong = errors.New("the reply is too long")
+	// ErrOverLimit says that the replies have passed Context.Limit. A write has been applied.
+	ErrOverLimit = errors.New("the reply is too long")
+	// ErrLong says that a read must go on without the lock. See Context.PutOff.
+	ErrLong = errors.New("the read is long")
 	// ErrWouldBlock says that a blocking command has found nothing to pop.
 	ErrWouldBlock = errors.New("the command would block")
 )
-
-// full reports whether the replies are past their limit, so that writing more is
-// of no use. A handler whose reply can outgrow the data asks as it goes.
-func (c *Context) full() bool { return len(c.Out.Buffer) > c.Limit }
 
 // Prepare fills in the step that carries out a command, but for its space. After
 // an error the step does nothing, and the error must be passed to Reply. The
@@ -81,34 +86,64 @@ func (c *Context) Recycle(cmd *Command) { c.ops[cmd.ID].used = 0 }
 // with the error of Prepare or of the step's operation o. It carries out a read,
 // and writes the command's reply. If it returns an error it has written nothing.
 func (c *Context) Reply(cmd *Command, args [][]byte, o op.Op, space *state.Space, now int64, err error) error {
-	if err != nil {
+	switch {
+	case err != nil:
 		return firstError(err, space)
+	case o != nil:
+		return c.replyWrite(cmd, o)
 	}
-	mark := c.Out.Mark()
-	if o != nil {
-		err = cmd.write.reply(c, o)
-	} else {
-		c.now = now
-		err = cmd.read(c, space, args)
+	return c.read(cmd, args, space, now, cmd.Keys != nil)
+}
+
+func (c *Context) replyWrite(cmd *Command, o op.Op) error {
+	mark := c.startHandler(false)
+	return c.endHandler(mark, cmd.write.reply(c, o))
+}
+
+func (c *Context) read(cmd *Command, args [][]byte, space *state.Space, now int64, mayPutOff bool) error {
+	c.now = now
+	mark := c.startHandler(mayPutOff)
+	if mayPutOff && mark > c.Room {
+		return ErrLong
 	}
-	if err != nil || c.full() {
-		return c.dropReply(mark, firstError(err, space))
+	err := cmd.read(c, space, args)
+	if err != nil {
+		err = firstError(err, space)
 	}
-	return nil
+	return c.endHandler(mark, err)
 }
 
 // RunLocal runs a command that has a Local handler. If it returns an error it
 // has written nothing.
 func (c *Context) RunLocal(cmd *Command, args [][]byte) error {
-	mark := c.Out.Mark()
-	if err := cmd.Local(c, args); err != nil || c.full() {
-		return c.dropReply(mark, err)
-	}
-	return nil
+	mark := c.startHandler(false)
+	err := cmd.Local(c, args)
+	// EXEC runs other handlers, and may have sent some of Out.
+	c.stopped = false
+	return c.endHandler(min(mark, c.Out.Mark()), err)
 }
 
-// dropReply drops a reply that failed with err or, if that is nil, is too long.
-func (c *Context) dropReply(mark int, err error) error {
-	c.Out.Rewind(min(mark, c.Out.Mark())) // An export has sent some of Out.
-	return cmp.Or(err, ErrTooLong)
+// startHandler returns the mark at which the reply starts.
+func (c *Context) startHandler(mayPutOff bool) (mark int) {
+	mark = c.Out.Mark()
+	c.mayPutOff, c.stopped, c.checkAt = mayPutOff, false, c.Limit
+	if mayPutOff {
+		c.checkAt = min(c.Limit, mark+longBytes)
+	}
+	return mark
+}
+
+// endHandler drops the reply unless it is whole and within the limit.
+func (c *Context) endHandler(mark int, err error) error {
+	switch {
+	case err != nil:
+	case c.stopped && c.mayPutOff:
+		err = ErrLong
+	case len(c.Out.Buffer) > c.Limit:
+		err = ErrOverLimit
+	default:
+		return nil
+	}
+	c.Out.Rewind(mark)
+	return err
 }

@@ -16,23 +16,23 @@ const (
 const expireSyntax = " [NX|XX|GT|LT]"
 
 var expiryCommands = []Command{
-	{Name: "expire", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(inSeconds.parseExpire, replyExpire),
+	{Name: "expire", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(inSeconds.parseExpire, replyExpire),
 		Syntax: "key seconds" + expireSyntax, Summary: "Makes a key expire in some seconds."},
-	{Name: "pexpire", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(inMillis.parseExpire, replyExpire),
+	{Name: "pexpire", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(inMillis.parseExpire, replyExpire),
 		Syntax: "key milliseconds" + expireSyntax, Summary: "Makes a key expire in some milliseconds."},
-	{Name: "expireat", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(atSeconds.parseExpire, replyExpire),
+	{Name: "expireat", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(atSeconds.parseExpire, replyExpire),
 		Syntax: "key unix-seconds" + expireSyntax, Summary: "Makes a key expire at a Unix time."},
-	{Name: "pexpireat", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(atMillis.parseExpire, replyExpire),
+	{Name: "pexpireat", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(atMillis.parseExpire, replyExpire),
 		Syntax: "key unix-milliseconds" + expireSyntax, Summary: "Makes a key expire at a Unix time in milliseconds."},
-	{Name: "persist", Arity: 2, Flags: Fast, Keys: OneKey(Written), write: writes(parsePersist, replyExpire),
+	{Name: "persist", Arity: 2, Flags: Fast, Keys: oneKey(Written), write: writes(parsePersist, replyExpire),
 		Syntax: "key", Summary: "Removes a key's expiry."},
-	{Name: "ttl", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: inSeconds.read,
+	{Name: "ttl", Arity: 2, Flags: Fast, Keys: oneKey(Read), read: inSeconds.read,
 		Syntax: "key", Summary: "Returns the seconds until a key expires."},
-	{Name: "pttl", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: inMillis.read,
+	{Name: "pttl", Arity: 2, Flags: Fast, Keys: oneKey(Read), read: inMillis.read,
 		Syntax: "key", Summary: "Returns the milliseconds until a key expires."},
-	{Name: "expiretime", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: atSeconds.read,
+	{Name: "expiretime", Arity: 2, Flags: Fast, Keys: oneKey(Read), read: atSeconds.read,
 		Syntax: "key", Summary: "Returns the Unix time at which a key expires."},
-	{Name: "pexpiretime", Arity: 2, Flags: Fast, Keys: OneKey(Read), read: atMillis.read,
+	{Name: "pexpiretime", Arity: 2, Flags: Fast, Keys: oneKey(Read), read: atMillis.read,
 		Syntax: "key", Summary: "Returns the Unix time in milliseconds at which a key expires."},
 }
 

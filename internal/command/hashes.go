@@ -1,6 +1,7 @@
 package command
 
 import (
+	"iter"
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
@@ -12,37 +13,37 @@ import (
 const errInfiniteIncrement = Error("ERR value is NaN or Infinity")
 
 var hashCommands = []Command{
-	{Name: "hset", Arity: -4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSet, replyHSet),
+	{Name: "hset", Arity: -4, Flags: Fast | Grows, Keys: oneKey(Written), write: writes(parseHSet, replyHSet),
 		Syntax: "key <field value>...", Summary: "Sets fields of a hash."},
-	{Name: "hmset", Arity: -4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSet, replyOK[op.HSet]),
+	{Name: "hmset", Arity: -4, Flags: Fast | Grows, Keys: oneKey(Written), write: writes(parseHSet, replyOK[op.HSet]),
 		Syntax: "key <field value>...", Summary: "Sets fields of a hash, and replies OK."},
-	{Name: "hsetnx", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseHSetNX, replyHSet),
+	{Name: "hsetnx", Arity: 4, Flags: Fast | Grows, Keys: oneKey(Written), write: writes(parseHSetNX, replyHSet),
 		Syntax: "key field value", Summary: "Sets a field that a hash does not have yet."},
-	{Name: "hdel", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(parseHDel, func(c *Context, o *op.HDel) { c.Out.Int(o.Removed) }),
+	{Name: "hdel", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(parseHDel, func(c *Context, o *op.HDel) { c.Out.Int(o.Removed) }),
 		Syntax: "key field...", Summary: "Removes fields from a hash."},
-	{Name: "hincrby", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: writes(parseHIncr, func(c *Context, o *op.HIncr) { c.Out.Int64(o.Sum) }),
+	{Name: "hincrby", Arity: 4, Flags: Fast | Grows, Keys: oneKey(Read | Written), write: writes(parseHIncr, func(c *Context, o *op.HIncr) { c.Out.Int64(o.Sum) }),
 		Syntax: "key field increment", Summary: "Adds an integer to a field."},
-	{Name: "hincrbyfloat", Arity: 4, Flags: Fast | Grows, Keys: OneKey(Read | Written), write: writes(parseHIncrFloat, func(c *Context, o *op.HIncrFloat) { c.Out.Bulk(o.Sum) }),
+	{Name: "hincrbyfloat", Arity: 4, Flags: Fast | Grows, Keys: oneKey(Read | Written), write: writes(parseHIncrFloat, func(c *Context, o *op.HIncrFloat) { c.Out.Bulk(o.Sum) }),
 		Syntax: "key field increment", Summary: "Adds a float to a field."},
-	{Name: "hget", Arity: 3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readHash, hget),
+	{Name: "hget", Arity: 3, Flags: Fast, Keys: oneKey(Read), read: readsTable(readHash, hget),
 		Syntax: "key field", Summary: "Returns a field's value."},
-	{Name: "hmget", Arity: -3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readHash, hmget),
+	{Name: "hmget", Arity: -3, Flags: Fast, Keys: oneKey(Read), read: readsTable(readHash, hmget),
 		Syntax: "key field...", Summary: "Returns the values of several fields."},
-	{Name: "hexists", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, tableHas),
+	{Name: "hexists", Arity: 3, Flags: Fast, Keys: oneKey(Inspected), read: readsTable(readHash, tableHas),
 		Syntax: "key field", Summary: "Tells whether a hash has a field."},
-	{Name: "hstrlen", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, hstrlen),
+	{Name: "hstrlen", Arity: 3, Flags: Fast, Keys: oneKey(Inspected), read: readsTable(readHash, hstrlen),
 		Syntax: "key field", Summary: "Returns the length of a field's value."},
-	{Name: "hlen", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readHash, tableLen),
+	{Name: "hlen", Arity: 2, Flags: Fast, Keys: oneKey(Inspected), read: readsTable(readHash, tableLen),
 		Syntax: "key", Summary: "Counts the fields of a hash."},
-	{Name: "hgetall", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hgetall),
+	{Name: "hgetall", Arity: 2, Keys: oneKey(Read), read: readsTable(readHash, hgetall),
 		Syntax: "key", Summary: "Returns all fields of a hash, with their values."},
-	{Name: "hkeys", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hkeys),
+	{Name: "hkeys", Arity: 2, Keys: oneKey(Read), read: readsTable(readHash, hkeys),
 		Syntax: "key", Summary: "Returns all fields of a hash."},
-	{Name: "hvals", Arity: 2, Keys: OneKey(Read), read: readsTable(readHash, hvals),
+	{Name: "hvals", Arity: 2, Keys: oneKey(Read), read: readsTable(readHash, hvals),
 		Syntax: "key", Summary: "Returns all values of a hash."},
-	{Name: "hrandfield", Arity: -2, Keys: OneKey(Read), read: hrandfield,
+	{Name: "hrandfield", Arity: -2, Keys: oneKey(Read), read: hrandfield,
 		Syntax: "key [count [WITHVALUES]]", Summary: "Returns fields at random."},
-	{Name: "hscan", Arity: -3, Keys: OneKey(Read), read: hscan,
+	{Name: "hscan", Arity: -3, Keys: oneKey(Read), read: hscan,
 		Syntax: "key " + scanSyntax + " [NOVALUES]", Summary: "Walks the fields of a hash, a few in each call."},
 }
 
@@ -138,9 +139,18 @@ func tableHas(c *Context, t *hash.Table, names [][]byte) {
 
 func tableLen(c *Context, t *hash.Table, _ [][]byte) { c.Out.Int(t.Len()) }
 
+// tableEntries yields all entries of t, or fewer if the handler must return.
+func (c *Context) tableEntries(t *hash.Table) iter.Seq[hash.Entry] {
+	return func(yield func(hash.Entry) bool) {
+		if !c.long(t.Len()) {
+			t.All(func(entry hash.Entry) bool { return !c.full() && yield(entry) })
+		}
+	}
+}
+
 func hgetall(c *Context, h *hash.Table, _ [][]byte) {
 	c.Out.Map(h.Len())
-	for entry := range h.All {
+	for entry := range c.tableEntries(h) {
 		c.Out.Bulk(entry.Name)
 		c.Out.Bulk(entry.Value)
 	}
@@ -148,14 +158,14 @@ func hgetall(c *Context, h *hash.Table, _ [][]byte) {
 
 func hkeys(c *Context, h *hash.Table, _ [][]byte) {
 	c.Out.Array(h.Len())
-	for entry := range h.All {
+	for entry := range c.tableEntries(h) {
 		c.Out.Bulk(entry.Name)
 	}
 }
 
 func hvals(c *Context, h *hash.Table, _ [][]byte) {
 	c.Out.Array(h.Len())
-	for entry := range h.All {
+	for entry := range c.tableEntries(h) {
 		c.Out.Bulk(entry.Value)
 	}
 }

@@ -16,7 +16,7 @@ var keyCommands = []Command{
 		Syntax: "key...", Summary: "Deletes keys, as DEL does."},
 	{Name: "exists", Arity: -2, Flags: Fast, Keys: AllKeys(Inspected), read: countExisting,
 		Syntax: "key...", Summary: "Counts how many of the keys exist."},
-	{Name: "type", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: keyType,
+	{Name: "type", Arity: 2, Flags: Fast, Keys: oneKey(Inspected), read: keyType,
 		Syntax: "key", Summary: "Returns the type of a key's value."},
 	{Name: "rename", Arity: 3, Flags: Fast, ACL: acl.Slow, Keys: renamedKeys, write: writes(parseRename, replyOK[op.Rename]),
 		Syntax: "key newkey", Summary: "Renames a key, and replaces any key of the new name."},

@@ -30,8 +30,8 @@ func keyAt(index int, access Access) KeySpec {
 	return KeySpec{first: index, last: index, step: 1, access: access}
 }
 
-// OneKey declares that the first argument is a key.
-func OneKey(access Access) []KeySpec { return []KeySpec{keyAt(1, access)} }
+// oneKey declares that the first argument is a key.
+func oneKey(access Access) []KeySpec { return []KeySpec{keyAt(1, access)} }
 
 // writtenKey declares that the first argument is a key that is written, and
 // that is read too if readOption follows the second argument.

@@ -52,14 +52,17 @@ func (s sample) reply(c *Context, n int, write func(i int, layout entryLayout)) 
 	case s.single:
 		write(rand.IntN(n), namesOnly)
 	case s.count >= 0 || n == 0:
-		chosen := distinct(n, int(min(max(s.count, 0), int64(n))))
-		layout := c.startEntries(len(chosen), s.pairs)
-		for _, i := range chosen {
-			write(i, layout)
+		count := int(min(max(s.count, 0), int64(n)))
+		if c.long(count) || !c.reserve(count*bytesPerDraw) {
+			return nil
+		}
+		layout := c.startEntries(count, s.pairs)
+		for chosen := distinct(n, count); len(chosen) > 0 && !c.full(); chosen = chosen[1:] {
+			write(chosen[0], layout)
 		}
 	case -s.count > mostRepeats:
 		return errTooManyRepeats
-	default:
+	case !c.long(int(-s.count)):
 		layout := c.startEntries(int(-s.count), s.pairs)
 		for left := -s.count; left > 0 && !c.full(); left-- {
 			write(rand.IntN(n), layout)
@@ -67,6 +70,9 @@ func (s sample) reply(c *Context, n int, write func(i int, layout entryLayout)) 
 	}
 	return nil
 }
+
+// bytesPerDraw is about what distinct takes for each number that it draws.
+const bytesPerDraw = 40
 
 // distinct draws count different numbers below n in O(count): it is the start
 // of a Fisher–Yates shuffle that stores only the places it has disturbed.

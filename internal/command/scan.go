@@ -70,13 +70,9 @@ func (s *scanCall) matches(name []byte) bool { return s.pattern == nil || s.patt
 func (s *scanCall) reply(c *Context, next uint64) {
 	c.Out.Array(2)
 	c.Out.BulkString(strconv.FormatUint(next, 10))
-	c.bulks(s.found)
-}
-
-func (c *Context) bulks(list [][]byte) {
-	c.Out.Array(len(list))
-	for _, item := range list {
-		c.Out.Bulk(item)
+	c.Out.Array(len(s.found))
+	for i := 0; i < len(s.found) && !c.full(); i++ {
+		c.Out.Bulk(s.found[i])
 	}
 }
 
@@ -99,7 +95,7 @@ func scanKeys(c *Context, space *state.Space, args [][]byte) error {
 
 // scansValue makes the handler of a scan of one key, with Redis's order of
 // checks: the cursor, the key, and only if that exists the options.
-func scansValue[V any](read func(*state.Space, []byte) (V, error), scan func(*scanCall, V) (next uint64)) readFunc {
+func scansValue[V interface{ Len() int }](read func(*state.Space, []byte) (V, error), scan func(*scanCall, V) (next uint64)) readFunc {
 	return func(c *Context, space *state.Space, args [][]byte) error {
 		cursor, ok := number.ParseCursor(args[2])
 		if !ok {
@@ -117,7 +113,9 @@ func scansValue[V any](read func(*state.Space, []byte) (V, error), scan func(*sc
 		if err := s.parseOptions(commandName(args), args[3:]); err != nil {
 			return err
 		}
-		s.reply(c, scan(&s, value))
+		if rows := min(s.count, value.Len()); !c.long(rows) && c.reserve(rows*bytesPerResultRow) {
+			s.reply(c, scan(&s, value))
+		}
 		return nil
 	}
 }

@@ -7,19 +7,19 @@ import (
 )
 
 var setCommands = []Command{
-	{Name: "sadd", Arity: -3, Flags: Fast | Grows, Keys: OneKey(Written), write: writes(parseSAdd, func(c *Context, o *op.SAdd) { c.Out.Int(o.Added) }),
+	{Name: "sadd", Arity: -3, Flags: Fast | Grows, Keys: oneKey(Written), write: writes(parseSAdd, func(c *Context, o *op.SAdd) { c.Out.Int(o.Added) }),
 		Syntax: "key member...", Summary: "Adds members to a set."},
-	{Name: "srem", Arity: -3, Flags: Fast, Keys: OneKey(Written), write: writes(parseSRem, func(c *Context, o *op.SRem) { c.Out.Int(o.Removed) }),
+	{Name: "srem", Arity: -3, Flags: Fast, Keys: oneKey(Written), write: writes(parseSRem, func(c *Context, o *op.SRem) { c.Out.Int(o.Removed) }),
 		Syntax: "key member...", Summary: "Removes members from a set."},
-	{Name: "smembers", Arity: 2, Keys: OneKey(Read), read: readsTable(readSet, smembers),
+	{Name: "smembers", Arity: 2, Keys: oneKey(Read), read: readsTable(readSet, smembers),
 		Syntax: "key", Summary: "Returns all members of a set."},
-	{Name: "sismember", Arity: 3, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readSet, tableHas),
+	{Name: "sismember", Arity: 3, Flags: Fast, Keys: oneKey(Inspected), read: readsTable(readSet, tableHas),
 		Syntax: "key member", Summary: "Tells whether a set has a member."},
-	{Name: "smismember", Arity: -3, Flags: Fast, Keys: OneKey(Read), read: readsTable(readSet, smismember),
+	{Name: "smismember", Arity: -3, Flags: Fast, Keys: oneKey(Read), read: readsTable(readSet, smismember),
 		Syntax: "key member...", Summary: "Tells for each member whether a set has it."},
-	{Name: "scard", Arity: 2, Flags: Fast, Keys: OneKey(Inspected), read: readsTable(readSet, tableLen),
+	{Name: "scard", Arity: 2, Flags: Fast, Keys: oneKey(Inspected), read: readsTable(readSet, tableLen),
 		Syntax: "key", Summary: "Counts the members of a set."},
-	{Name: "sscan", Arity: -3, Keys: OneKey(Read), read: sscan,
+	{Name: "sscan", Arity: -3, Keys: oneKey(Read), read: sscan,
 		Syntax: "key " + scanSyntax, Summary: "Walks the members of a set, a few in each call."},
 }
 
@@ -43,7 +43,7 @@ func parseSRem(o *op.SRem, args [][]byte) error {
 
 func smembers(c *Context, set *hash.Table, _ [][]byte) {
 	c.Out.Set(set.Len())
-	for entry := range set.All {
+	for entry := range c.tableEntries(set) {
 		c.Out.Bulk(entry.Name)
 	}
 }

@@ -24,6 +24,10 @@ func (c *Context) Do(db *core.DB, cmd *Command, args [][]byte) error {
 	if err := db.Do(&s.batch); err != nil {
 		return cmp.Or(s.err, err)
 	}
+	if s.long != nil {
+		defer s.long.Release()
+		return c.read(cmd, args, s.long.space, s.long.now, false)
+	}
 	return c.withoutWaiting(s.err)
 }
 
@@ -34,26 +38,33 @@ type single struct {
 	cmd     *Command
 	args    [][]byte
 	err     error
+	long    *LongRead
 }
 
 // Observe implements core.Observer.
 func (s *single) Observe(_ int, space *state.Space, err error) {
 	s.err = s.context.Reply(s.cmd, s.args, s.batch.Steps[0].Op, space, s.batch.Time, cmp.Or(s.err, err))
+	if errors.Is(s.err, ErrLong) {
+		s.long = s.context.PutOff(s.cmd, s.args, space)
+	}
 }
 
 // Apply is Do for a caller that holds the lock, for writing if the command
-// writes. Nothing is logged, so a write must be part of a logged operation.
+// writes. Nothing is logged, so a write must be part of a logged operation. A
+// long read runs in place.
 func (c *Context) Apply(space *state.Space, cmd *Command, args [][]byte) error {
 	if cmd.Local != nil {
 		return errNeedsNoLock
 	}
 	defer c.Recycle(cmd)
 	var step core.Step
-	err := c.Prepare(&step, cmd, args)
-	if step.Op != nil {
-		err = step.Op.Apply(space)
+	if err := c.Prepare(&step, cmd, args); err != nil {
+		return firstError(err, space)
 	}
-	return c.withoutWaiting(c.Reply(cmd, args, step.Op, space, space.Now(), err))
+	if step.Op == nil {
+		return c.read(cmd, args, space, space.Now(), false)
+	}
+	return c.withoutWaiting(c.Reply(cmd, args, step.Op, space, space.Now(), step.Op.Apply(space)))
 }
 
 // withoutWaiting answers a command that would block as if its time were up.

@@ -91,6 +91,29 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 	return nil, ErrSyntax
 }
 
+// start reports whether the handler may work the combination out.
+func (call *combination) start(c *Context, inputs []zset.Input) bool {
+	sizes, total := make([]int, len(inputs)), 0
+	for i, in := range inputs {
+		sizes[i] = in.Sorted.Len()
+		if in.Plain != nil {
+			sizes[i] = in.Plain.Len()
+		}
+		total += sizes[i]
+	}
+	most := total // rows of the result
+	switch call.Operator {
+	case zset.Intersection:
+		most = slices.Min(sizes)
+	case zset.Difference:
+		most = sizes[0]
+	}
+	if c.long(min(total, most*len(inputs))) {
+		return false
+	}
+	return call.result == counted || c.reserve(most*bytesPerResultRow)
+}
+
 func combines(operator zset.Operator) readFunc {
 	return func(c *Context, space *state.Space, args [][]byte) error {
 		call, err := parseCombination(operator, returned, args)
@@ -98,7 +121,7 @@ func combines(operator zset.Operator) readFunc {
 			return err
 		}
 		inputs, err := space.Inputs(call.Keys)
-		if err != nil {
+		if err != nil || !call.start(c, inputs) {
 			return err
 		}
 		entries := call.Entries(inputs)
@@ -113,7 +136,7 @@ func zintercard(c *Context, space *state.Space, args [][]byte) error {
 		return err
 	}
 	inputs, err := space.Inputs(call.Keys)
-	if err != nil {
+	if err != nil || !call.start(c, inputs) {
 		return err
 	}
 	c.Out.Int64(call.Len(inputs, call.limit))

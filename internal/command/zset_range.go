@@ -120,6 +120,9 @@ func (f rangeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
+	if c.long(to - from) {
+		return nil
+	}
 	layout := c.startEntries(to-from, withScores)
 	for from < to && !c.full() {
 		n := min(rangeStep, to-from)
@@ -161,7 +164,7 @@ func (c *Context) startEntries(n int, pairs bool) entryLayout {
 }
 
 func (c *Context) sortedEntries(entries []zset.Entry, layout entryLayout) {
-	for i := range entries {
+	for i := 0; i < len(entries) && !c.full(); i++ {
 		if layout == nestedPairs {
 			c.Out.Array(2)
 		}

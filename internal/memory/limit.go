@@ -20,41 +20,52 @@ const (
 // A Limit tells whether the live heap is larger than a given size. It is safe
 // for concurrent use.
 type Limit struct {
-	size  int64
-	freed atomic.Bool
+	size   int64
+	exempt func() int64
+	freed  atomic.Bool
 
 	mu        sync.Mutex
-	passed    bool      // the verdict of the last collection
-	collected time.Time // when that was
+	counted   int64     // the bytes that counted after the last collection, or fewer if seen since
+	collected time.Time // when that collection was
 	paidOff   time.Time // when the collections so far are within their share
 }
 
 // NewLimit returns a limit of size bytes.
-func NewLimit(size int64) *Limit { return &Limit{size: size} }
+func NewLimit(size int64) *Limit { return &Limit{size: size, exempt: func() int64 { return 0 }} }
+
+// Exempt leaves as many bytes of the heap out of the count as bytes returns.
+// Call it before the Limit is used.
+func (l *Limit) Exempt(bytes func() int64) { l.exempt = bytes }
 
 // Freed notes that some memory may have become garbage.
 func (l *Limit) Freed() { l.freed.Store(true) }
 
-// Passed reports whether the live heap is over the limit. Where the answer
-// depends on how much of the heap is garbage, it waits for a collection.
-func (l *Limit) Passed() bool {
-	over := Used() > l.size
+// Passed reports whether the live heap is over the limit.
+func (l *Limit) Passed() bool { return !l.Fits(0) }
+
+// Fits reports whether the live heap would be within the limit with n more
+// bytes. Where the answer depends on how much of the heap is garbage, it waits
+// for a collection.
+func (l *Limit) Fits(n int64) bool {
+	withGarbage := Used() - l.exempt()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !over {
-		l.passed = false
-		return false
+	l.counted = min(l.counted, withGarbage)
+	if withGarbage+n <= l.size {
+		return true
 	}
 	now := time.Now()
-	stale := !l.passed || l.freed.Load() || now.Sub(l.collected) > recheckAfter
+	stale := l.counted+n <= l.size || l.freed.Load() || now.Sub(l.collected) > recheckAfter
 	if stale && l.paidOff.Sub(now) < collectShare*collectBurst {
 		l.freed.Store(false)
+		// What a reader lets go of during the collection may outlive it.
+		exempt := l.exempt()
 		runtime.GC()
-		l.passed, l.collected = Used() > l.size, time.Now()
+		l.counted, l.collected = Used()-max(exempt, l.exempt()), time.Now()
 		if l.paidOff.Before(now) {
 			l.paidOff = now
 		}
 		l.paidOff = l.paidOff.Add(collectShare * l.collected.Sub(now))
 	}
-	return l.passed
+	return l.counted+n <= l.size
 }

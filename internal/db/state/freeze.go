@@ -17,6 +17,22 @@ func Freeze[T Value](r *paged.Reader, v T) T {
 	return frozen.(T)
 }
 
+// Freeze returns a Space that has only the named keys, each frozen as by the
+// function Freeze. It may only be read.
+func (sp *Space) Freeze(r *paged.Reader, names [][]byte) *Space {
+	s := &State{epochs: new(paged.Epochs), now: sp.state.now, level: sp.state.level}
+	frozen := s.Space(sp.index)
+	*frozen = newSpace(s, sp.index)
+	for _, name := range names {
+		if key := sp.Find(name); key.live && frozen.value(name) == nil {
+			id := frozen.keys.Add(name)
+			copy(frozen.keys.EditWords(id), sp.keys.Words(key.id))
+			frozen.keys.SetValue(id, Freeze(r, key.Value()))
+		}
+	}
+	return frozen
+}
+
 // forkBytes is about what the headers of a value with pages take.
 const forkBytes = 256
 

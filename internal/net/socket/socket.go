@@ -40,8 +40,8 @@ type Receiver interface {
 	Received(n int) error
 }
 
-// A Socket is a client's connection. Wake, Abort and Unread are for any
-// goroutine, the other methods for the one that calls Run.
+// A Socket is a client's connection. Wake, Abort, Aborted, Unread and Progress
+// are for any goroutine, the other methods for the one that calls Run.
 type Socket struct {
 	conn    net.Conn
 	direct  descriptor
@@ -52,10 +52,11 @@ type Socket struct {
 	recheckDue bool        // recheck is set, or its Wake is not handled yet
 }
 
-// New takes charge of conn.
-func New(conn net.Conn) *Socket {
+// New takes charge of conn. It keeps total, which many sockets may share, up to
+// date with Unread.
+func New(conn net.Conn, total *atomic.Int64) *Socket {
 	s := &Socket{conn: conn}
-	s.outbox.init(conn)
+	s.outbox.init(s, total)
 	return s
 }
 
@@ -153,18 +154,28 @@ func (s *Socket) Aborted() bool { return s.aborted.Load() }
 
 // Send writes b, or queues a copy of it. It does not wait.
 func (s *Socket) Send(b []byte) error {
-	if s.outbox.size.Load() == 0 {
+	if !s.outbox.busy.Load() {
 		n, err := s.direct.write(b)
 		if err != nil || n == len(b) {
 			return err
 		}
 		b = b[n:]
 	}
-	return s.outbox.add(b)
+	return s.outbox.addBytes(b)
 }
 
-// Unread returns how many bytes are queued.
-func (s *Socket) Unread() int { return int(s.outbox.size.Load()) }
+// SendStream queues a stream. When the last stream has ended, Wake is called.
+func (s *Socket) SendStream(stream Stream) { s.outbox.addStream(stream) }
+
+// Streaming reports whether any stream has yet to end.
+func (s *Socket) Streaming() bool { return s.outbox.streams.Load() > 0 }
+
+// Unread returns how many bytes are queued. Of a stream, it counts only the
+// piece that is being written.
+func (s *Socket) Unread() int { return int(s.outbox.unread.Load()) }
+
+// Progress returns a number that changes as the client takes what is queued.
+func (s *Socket) Progress() int64 { return s.outbox.written.Load() - unsent(s.conn) }
 
 // Drain waits until nothing is queued.
 func (s *Socket) Drain() error { return s.outbox.drain() }

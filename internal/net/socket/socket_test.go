@@ -6,6 +6,8 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -56,7 +58,7 @@ func connect(tb testing.TB, wrap func(net.Conn) net.Conn) (*net.TCPConn, *echo) 
 	must(tb, client.SetDeadline(time.Now().Add(time.Minute)))
 	conn, err := listener.Accept()
 	must(tb, err)
-	return client, &echo{Socket: New(wrap(conn))}
+	return client, &echo{Socket: New(wrap(conn), new(atomic.Int64))}
 }
 
 func must(tb testing.TB, err error) {
@@ -142,6 +144,61 @@ func TestAbortDropsWhatTheClientDoesNotRead(t *testing.T) {
 		<-ended
 		if n, _ := io.Copy(io.Discard, client); n >= int64(len(sent)) || !e.Aborted() {
 			t.Errorf("the client got %d bytes of %d", n, len(sent))
+		}
+	})
+}
+
+// A repeater is a Stream of the same bytes, several times.
+type repeater struct {
+	piece    []byte
+	times    int
+	releases atomic.Int32
+}
+
+func (r *repeater) Send(w io.Writer) (err error) {
+	for i := 0; i < r.times && err == nil; i++ {
+		_, err = w.Write(r.piece)
+	}
+	return err
+}
+
+func (r *repeater) Release() { r.releases.Add(1) }
+
+func TestStreamKeepsItsPlaceAndWaitsForTheClient(t *testing.T) {
+	piece := bytes.Repeat([]byte("s"), 100_000)
+	eachLoop(t, func(t *testing.T, client *net.TCPConn, e *echo) {
+		stream := &repeater{piece: piece, times: 240}
+		must(t, e.Send([]byte("<")))
+		e.SendStream(stream)
+		ended := e.start()
+		_, err := client.Write([]byte(">"))
+		must(t, errors.Join(err, client.CloseWrite()))
+		if e.Unread() > len(piece)+2 || !e.Streaming() {
+			t.Errorf("%d bytes are queued for a client that has read nothing", e.Unread())
+		}
+		got, err := io.ReadAll(client)
+		if want := "<" + strings.Repeat(string(piece), stream.times) + ">"; err != nil || string(got) != want {
+			t.Errorf("got %d bytes, %v; want %d", len(got), err, len(want))
+		}
+		<-ended
+		if stream.releases.Load() != 1 || e.Streaming() {
+			t.Errorf("the stream was released %d times", stream.releases.Load())
+		}
+	})
+}
+
+func TestAbortReleasesEveryStream(t *testing.T) {
+	eachLoop(t, func(t *testing.T, _ *net.TCPConn, e *echo) {
+		streams := []*repeater{{piece: make([]byte, 1<<20), times: 1000}, {}}
+		for _, stream := range streams {
+			e.SendStream(stream)
+			must(t, e.Send([]byte("between")))
+		}
+		ended := e.start()
+		e.Abort()
+		<-ended
+		if a, b := streams[0].releases.Load(), streams[1].releases.Load(); a != 1 || b != 1 || e.outbox.total.Load() != 0 {
+			t.Errorf("the streams were released %d and %d times, and %d bytes are counted", a, b, e.outbox.total.Load())
 		}
 	})
 }

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+)
+
+const (
+	// A client that has taken none of its replies for stallTime has stopped reading.
+	stallTime = 2 * time.Second
+	// watchEvery is how often a server with a memory limit looks for such clients.
+	watchEvery = 100 * time.Millisecond
+
+	// A batch writes at most mostPerBatch bytes of replies before it puts off its
+	// remaining reads. If readers hold all that they may, it stops at leastPerClient,
+	// less what its client has not read.
+	mostPerBatch   = 8 << 20
+	leastPerClient = 256 << 10
+)
+
+// readers counts the memory that clients hold by not having read their replies
+// yet. The memory limit leaves it out, so that readers never get a write refused.
+// Instead it has a limit of its own, of the same size, which dropStalled keeps.
+type readers struct {
+	limit int64 // 0 is none
+
+	queued   atomic.Int64 // replies, and input that waits behind a long reply
+	reserved atomic.Int64 // what long reads have built, such as a union
+	wanted   atomic.Int64 // what other long reads are waiting to reserve
+
+	stallTime atomic.Int64 // the constant, unless a test shortens it
+	stop      func()       // nil without a limit
+}
+
+// held returns the bytes that readers hold, apart from the pages that they pin.
+func (r *readers) held() int64 { return r.queued.Load() + r.reserved.Load() }
+
+// batchRoom returns the command.Context.Room of a client with that many bytes unread.
+func (r *readers) batchRoom(unread int) int {
+	if r.limit == 0 {
+		return mostPerBatch
+	}
+	return int(min(mostPerBatch, max(r.limit-r.held(), int64(leastPerClient-unread))))
+}
+
+// reserve waits until n more bytes are within the limit, or are the only ones
+// reserved, and reserves them. It reports false if the caller has given up first.
+func (r *readers) reserve(n int64, givenUp func() bool) bool {
+	r.wanted.Add(n)
+	defer r.wanted.Add(-n)
+	for !givenUp() {
+		others := r.reserved.Load()
+		if r.limit > 0 && others > 0 && others+n > r.limit {
+			time.Sleep(watchEvery / 10)
+		} else if r.reserved.CompareAndSwap(others, others+n) {
+			return true
+		}
+	}
+	return false
+}
+
+// A stall is how long a client has not read what the server holds for it.
+type stall struct {
+	conn     *conn
+	progress int64         // a number that changes when the client reads
+	since    time.Duration // the server's uptime when it last did
+}
+
+// watchReaders runs dropStalled until readers.stop is called.
+func (s *Server) watchReaders() {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.readers.stallTime.Store(int64(stallTime))
+	var watcher sync.WaitGroup
+	s.readers.stop = func() {
+		cancel()
+		watcher.Wait()
+	}
+	watcher.Go(func() {
+		var stalls []stall
+		for pause := watchEvery; ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pause):
+			}
+			stalls, pause = s.findStalls(stalls), watchEvery
+			if s.dropStalled(stalls) {
+				pause /= 10 // long enough for that client to let go
+			}
+		}
+	})
+}
+
+// findStalls returns the clients that have something to read, first the one that
+// has not read for longest. before is what it returned the last time.
+func (s *Server) findStalls(before []stall) []stall {
+	known := make(map[*conn]stall, len(before))
+	for _, st := range before {
+		known[st.conn] = st
+	}
+	var stalls []stall
+	s.mu.Lock()
+	for _, c := range s.conns {
+		if (c.socket.Unread() > 0 || c.download.open.Load()) && !c.socket.Aborted() {
+			stalls = append(stalls, stall{conn: c, since: s.uptime()})
+		}
+	}
+	s.mu.Unlock()
+	for i := range stalls {
+		st := &stalls[i]
+		st.progress = st.conn.socket.Progress() + st.conn.download.pieces.Load()
+		if old, ok := known[st.conn]; ok && old.progress == st.progress {
+			st.since = old.since
+		}
+	}
+	slices.SortFunc(stalls, func(a, b stall) int {
+		return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.conn.client.id, b.conn.client.id))
+	})
+	return stalls
+}
+
+// dropStalled disconnects the client that has not read for longest, if it has
+// stopped reading and the memory is needed. It reports whether it did.
+func (s *Server) dropStalled(stalls []stall) bool {
+	stopped := func(st stall) bool { return s.uptime()-st.since >= time.Duration(s.readers.stallTime.Load()) }
+	if len(stalls) == 0 || !stopped(stalls[0]) {
+		return false
+	}
+	held, pinned := s.readers.held(), paged.Pinned()
+	if held+pinned+s.readers.wanted.Load() <= s.readers.limit {
+		// Only unread replies can then be in the way of writes, and a backup has none.
+		i := slices.IndexFunc(stalls, func(st stall) bool { return st.conn.socket.Unread() > 0 })
+		if i < 0 || !stopped(stalls[i]) || s.memory.Fits(held) || !s.memory.Fits(0) {
+			return false
+		}
+		stalls = stalls[i:]
+	}
+	c := stalls[0].conn
+	s.options.Logger.Warn("closed a connection that had stopped reading, to free memory", "client", c.client.remote,
+		"stalled", (s.uptime() - stalls[0].since).Round(watchEvery), "unread", c.socket.Unread(), "held_by_all_readers", held+pinned)
+	c.socket.Abort()
+	return true
+}

@@ -1,0 +1,123 @@
+package server_test
+
+import (
+	"bytes"
+	"log/slog"
+	"net"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/stats"
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
+	"github.com/tiebreakdb/tiebreak/server"
+)
+
+// A dropLog is a server's log, which counts the readers that are disconnected.
+type dropLog struct{ dropped atomic.Int64 }
+
+func (l *dropLog) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("had stopped reading")) {
+		l.dropped.Add(1)
+	}
+	return len(line), nil
+}
+
+// startLimited starts a server with that much room below its memory limit.
+func startLimited(t *testing.T, room int64) (s *servertest.Server, limit int64, log *dropLog) {
+	log, limit = new(dropLog), liveHeap()+room
+	s = servertest.Start(t, server.Options{MaxMemory: limit, Logger: slog.New(slog.NewTextHandler(log, nil))})
+	s.SetStallTime(time.Hour)
+	return s, limit, log
+}
+
+func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
+	for _, read := range []string{"LB.TOP b -1", "LB.EXPORT b", "ZUNION 1 z", "LB.BACKUP START"} {
+		t.Run(read, func(t *testing.T) {
+			s, limit, log := startLimited(t, 20<<20)
+			writer, key := s.Dial(), "b"
+			if read[0] == 'Z' {
+				key = "z"
+			}
+			fillWide(t, writer, key)
+			// Each reader keeps a version of its own, until together they have more than the limit.
+			var readers []*servertest.Client
+			for paged.Pinned() <= limit {
+				if int64(len(readers)) > limit/(4<<20) {
+					t.Fatalf("%d readers pin only %d bytes", len(readers), paged.Pinned())
+				}
+				c := s.Dial()
+				c.Write("PING\r\n" + read + "\r\n")
+				c.Read()
+				eventually(t, "the read has started", func() bool {
+					calls := stats.Of(s).Commands
+					return calls["lb.top"]+calls["lb.export"]+calls["zunion"]+calls["lb.backup|start"] > uint64(len(readers))
+				})
+				readers = append(readers, c)
+				fillWide(t, writer, key)
+			}
+			s.SetStallTime(0)
+			eventually(t, "the readers are within the limit", func() bool { return paged.Pinned()+s.HeldByReaders() <= limit })
+			if rest := readers[0].Rest(); len(rest) >= wideRows*1000 || log.dropped.Load() == 0 {
+				t.Errorf("the first reader got %d bytes, and %d are logged", len(rest), log.dropped.Load())
+			}
+			if dropped := log.dropped.Load(); dropped >= int64(len(readers)) {
+				t.Errorf("all %d readers are dropped", dropped)
+			}
+		})
+	}
+}
+
+func TestUnreadRepliesMakeWayForWrites(t *testing.T) {
+	s, _, log := startLimited(t, 16<<20)
+	writer := s.Dial()
+	writer.Do("SET", "k", strings.Repeat("x", 100<<10))
+	stalled := startReading(t, s, strings.Repeat("GET k\r\nPING\r\n", 160))
+	eventually(t, "replies are queued", func() bool { return s.HeldByReaders() > 11<<20 })
+	fillWide(t, writer, "z")
+	s.SetStallTime(0)
+	eventually(t, "the stalled client is dropped", func() bool { return log.dropped.Load() == 1 && s.HeldByReaders() == 0 })
+	if got := strings.Count(stalled.Rest(), "+PONG"); got >= 160 {
+		t.Errorf("the stalled client got all %d replies", got)
+	}
+}
+
+// A slowConn reads a little at a time, until hurry is set.
+type slowConn struct {
+	net.Conn
+	hurry *atomic.Bool
+}
+
+func (c slowConn) Read(p []byte) (int, error) {
+	if !c.hurry.Load() {
+		time.Sleep(time.Millisecond)
+	}
+	return c.Conn.Read(p[:min(len(p), 1<<10)])
+}
+
+func TestReaderThatKeepsReadingGetsItsWholeReply(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux shows how much of what the kernel holds a client has taken")
+	}
+	// Whatever readers hold is over this limit. The data is written past the server.
+	filler := servertest.Start(t, server.Options{})
+	fillWide(t, filler.Dial(), "b")
+	log, hurry := new(dropLog), new(atomic.Bool)
+	s := servertest.Serve(t, filler.DB, server.Options{MaxMemory: 1, Logger: slog.New(slog.NewTextHandler(log, nil))})
+	s.SetStallTime(time.Second)
+	slow := servertest.NewClient(t, slowConn{startReading(t, s, "LB.TOP b -1").Conn, hurry})
+	startReading(t, s, "LB.EXPORT b")
+	rows := make(chan int)
+	go func() {
+		reply, _ := slow.TryRead() // After an error it has no rows.
+		rows <- len(reply.Items)
+	}()
+	eventually(t, "the stalled client is dropped", func() bool { return log.dropped.Load() > 0 })
+	hurry.Store(true)
+	if got := <-rows; got != wideRows || log.dropped.Load() != 1 {
+		t.Errorf("the slow client got %d rows, and %d clients are dropped", got, log.dropped.Load())
+	}
+}
