@@ -89,8 +89,8 @@ func (p program) listKeepsKeysAsText(t *testing.T) {
 	}
 }
 
-// recordOf returns the number of the record that has a command, plus an offset.
-func (p program) recordOf(t *testing.T, dir, command string, offset int) string {
+// recordBefore returns the number of the record before the one that has a command.
+func (p program) recordBefore(t *testing.T, dir, command string) string {
 	t.Helper()
 	list, _ := p.run(t, 0, "", "check", "--dir", dir, "--list")
 	match := regexp.MustCompile(`(?m)^(\d+) .*  ` + command + `$`).FindStringSubmatch(list)
@@ -99,7 +99,7 @@ func (p program) recordOf(t *testing.T, dir, command string, offset int) string 
 	}
 	number, err := strconv.Atoi(match[1])
 	must(t, err)
-	return strconv.Itoa(number + offset)
+	return strconv.Itoa(number - 1)
 }
 
 // expectSalvaged salvages a directory, and reads the keys a, b and c from the result.
@@ -142,9 +142,9 @@ func (p program) goBackOnANode(t *testing.T) {
 	stop(t, server)
 
 	dir := server.Dir
-	p.expectSalvaged(t, dir, `["saved","logged","doomed"]`, "--until", p.recordOf(t, dir, "FLUSHALL", -1))
-	p.fails(t, []string{"check", "--dir", dir, "--salvage", t.TempDir(), "--until", "1"}, "earliest point is record "+p.recordOf(t, dir, "SET b", -1))
-	beforeC := p.recordOf(t, dir, "SET c", -1)
+	p.expectSalvaged(t, dir, `["saved","logged","doomed"]`, "--until", p.recordBefore(t, dir, "FLUSHALL"))
+	p.fails(t, []string{"check", "--dir", dir, "--salvage", t.TempDir(), "--until", "1"}, "earliest point is record "+p.recordBefore(t, dir, "SET b"))
+	beforeC := p.recordBefore(t, dir, "SET c")
 
 	// The newest snapshot and NODE are lost, and the log is damaged.
 	image := readImage(t, dir)
@@ -156,7 +156,7 @@ func (p program) goBackOnANode(t *testing.T) {
 	must(t, image.Place(dir))
 	contains(t, p.fails(t, []string{"check", "--dir", dir}, "NODE", "--salvage"), "DAMAGED", ".wal", "Any later records are lost")
 	contains(t, p.expectSalvaged(t, dir, `["saved","logged",null]`), "as of record "+beforeC)
-	p.expectSalvaged(t, dir, `["saved",null,null]`, "--until", p.recordOf(t, dir, "SET b", -1))
+	p.expectSalvaged(t, dir, `["saved",null,null]`, "--until", p.recordBefore(t, dir, "SET b"))
 }
 
 func (p program) keepHistory(t *testing.T, serve func(*testing.T, ...string) (*casetest.Process, *casetest.Client)) {
@@ -167,7 +167,7 @@ func (p program) keepHistory(t *testing.T, serve func(*testing.T, ...string) (*c
 	server.Restart()
 	contains(t, server.Log(), "replaying the log")
 	server.Kill()
-	p.expectSalvaged(t, server.Dir, `["1","2",null]`, "--until", p.recordOf(t, server.Dir, "FLUSHALL", -1))
+	p.expectSalvaged(t, server.Dir, `["1","2",null]`, "--until", p.recordBefore(t, server.Dir, "FLUSHALL"))
 	out, _ := p.run(t, 0, "", "check", "--dir", server.Dir)
 	contains(t, out, "No damage", "can go back as far as record")
 }

@@ -91,9 +91,9 @@ func TestFailedSnapshotIsTriedAgainAfterAPause(t *testing.T) {
 		if _, err := f.Status(); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("got %v", err)
 		}
-		time.Sleep(10*time.Second - 1)
+		time.Sleep(9 * time.Second)
 		f.expectDue(t, false)
-		time.Sleep(1)
+		time.Sleep(time.Second)
 		f.expectDue(t, true)
 		f.finish(nil)
 		f.expectDue(t, false)

@@ -76,7 +76,7 @@ func (o *Options) check() error {
 	case o.Advertise != "" && !isReachable(o.Advertise):
 		return invalid("the address for clients, %s, must be a HOST:PORT that they can connect to", fault.Quote(o.Advertise))
 	}
-	return o.Policy.Check()
+	return o.Check()
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
