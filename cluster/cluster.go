@@ -57,6 +57,9 @@ type Config struct {
 	KeepHistory time.Duration
 	// Clock stamps the writes while this node leads. The default is [time.Now].
 	Clock func() time.Time
+	// MaxClockJump, unless 0, guards the data against a wrong clock, as the argument
+	// of persist.WithClockGuard does. A new leader also compares its clock with a majority's.
+	MaxClockJump time.Duration
 	// Logger takes elections, changes of members and failures. The default is [slog.Default].
 	Logger *slog.Logger
 }
@@ -73,7 +76,7 @@ func Open(dir string, config Config) (*engine.DB, error) {
 	o.Secret, o.Insecure, o.KeepFormat = config.Secret, config.Insecure, config.KeepFormat
 	o.KeepHistory = config.KeepHistory
 	o.Logger = cmp.Or(config.Logger, o.Logger)
-	db := core.New(core.Options{Clock: config.Clock})
+	db := core.New(core.Options{Clock: config.Clock, MaxClockJump: config.MaxClockJump, Logger: o.Logger})
 	if _, err := node.Open(dir, db, o); err != nil {
 		return nil, err
 	}

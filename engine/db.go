@@ -26,6 +26,14 @@ func WithClock(now func() time.Time) Option {
 	return Option{func(o *core.Options) { o.Clock = now }}
 }
 
+// WithClockGuard keeps a wrong reading of the clock from ending periods and
+// expiring keys. A leap ahead of up to 25 hours is adopted at once, a longer one
+// when it has lasted five minutes, and one of more than maxJump only by
+// [DB.AcceptClock]. Meanwhile time goes on at its usual pace.
+func WithClockGuard(maxJump time.Duration) Option {
+	return Option{func(o *core.Options) { o.MaxClockJump = maxJump }}
+}
+
 // New returns an empty DB that is kept in memory only. Close it when done.
 func New(options ...Option) *DB {
 	var o core.Options
@@ -38,6 +46,9 @@ func New(options ...Option) *DB {
 // Close stops the DB's background work and, if it is kept on disk, saves it.
 // Other calls then return [ErrClosed].
 func (db *DB) Close() error { return db.core().Close() }
+
+// AcceptClock adopts the clock's time, however far ahead it has leapt. See [WithClockGuard].
+func (db *DB) AcceptClock() error { return db.core().AcceptClock() }
 
 // space is the database, of a server's sixteen, that this package works in.
 const space = 0

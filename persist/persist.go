@@ -44,11 +44,12 @@ const (
 type Option func(*config)
 
 type config struct {
-	sync        SyncMode
-	keepFormat  bool
-	keepHistory time.Duration
-	clock       func() time.Time
-	logger      *slog.Logger
+	sync         SyncMode
+	keepFormat   bool
+	keepHistory  time.Duration
+	clock        func() time.Time
+	maxClockJump time.Duration
+	logger       *slog.Logger
 }
 
 // WithSync sets when the log is synced.
@@ -56,6 +57,14 @@ func WithSync(mode SyncMode) Option { return func(c *config) { c.sync = mode } }
 
 // WithClock sets the clock that the data sees, as [engine.WithClock] does.
 func WithClock(clock func() time.Time) Option { return func(c *config) { c.clock = clock } }
+
+// WithClockGuard guards the data against a wrong clock, as [engine.WithClockGuard]
+// does. Also, if the clock is more than maxJump past the data's time when the
+// directory is opened, writes get an error of the kind [engine.ErrConflict] until
+// the clock is set right or [engine.DB.AcceptClock] is called.
+func WithClockGuard(maxJump time.Duration) Option {
+	return func(c *config) { c.maxClockJump = maxJump }
+}
 
 // WithLogger sets where recoveries, snapshots and failures of the disk are
 // reported. The default is [slog.Default].
@@ -92,7 +101,7 @@ func Open(dir string, options ...Option) (*engine.DB, error) {
 	if c.logger != nil {
 		o.Logger = c.logger
 	}
-	db := core.New(core.Options{Clock: c.clock})
+	db := core.New(core.Options{Clock: c.clock, MaxClockJump: c.maxClockJump, Logger: o.Logger})
 	if _, err := local.Open(dir, db, o); err != nil {
 		return nil, err
 	}

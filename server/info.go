@@ -121,6 +121,9 @@ func (s *Server) infoServer(r *report) {
 		r.text("tcp_port", port)
 	}
 	r.number("server_time_usec", time.Now().UnixMicro())
+	clock := s.db.ClockStatus()
+	r.number("clock_leap_held_seconds", clock.Held/1000)
+	r.flag("clock_refuses_writes", clock.Refusal != nil)
 	uptime := s.uptime()
 	r.number("uptime_in_seconds", int64(uptime/time.Second))
 	r.number("uptime_in_days", int64(uptime/(24*time.Hour)))

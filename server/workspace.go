@@ -38,7 +38,7 @@ func (c *conn) borrowWorkspace() {
 	w, ok := c.server.workspaces.Get().(*workspace)
 	if !ok {
 		w = &workspace{home: make([]byte, inputSize), Context: *command.NewContext(c.server.commands)}
-		w.ManualClock = c.server.options.ManualClock
+		w.DB, w.ManualClock = c.server.db, c.server.options.ManualClock
 	}
 	w.input = w.home[:0]
 	w.Caller, w.Out.RESP3 = c, c.resp3

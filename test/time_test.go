@@ -42,13 +42,17 @@ func TestNewZoneRulesLeaveThePastAlone(t *testing.T) {
 	if err := create.Parse([]byte("old"), bytes.Fields([]byte("BY n DESC PERIOD day ZONE Europe/Paris"))); err != nil {
 		t.Fatal(err)
 	}
-	create.Zone = create.Zone.Revise(tokyo, 0)
+	paris := create.Zone.WithRelease("2026a")
+	create.Zone = paris.Revise(tokyo, 0).WithRelease("2025a")
 	if err := db.Write(0, &create); err != nil {
 		t.Fatal(err)
 	}
 	mustDo(t, c, "ZADD old 1 ann", "LB.CLOCK 2026-01-06T00:00:00Z", "ZADD old 1 ann 2 bob")
 
-	mustDo(t, c, "LB.CREATE new BY n DESC PERIOD day ZONE Europe/Paris", "LB.CLOCK 2026-01-06T22:59:59Z")
+	if err := db.Write(0, &op.LearnZone{Zone: paris}); err != nil {
+		t.Fatal(err)
+	}
+	mustDo(t, c, "LB.CLOCK 2026-01-06T22:59:59Z")
 	expect(t, c, "LB.PERIODS old", `[["2026-01-06","2026-01-06T00:00:00+09:00","2026-01-07T00:00:00+01:00",2],`+
 		`["2026-01-05","2026-01-05T00:00:00+09:00","2026-01-06T00:00:00+09:00",1]]`)
 	mustDo(t, c, "LB.CLOCK 2026-01-06T23:00:00Z")

@@ -61,14 +61,15 @@ func (c *serveCommand) validateNode() error {
 	return nil
 }
 
-func (c *serveCommand) openNode(clients net.Addr, clock func() time.Time) (*engine.DB, error) {
+func (c *serveCommand) openNode(clients net.Addr, clock func() time.Time, maxJump time.Duration) (*engine.DB, error) {
 	secret, err := readSecret(c.ClusterSecretFile)
 	if err != nil {
 		return nil, err
 	}
 	return cluster.Open(c.Dir, cluster.Config{
 		Node: c.Node, Peers: c.Cluster, Advertise: cmp.Or(c.Advertise, c.listensAt(clients)),
-		Secret: secret, Insecure: c.Insecure, KeepFormat: c.KeepFormat, KeepHistory: c.KeepHistory, Clock: clock,
+		Secret: secret, Insecure: c.Insecure, KeepFormat: c.KeepFormat, KeepHistory: c.KeepHistory,
+		Clock: clock, MaxClockJump: maxJump,
 	})
 }
 

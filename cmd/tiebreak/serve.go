@@ -41,7 +41,8 @@ type serveCommand struct {
 
 	nodeFlags
 
-	ManualClock bool `help:"For tests: time stands still until LB.CLOCK sets it."`
+	MaxClockJump time.Duration `default:"43800h" placeholder:"DURATION" help:"Adopt a longer leap of the system clock only on LB.CLOCK ACCEPT; 0 turns the guard off. Default: ${default}, five years."`
+	ManualClock  bool          `help:"For tests: time stands still until LB.CLOCK sets it."`
 }
 
 // A size is a flag's number of bytes.
@@ -71,6 +72,9 @@ func (c *serveCommand) Validate() error {
 	if c.KeepHistory != 0 && c.MemoryOnly {
 		return errors.New("--keep-history keeps files, and --memory-only has none: leave out one of them")
 	}
+	if c.MaxClockJump != 0 && c.MaxClockJump < time.Second {
+		return errors.New("--max-clock-jump must be at least 1s, or 0 to turn the guard off")
+	}
 	return c.validateNode()
 }
 
@@ -95,21 +99,21 @@ func (c *serveCommand) Run() error {
 }
 
 func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
-	clock := time.Now
+	clock, maxJump := time.Now, c.MaxClockJump
 	if c.ManualClock {
-		clock = func() time.Time { return time.Unix(0, 0) }
+		clock, maxJump = func() time.Time { return time.Unix(0, 0) }, 0
 	}
 	if c.Node != "" {
-		return c.openNode(ports.resp.Addr(), clock)
+		return c.openNode(ports.resp.Addr(), clock, maxJump)
 	}
 	if c.MemoryOnly {
-		return engine.New(engine.WithClock(clock)), nil
+		return engine.New(engine.WithClock(clock), engine.WithClockGuard(maxJump)), nil
 	}
 	mode := persist.SyncAlways
 	if c.Sync == "everysec" {
 		mode = persist.SyncEverySecond
 	}
-	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock), persist.WithKeepHistory(c.KeepHistory)}
+	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock), persist.WithClockGuard(maxJump), persist.WithKeepHistory(c.KeepHistory)}
 	if c.KeepFormat {
 		options = append(options, persist.WithKeepFormat())
 	}

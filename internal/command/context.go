@@ -23,6 +23,8 @@ type Caller interface {
 // one goroutine at a time, and may pass from one caller to another.
 type Context struct {
 	Caller Caller
+	// DB is for the Local handlers of this package.
+	DB *core.DB
 	// ManualClock lets LB.CLOCK set the time.
 	ManualClock bool
 

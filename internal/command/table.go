@@ -18,6 +18,7 @@ type Group struct {
 var groups = []Group{
 	{"board", acl.Board, boardReadCommands},
 	{"board", acl.Board, boardWriteCommands},
+	{"board", acl.Board, clockCommands},
 	{"generic", acl.Keyspace, keyCommands},
 	{"generic", acl.Keyspace, expiryCommands},
 	{"string", acl.String, stringCommands},
@@ -72,7 +73,7 @@ func (t *Table) add(cmd *Command, fullName, group string, inherited acl.Categori
 
 // allCategories adds the categories that follow from the command's handler and flags.
 func (cmd *Command) allCategories(c acl.Categories) acl.Categories {
-	if cmd.Subcommands != nil && cmd.Local == nil {
+	if cmd.Subcommands != nil && cmd.Local == nil && cmd.read == nil {
 		return acl.Slow // As in Redis: only its subcommands can run.
 	}
 	if cmd.read != nil {
@@ -131,6 +132,9 @@ func (t *Table) Find(args [][]byte) (*Command, error) {
 	}
 	if sub := cmd.subcommand(args[1]); sub != nil {
 		return sub, nil
+	}
+	if cmd.MayWrite() { // LB.CLOCK takes a time too.
+		return cmd, nil
 	}
 	return nil, fmt.Errorf("unknown subcommand '%s'. Try %s HELP.", Excerpt(args[1]), strings.ToUpper(cmd.Name)) //nolint:revive,staticcheck // Redis's text.
 }

@@ -27,23 +27,15 @@ const (
 	jitter = 100
 )
 
-// A Source reads the system clock, as Unix time, and a monotonic clock.
-type Source func() (system time.Time, monotonic time.Duration)
-
-// SourceOf returns a Source that pairs now with the process's monotonic clock.
-func SourceOf(now func() time.Time) Source {
-	start := time.Now()
-	return func() (time.Time, time.Duration) { return now(), time.Since(start) }
-}
-
 // A Guard tells the time with which to stamp writes. It is safe for concurrent use.
 //
 // It works on offsets: the system clock's reading less the monotonic one's. An
 // offset stays the same while both clocks run, and changes when one leaps.
 type Guard struct {
-	source  Source
-	maxJump int64
-	logger  *slog.Logger
+	system    func() time.Time
+	monotonic func() time.Duration
+	maxJump   int64
+	logger    *slog.Logger
 
 	// Both are written under mu, and read without it while all is well.
 	adopted atomic.Int64 // the offset that the data's time follows
@@ -67,17 +59,23 @@ type leap struct {
 }
 
 // NewGuard returns a Guard that adopts a leap of more than maxJump only by Accept.
-func NewGuard(source Source, maxJump time.Duration, logger *slog.Logger) *Guard {
-	g := &Guard{source: source, maxJump: maxJump.Milliseconds(), logger: logger}
-	system, monotonic := g.read()
-	g.started = system
-	g.trust(system - monotonic)
+// If monotonic is nil, the process's own monotonic clock is used.
+func NewGuard(system func() time.Time, monotonic func() time.Duration, maxJump time.Duration, logger *slog.Logger) *Guard {
+	if monotonic == nil {
+		start := time.Now()
+		monotonic = func() time.Duration { return time.Since(start) }
+	}
+	g := &Guard{system: system, monotonic: monotonic, maxJump: maxJump.Milliseconds(), logger: logger}
+	now, elapsed := g.read()
+	g.started = now
+	g.trust(now - elapsed)
 	return g
 }
 
+// read takes the system clock first, so that a pause between the two readings
+// cannot look like a leap ahead.
 func (g *Guard) read() (system, monotonic int64) {
-	t, d := g.source()
-	return t.UnixMilli(), d.Milliseconds()
+	return g.system().UnixMilli(), g.monotonic().Milliseconds()
 }
 
 // Now returns the time in Unix milliseconds: the system clock's, unless that

@@ -25,8 +25,8 @@ type rig struct {
 
 func newRig(t *testing.T, maxJump, wrong time.Duration) *rig {
 	r := &rig{T: t, wrong: wrong}
-	source := func() (time.Time, time.Duration) { return start.Add(r.elapsed + r.wrong), r.elapsed }
-	r.Guard = NewGuard(source, maxJump, slog.New(slog.NewTextHandler(&r.log, nil)))
+	system := func() time.Time { return start.Add(r.elapsed + r.wrong) }
+	r.Guard = NewGuard(system, func() time.Duration { return r.elapsed }, maxJump, slog.New(slog.NewTextHandler(&r.log, nil)))
 	return r
 }
 

@@ -2,9 +2,6 @@ package core
 
 import (
 	"time"
-
-	"github.com/tiebreakdb/tiebreak/internal/db/op"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // checkInterval is how late the DB may be in acting on a deadline that no
@@ -32,6 +29,9 @@ func (db *DB) Tidied() uint64 { return db.tidied.Load() }
 // keepTime commits ticks while deadlines have passed, so that periods end and
 // expired keys are freed on a database that nobody is using.
 func (db *DB) keepTime() {
+	if db.guard != nil {
+		db.guard.Reached(db.dataTime())
+	}
 	db.updateZones()
 	for db.overdue() && db.tick() {
 		db.tidied.Add(1)
@@ -44,29 +44,6 @@ func (db *DB) overdue() bool {
 	db.mu.RLock()
 	defer db.mu.RUnlock()
 	return db.state.NextWork() <= max(now, db.state.Now())
-}
-
-// updateZones logs the rules of each time zone that have changed since they
-// were stored, once for each state that is loaded.
-func (db *DB) updateZones() {
-	db.mu.RLock()
-	current, now := db.state, db.state.Now()
-	var zones []*period.Zone
-	if current != db.zonesChecked {
-		zones = current.Zones()
-	}
-	db.mu.RUnlock()
-	if !db.writable() {
-		db.zonesChecked = nil // a follower may come to lead with other rules
-		return
-	}
-	for _, stored := range zones {
-		rules, err := period.LoadZone(stored.Name())
-		if err == nil && !stored.Agrees(rules, now) && db.Write(0, &op.LearnZone{Zone: rules}) != nil {
-			return
-		}
-	}
-	db.zonesChecked = current
 }
 
 // Compact packs the periods that have ended. It holds no lock while it does.

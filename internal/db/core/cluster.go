@@ -22,6 +22,9 @@ var errUnloaded = fault.New(ErrLoading, "this node is loading a snapshot from th
 // A ClusterLog is the Log of one node of a cluster. The interface lets the server
 // ask for the node's role, and change the members, without linking Raft.
 type ClusterLog interface {
+	// AwaitLead waits until a node that has been elected is ready to take writes.
+	// It fails on a node that does not lead.
+	AwaitLead() error
 	// Cluster does no I/O.
 	Cluster() Cluster
 	// Add makes a running node with no data a member, or gives a member a new

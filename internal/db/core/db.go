@@ -8,15 +8,19 @@
 package core
 
 import (
+	"cmp"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/clock"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/invariants"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A Log puts a database's writes in order, and keeps them.
@@ -37,6 +41,15 @@ type Log interface {
 type Options struct {
 	// Clock tells the time. The default is time.Now.
 	Clock func() time.Time
+	// MaxClockJump, unless 0, puts a clock.Guard between Clock and the data. It is
+	// the largest leap that is adopted without AcceptClock.
+	MaxClockJump time.Duration
+	// Logger is told of leaps of the clock and of time zones' rules. The default is slog.Default.
+	Logger *slog.Logger
+
+	// Tests replace the monotonic clock, and the machine's time zones.
+	Monotonic func() time.Duration
+	LoadZone  func(name string) (*period.Zone, error)
 }
 
 // A DB is a state behind a lock and a log. It is safe for concurrent use.
@@ -47,6 +60,9 @@ type DB struct {
 	warmer    state.Warmer
 
 	clock      func() time.Time
+	guard      *clock.Guard // nil without MaxClockJump
+	loadZone   func(name string) (*period.Zone, error)
+	logger     *slog.Logger
 	log        Log           // nil in memory, where nothing is encoded
 	level      atomic.Uint32 // the state's, for use without the lock
 	closed     atomic.Bool
@@ -55,7 +71,10 @@ type DB struct {
 	stop       chan struct{}
 	background sync.WaitGroup
 
-	zonesChecked *state.State // belongs to keepTime
+	zonesChecked struct { // belongs to keepTime
+		state *state.State
+		level wire.Level
+	}
 }
 
 // New returns an empty DB at the first level, where every log begins. Until
@@ -64,7 +83,13 @@ func New(o Options) *DB {
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	db := &DB{state: state.New(), clock: o.Clock, stop: make(chan struct{})}
+	if o.LoadZone == nil {
+		o.LoadZone = period.LoadZone
+	}
+	db := &DB{state: state.New(), clock: o.Clock, loadZone: o.LoadZone, logger: cmp.Or(o.Logger, slog.Default()), stop: make(chan struct{})}
+	if o.MaxClockJump > 0 {
+		db.guard = clock.NewGuard(o.Clock, o.Monotonic, o.MaxClockJump, db.logger)
+	}
 	db.level.Store(uint32(db.state.Level()))
 	return db
 }
@@ -80,6 +105,9 @@ func NewInMemory(o Options) *DB {
 // Start opens the DB for use. With a nil log it is kept in memory only.
 func (db *DB) Start(log Log) {
 	db.log = log
+	if _, replicated := log.(ClusterLog); !replicated {
+		db.CheckClock(0)
+	}
 	db.background.Go(func() { db.every(db.keepTime) })
 	db.background.Go(func() { db.every(db.Compact) })
 }
@@ -119,8 +147,6 @@ func (db *DB) ready(space int, key []byte) {
 		(*listener)(space, key)
 	}
 }
-
-func (db *DB) now() int64 { return min(db.clock().UnixMilli(), period.MaxTime) }
 
 // Do runs a batch. If it returns an error, no step has been observed.
 func (db *DB) Do(b *Batch) error {
@@ -177,14 +203,21 @@ func (db *DB) beginRead() (now int64, err error) {
 // tick moves the state's time up to the clock's, and reports whether it could.
 func (db *DB) tick() bool { return db.writable() && db.commit(new(Batch)) == nil }
 
-func (db *DB) writable() bool { return db.log == nil || db.log.Writable() == nil }
+func (db *DB) writable() bool {
+	return (db.log == nil || db.log.Writable() == nil) && db.ClockStatus().Refusal == nil
+}
 
 func (db *DB) commit(b *Batch) error {
 	if db.closed.Load() {
 		return fault.ErrClosed
 	}
-	b.Time = db.now()
+	if err := db.stamp(b); err != nil {
+		return err
+	}
 	db.refuseAboveLevel(b)
+	if b.Level == wire.Level1 {
+		db.keepStoredZones(b)
+	}
 	return db.logAndApply(b)
 }
 
@@ -205,6 +238,9 @@ func (db *DB) Apply(batches ...*Batch) {
 			db.warmSingles(batches[i:min(i+warmSteps, len(batches))])
 		}
 		db.state.RaiseLevel(b.Level)
+		if b.Time > 0 || b.writes() > 0 {
+			db.state.SetRealTime(b.Time > 0) // a manual clock stands at the epoch
+		}
 		db.state.Advance(b.Time)
 		b.Time = db.state.Now()
 		b.run(db.state)

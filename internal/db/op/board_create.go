@@ -70,7 +70,7 @@ func (o *CreateBoard) Apply(space *state.Space) error {
 	case set != nil && !o.Adopt:
 		return fault.New(fault.ErrWrongType, "key "+fault.Quote(o.Key)+" holds a sorted set: add ADOPT to turn it into the board")
 	}
-	b := board.New(o.Definition, space.State().LearnZone(o.Zone), space.Now())
+	b := board.New(o.Definition, space.State().ZoneFor(o.Zone), space.Now())
 	if set != nil {
 		if err := b.Adopt(set); err != nil {
 			return err

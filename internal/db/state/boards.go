@@ -2,13 +2,11 @@ package state
 
 import (
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // A schedule is the boards of a space, and when each next needs attention.
@@ -136,39 +134,4 @@ func (s *State) HasClosed() bool { return len(s.closed) > 0 }
 func (s *State) TakeClosed() (closed []*table.Base) {
 	closed, s.closed = s.closed, nil
 	return closed
-}
-
-// Zones returns the time zones whose rules the State holds, by name.
-func (s *State) Zones() []*period.Zone {
-	var zones []*period.Zone
-	for _, name := range slices.Sorted(maps.Keys(s.zones)) {
-		zones = append(zones, s.zones[name])
-	}
-	return zones
-}
-
-// LearnZone makes rules hold from now on for all boards in their zone, and
-// returns the zone for a new one. The rules are data, and not looked up, so
-// that a replay ends periods when they did end.
-func (s *State) LearnZone(rules *period.Zone) *period.Zone {
-	old := s.zones[rules.Name()]
-	switch {
-	case old == nil:
-		s.zones[rules.Name()] = rules
-		return rules
-	case old.Agrees(rules, s.now):
-		return old
-	}
-	zone := old.Revise(rules, s.now)
-	s.zones[zone.Name()] = zone
-	for i := range s.spaces {
-		for _, key := range s.spaces[i].Boards() {
-			if b, _ := key.EditBoard(); b.Zone() == old {
-				b.SetZone(zone)
-				key.Schedule(b)
-			}
-		}
-	}
-	s.Advance(s.now)
-	return zone
 }

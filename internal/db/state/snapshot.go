@@ -15,7 +15,7 @@ import (
 //
 //	the level, as wire.Codec.CodeLevel writes it
 //	time, version
-//	from level 2, the checksum
+//	from level 2, the checksum, and whether the time is from a real clock
 //	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
 //	for each space, a list of (key, expiry, version, type, value)
@@ -26,6 +26,7 @@ type Snapshot struct {
 	level        wire.Level
 	now, version int64
 	checksum     Checksum
+	realTime     bool
 	zones        []*period.Zone
 	created      creations
 	keys         [Spaces]dict.Map[Value]
@@ -35,7 +36,7 @@ type Snapshot struct {
 // now stays as it is until Thaw. Freeze counts as a write for locking.
 func (s *State) Freeze() *Snapshot {
 	snap := &Snapshot{reader: new(paged.Reader), level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
-	snap.checksum = s.checksum
+	snap.checksum, snap.realTime = s.checksum, s.realTime
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
@@ -62,6 +63,9 @@ func (snap *Snapshot) Save(w io.Writer) error {
 	e.Int(snap.now)
 	e.Int(snap.version)
 	snap.checksum.code(e.Codec())
+	if snap.level >= wire.Level2 {
+		e.Bool(snap.realTime)
+	}
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
 	snap.created.save(e)
 	for i := range snap.keys {
@@ -103,6 +107,7 @@ func Load(r io.Reader) (*State, error) {
 	s.now = d.Int()
 	version := d.Int()
 	s.checksum.code(d.Codec())
+	s.realTime = s.level >= wire.Level2 && d.Bool()
 	if s.now < 0 || s.now > period.MaxTime {
 		d.Fail("the time is out of range")
 	}

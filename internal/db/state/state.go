@@ -26,10 +26,11 @@ const freeLimit = 128
 
 // A State is all the data of a database.
 type State struct {
-	spaces [Spaces]Space
-	epochs *paged.Epochs
-	level  wire.Level
-	now    int64
+	spaces   [Spaces]Space
+	epochs   *paged.Epochs
+	level    wire.Level
+	now      int64
+	realTime bool // see HasRealTime
 
 	// version counts writes. Each key holds the count at its last change.
 	version int64
@@ -61,6 +62,13 @@ func (s *State) Space(i int) *Space { return &s.spaces[i] }
 
 // Now returns the State's time, in Unix milliseconds.
 func (s *State) Now() int64 { return s.now }
+
+// HasRealTime reports whether the last write is known to have had its time from a
+// real clock, and not from a manual one. The first level does not store that.
+func (s *State) HasRealTime() bool { return s.realTime }
+
+// SetRealTime notes what kind of clock has stamped a write.
+func (s *State) SetRealTime(isReal bool) { s.realTime = isReal && s.level >= wire.Level2 }
 
 // Level returns the level at which the State is saved, and whose rules it follows.
 func (s *State) Level() wire.Level { return s.level }

@@ -28,6 +28,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 	out := sink(metrics)
 	out.serverMetrics(stats.Of(c.server))
 	out.gauge("memory_used_bytes", "Bytes of the heap, to which --max-memory applies.", float64(memory.Used()), nil)
+	out.gauge("clock_leap_held_seconds", "How much of the system clock's time the guard holds back.", float64(c.db.ClockStatus().Held)/1000, nil)
 	for space := range state.Spaces {
 		// Where reads are refused these are left out, and the rest is still of use.
 		if keys, rows, err := count(c.db, space); err == nil && (keys > 0 || space == 0) {

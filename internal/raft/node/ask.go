@@ -41,6 +41,7 @@ type report struct {
 
 	Newest     wire.Level // the highest level that the node can read
 	KeepFormat bool
+	Time       int64           // with which the node would stamp a write, in Unix milliseconds
 	Leader     string          // the name that the node gives to clients who ask for the leader
 	Members    []raft.ServerID // as the node last heard of them
 	Checksums  checksumReport
@@ -61,6 +62,7 @@ func (n *Node) report() report {
 		r.Members = append(r.Members, s.ID)
 	}
 	r.Leader, r.Checksums = leader.name, n.checksums.report(n.self.id(), members)
+	r.Time = n.db.Now()
 	if !r.Leading {
 		r.Lag, _ = n.freshness.lag(r.Applied)
 	}

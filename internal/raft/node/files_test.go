@@ -216,7 +216,7 @@ func TestStoredDirectoriesOpen(t *testing.T) {
 		t.Run(filepath.Base(sample), func(t *testing.T) {
 			cl := newCluster(t, "a")
 			a := cl.nodes[0]
-			a.clock = sampleClock
+			a.timing.Clock = sampleClock
 			must(t, os.CopyFS(a.path, os.DirFS(sample)))
 			inspect := func() *core.DB {
 				db := core.New(core.Options{})
@@ -261,7 +261,7 @@ func sampleClock() time.Time { return time.Date(2026, 1, 30, 12, 0, 0, 0, time.U
 func storeSample(t *testing.T) {
 	cl := newCluster(t, "a")
 	a := cl.nodes[0]
-	a.clock = sampleClock
+	a.timing.Clock = sampleClock
 	cl.start()
 	a.dial().do("LB.CREATE arena BY score DESC", "LB.WRITE arena zoe ADD score 5", "SAVE",
 		"LB.WRITE arena abe ADD score 5 ID once", "MULTI", "LB.WRITE arena mia ADD score 1", "SET session x EX 60", "EXEC")

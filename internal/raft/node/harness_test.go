@@ -42,7 +42,7 @@ type testNode struct {
 	path    string
 	options Options
 	serving server.Options
-	clock   func() time.Time
+	timing  core.Options
 	server  *server.Server
 	client  atomic.Value // its address
 }
@@ -114,7 +114,7 @@ func (n *testNode) open(advertise string) (err error) {
 	for name, address := range n.cluster.peers {
 		o.Peers[name] = address
 	}
-	n.Node, err = Open(n.path, core.New(core.Options{Clock: n.clock}), o)
+	n.Node, err = Open(n.path, core.New(n.timing), o)
 	return err
 }
 

@@ -84,6 +84,7 @@ func (n *Node) becomeLeader(r *raft.Raft) {
 				return
 			}
 		}
+		n.db.CheckClock(n.majorityTime(l))
 		n.freshness.markCurrent(time.Now())
 		close(l.ready)
 		n.log().Info("leading the cluster", "term", l.term)
@@ -151,14 +152,28 @@ func (l *leadership) wait(event <-chan struct{}, timeout time.Duration) bool {
 	return false
 }
 
-// Commit implements core.Log.
-func (n *Node) Commit(b *core.Batch) error {
+// AwaitLead implements core.ClusterLog.
+func (n *Node) AwaitLead() error {
+	_, err := n.readyLeadership()
+	return err
+}
+
+func (n *Node) readyLeadership() (*leadership, error) {
 	l := n.leading()
 	if l == nil {
-		return n.refusal()
+		return nil, n.refusal()
 	}
 	if !l.wait(l.ready, n.options.CommitTimeout) {
-		return errUnconfirmed
+		return nil, errUnconfirmed
+	}
+	return l, nil
+}
+
+// Commit implements core.Log.
+func (n *Node) Commit(b *core.Batch) error {
+	l, err := n.readyLeadership()
+	if err != nil {
+		return err
 	}
 	// The wait has a limit because only an append shows that the disk hangs.
 	if backlog := n.saver.Backlog(); backlog != nil {

@@ -169,7 +169,7 @@ func TestTimeIsTheLeadersWhateverTheClocksSay(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	start := time.Date(2026, 3, 1, 23, 0, 0, 0, time.UTC)
 	for i, offset := range []time.Duration{0, -1000 * time.Hour, 1000 * time.Hour} {
-		cl.nodes[i].clock = func() time.Time { return start.Add(offset) }
+		cl.nodes[i].timing.Clock = func() time.Time { return start.Add(offset) }
 	}
 	cl.start()
 	a, slow, fast := cl.nodes[0], cl.nodes[1], cl.nodes[2]
@@ -201,7 +201,7 @@ func TestTimeIsTheLeadersWhateverTheClocksSay(t *testing.T) {
 func TestWatchMeansTheSameAfterASnapshot(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	for _, n := range cl.nodes {
-		n.clock, n.serving.ManualClock = func() time.Time { return time.Unix(0, 0) }, true
+		n.timing.Clock, n.serving.ManualClock = func() time.Time { return time.Unix(0, 0) }, true
 	}
 	cl.start()
 	a, b := cl.nodes[0], cl.nodes[1]
