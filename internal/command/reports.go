@@ -37,7 +37,7 @@ func memoryUsage(c *Context, space *state.Space, args [][]byte) error {
 			return ErrSyntax
 		}
 	}
-	const keyOverhead = 64 // its row in the space
+	const keyOverhead = 32 // its row in the space
 	if key := space.Find(args[2]); key.Exists() {
 		c.Out.Int(keyOverhead + len(args[2]) + key.Value().Memory())
 	} else {

@@ -3,28 +3,26 @@
 package core
 
 import (
-	"strconv"
+	"errors"
 	"testing"
 
-	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
+
+type brokenIndex struct{ state.String }
+
+func (brokenIndex) Check() error { return errors.New("the index is broken") }
 
 func TestABatchPanicsOnABrokenIndex(t *testing.T) {
 	db := New(Options{})
-	space := db.state.Space(0)
-	set := zset.New()
-	for i := range 200 {
-		set.Put([]byte(strconv.Itoa(i)), 1)
-	}
-	key := space.Find([]byte("scores"))
-	key.Put(set)
+	key := db.state.Space(0).Find([]byte("scores"))
+	key.Put(state.String("sound"))
 	db.Apply(new(Batch))
 
-	rows, _ := set.Parts()
-	rows.Add([]byte("stray"))
+	key.Put(brokenIndex{})
 	defer func() {
 		if recover() == nil {
-			t.Error("a row outside the index went unnoticed")
+			t.Error("the broken index went unnoticed")
 		}
 	}()
 	db.Apply(new(Batch))

@@ -77,8 +77,11 @@ func (o *ZAdd) Destination(v state.Value, words []int64) (uint64, bool) {
 	if b, ok := v.(*board.Board); ok {
 		return b.ScoreDestination(o.Pairs[0], o.Flags, words)
 	}
-	return zset.Destination(o.Pairs[0], o.Flags, words), true
+	return 0, false
 }
+
+// FirstPair implements state.ScoreWriter.
+func (o *ZAdd) FirstPair() (*zset.Pair, zset.Flags) { return &o.Pairs[0], o.Flags }
 
 // ZRem is ZREM, on a sorted set or a board.
 type ZRem struct {

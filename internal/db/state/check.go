@@ -51,8 +51,8 @@ func (sp *Space) check() error {
 	ends := deadlineTally{name: "ends of periods", list: &sp.schedule.ends}
 	forgets := deadlineTally{name: "remembered writes", list: &sp.schedule.forgets}
 	for id := range dict.ID(sp.keys.Len()) {
-		name, value := sp.keys.Name(id), sp.keys.Value(id)
-		err := cmp.Or(value.Check(), expiries.expect(name, sp.keys.Words(id)[wordExpiry]))
+		name, value := sp.keys.Name(id, nil), sp.keys.Value(id)
+		err := cmp.Or(value.Check(), expiries.expect(name, expiryOf(&sp.keys, id)))
 		if b, ok := value.(*board.Board); ok {
 			err = cmp.Or(err, boards.expect(name, 0), ends.expect(name, b.NextEnd()), forgets.expect(name, b.NextForget()))
 		}

@@ -26,7 +26,7 @@ func (sp *Space) Freeze(r *paged.Reader, names [][]byte) *Space {
 	for _, name := range names {
 		if key := sp.Find(name); key.live && frozen.value(name) == nil {
 			id := frozen.keys.Add(name)
-			copy(frozen.keys.EditWords(id), sp.keys.Words(key.id))
+			frozen.keys.Store(id, sp.keys.Load(key.id, make([]int64, keyWords)))
 			frozen.keys.SetValue(id, Freeze(r, key.Value()))
 		}
 	}
@@ -40,7 +40,7 @@ const forkBytes = 256
 // it, and reports whether there are any. If so, the key must get another value.
 // snapshots is the State's epochs.
 func leaveToSnapshots(snapshots *paged.Epochs, keys *dict.Map[Value], id dict.ID) bool {
-	born := paged.Epoch(keys.Words(id)[wordBorn])
+	born := paged.Epoch(keys.Word(id, wordBorn))
 	if !snapshots.Shared(born) {
 		return false
 	}
@@ -73,7 +73,7 @@ func dropKeys(snapshots paged.Epochs, keys dict.Map[Value]) {
 		oldest := snapshots.Now()
 		for id := range dict.ID(keys.Len()) {
 			dropValue(&snapshots, &keys, id)
-			oldest = min(oldest, paged.Epoch(keys.Words(id)[wordBorn]))
+			oldest = min(oldest, paged.Epoch(keys.Word(id, wordBorn)))
 		}
 		snapshots.Drop(oldest, keys.Memory())
 	}()

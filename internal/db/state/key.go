@@ -64,11 +64,11 @@ func (sp *Space) Sorted(name []byte) (zset.Reader, error) {
 }
 
 // Changed records a change to the key, which exists, for those who watch it.
-func (k *Key) Changed() { k.space.keys.EditWords(k.id)[wordVersion] = k.space.state.version }
+func (k *Key) Changed() { k.space.keys.SetWord(k.id, wordVersion, k.space.state.version) }
 
 func (k *Key) store(v Value) {
 	k.space.keys.SetValue(k.id, v)
-	k.space.keys.EditWords(k.id)[wordBorn] = int64(k.space.state.epochs.Now())
+	k.space.keys.SetWord(k.id, wordBorn, int64(k.space.state.epochs.Now()))
 }
 
 // Put makes v the key's value, and is a change. A key that exists keeps its
@@ -78,7 +78,6 @@ func (k *Key) Put(v Value) {
 	if !k.live {
 		k.Delete()
 		k.id, k.stored, k.live = sp.keys.Add(k.name), true, true
-		sp.keys.EditWords(k.id)[wordExpiry] = Never
 		sp.state.created.note(sp.index, k.name, sp.state.version)
 	} else if epochs := v.Epochs(); epochs == nil || epochs != k.Value().Epochs() {
 		dropValue(sp.state.epochs, &sp.keys, k.id)
@@ -113,7 +112,7 @@ func (k *Key) remove() (existed bool) {
 	existed = k.live
 	if k.stored {
 		k.unschedule()
-		k.space.expiries.move(k.name, k.space.keys.Words(k.id)[wordExpiry], Never)
+		k.space.expiries.move(k.name, expiryOf(&k.space.keys, k.id), Never)
 		k.space.keys.Remove(k.id)
 	}
 	k.stored, k.live = false, false
@@ -125,7 +124,7 @@ func (k *Key) Expiry() int64 {
 	if !k.live {
 		return Never
 	}
-	return k.space.keys.Words(k.id)[wordExpiry]
+	return expiryOf(&k.space.keys, k.id)
 }
 
 // SetExpiry sets when the key, which exists, expires, and is a change. Never
@@ -137,7 +136,7 @@ func (k *Key) SetExpiry(at int64) {
 		return
 	}
 	sp.expiries.move(k.name, k.Expiry(), at)
-	sp.keys.EditWords(k.id)[wordExpiry] = at
+	sp.keys.SetWord(k.id, wordExpiry, at%Never)
 	sp.state.due = min(sp.state.due, at)
 	k.Changed()
 }

@@ -77,16 +77,16 @@ func (snap *Snapshot) Save(w io.Writer) error {
 func (snap *Snapshot) saveKeys(e *wire.Encoder, keys *dict.Map[Value]) {
 	n := 0
 	for id := range dict.ID(keys.Len()) {
-		if keys.Words(id)[wordExpiry] > snap.now {
+		if expiryOf(keys, id) > snap.now {
 			n++
 		}
 	}
 	e.Len(n)
 	for id := range dict.ID(keys.Len()) {
-		if words := keys.Words(id); words[wordExpiry] > snap.now && e.Err() == nil {
-			e.Bytes(keys.Name(id))
-			e.Int(words[wordExpiry])
-			e.Int(words[wordVersion])
+		if expiry := expiryOf(keys, id); expiry > snap.now && e.Err() == nil {
+			e.Bytes(keys.Name(id, nil))
+			e.Int(expiry)
+			e.Int(keys.Word(id, wordVersion))
 			saveValue(e, keys.Value(id))
 		}
 	}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
@@ -9,11 +10,15 @@ import (
 
 // The words of a key's row.
 const (
-	wordExpiry  = iota // Unix milliseconds, or Never
+	wordExpiry  = iota // Unix milliseconds, or 0 for Never, since 0 takes no room
 	wordVersion        // State.version at the last change
 	wordBorn           // the paged.Epoch in which the value was made or forked
 	keyWords
 )
+
+func expiryOf(keys *dict.Map[Value], id dict.ID) int64 {
+	return cmp.Or(keys.Word(id, wordExpiry), Never)
+}
 
 // A Space is a set of keys. One whose time is up is never seen, though it may
 // wait a moment to be freed.
@@ -68,10 +73,10 @@ func (sp *Space) value(name []byte) Value {
 	return nil
 }
 
-func (sp *Space) live(id dict.ID) bool { return sp.keys.Words(id)[wordExpiry] > sp.state.now }
+func (sp *Space) live(id dict.ID) bool { return expiryOf(&sp.keys, id) > sp.state.now }
 
 func (sp *Space) key(id dict.ID) Key {
-	return Key{space: sp, name: sp.keys.Name(id), id: id, stored: true, live: sp.live(id)}
+	return Key{space: sp, name: sp.keys.Name(id, nil), id: id, stored: true, live: sp.live(id)}
 }
 
 // Scan visits about count keys of a scan that starts and ends with cursor 0,

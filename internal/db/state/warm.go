@@ -1,7 +1,7 @@
 package state
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
@@ -22,6 +22,12 @@ type Mover interface {
 	Destination(v Value, words []int64) (key uint64, ok bool)
 }
 
+// A ScoreWriter is a Mover that writes the scores of members.
+type ScoreWriter interface {
+	// FirstPair is called only if the write has a Hint.
+	FirstPair() (*zset.Pair, zset.Flags)
+}
+
 // A Warmer brings into the cache what a run of commands will need.
 //
 // On a large ranking a command is a chain of cache misses: the name's slot,
@@ -31,7 +37,7 @@ type Mover interface {
 type Warmer struct {
 	probes   []probe
 	searches []skiplist.Search // of the probes that are moving
-	tied     []dict.ID
+	sets     zset.Warmer
 	space    *Space
 	key      []byte
 	value    Value
@@ -46,7 +52,6 @@ type probe struct {
 	hash  dict.Hash
 	id    dict.ID
 	place skiplist.Place
-	ties  uint8 // how many of Warmer.tied are its
 
 	found, moving bool
 }
@@ -61,8 +66,12 @@ func (w *Warmer) Add(space *Space, hint *Hint, mover Mover) {
 	}
 	switch v := w.value.(type) {
 	case *zset.Set:
-		rows, list := v.Parts()
-		w.add(rows, list, hint, mover)
+		if write, ok := mover.(ScoreWriter); ok {
+			pair, flags := write.FirstPair()
+			w.sets.AddWrite(v, pair, flags)
+		} else {
+			w.sets.Add(v, hint.Member, hint.Ranked)
+		}
 	case *board.Board:
 		kinds := 1
 		if mover != nil {
@@ -89,8 +98,9 @@ func (w *Warmer) add(rows *dict.Dict, list *skiplist.List, hint *Hint, mover Mov
 
 // Run loads what the commands added since the last call will need.
 func (w *Warmer) Run() {
+	w.sets.Run()
 	if len(w.probes) > 1 {
-		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations() + w.warmTies()
+		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations()
 	}
 	clear(w.probes)
 	clear(w.searches)
@@ -154,31 +164,4 @@ func (w *Warmer) warmDestinations() uint64 {
 		}
 	}
 	return skiplist.TouchSearches(w.searches)
-}
-
-// warmTies loads the members that have a sorted set's new score already, since
-// their names decide the order. A board's keys seldom tie.
-func (w *Warmer) warmTies() (loaded uint64) {
-	searches, tied := w.searches, w.tied[:0]
-	for i := range w.probes {
-		p := &w.probes[i]
-		if !p.moving {
-			continue
-		}
-		if _, isSet := p.value.(*zset.Set); isSet {
-			before := len(tied)
-			tied = searches[0].AppendTied(tied)
-			p.ties = uint8(len(tied) - before)
-		}
-		searches = searches[1:]
-	}
-	w.tied = tied
-	for i := 0; len(tied) > 0; i++ {
-		p := &w.probes[i]
-		for _, id := range tied[:p.ties] {
-			loaded += p.rows.TouchRow(id)
-		}
-		tied = tied[p.ties:]
-	}
-	return loaded
 }

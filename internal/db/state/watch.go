@@ -26,7 +26,7 @@ func (sp *Space) Watch(name []byte) Watch {
 func (s *State) Holds(w Watch) bool {
 	sp := s.Space(w.Space)
 	if key := sp.Find(w.Key); key.Exists() {
-		return sp.keys.Words(key.id)[wordVersion] <= w.version
+		return sp.keys.Word(key.id, wordVersion) <= w.version
 	}
 	return !w.existed && s.created.last(w.Space, w.Key) <= w.version
 }

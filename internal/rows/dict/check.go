@@ -1,28 +1,48 @@
 package dict
 
-import "fmt"
+import (
+	"encoding/binary"
+	"fmt"
+)
 
-// Check returns an error if the hash index or the store of long names does not
-// agree with the rows.
+// Check returns an error if the hash index, the list of vacant rows or the arena
+// does not agree with the rows.
 func (d *Dict) Check() error {
-	nameBytes := 0
-	for id := range ID(d.Len()) {
-		if found, ok := d.Find(d.Name(id)); !ok || found != id {
-			return fmt.Errorf("dict: row %d is not found by its name %q", id, d.Name(id))
+	var buf NameBuffer
+	rows, longBytes := 0, 0
+	for id := range d.IDs {
+		rows++
+		name := d.Name(id, &buf)
+		if found, ok := d.Find(name); !ok || found != id {
+			return fmt.Errorf("dict: row %d is not found by its name %q", id, string(name))
 		}
-		if h := d.head(id); h.size == longName {
-			nameBytes += sizeBytes + int(h.ref().size)
+		if c := d.cell(id); c.form() == formLong {
+			_, size := d.arena.Get().get(c.ref())
+			longBytes += size
 		}
 	}
-	if live := d.names.liveBytes(); live != nameBytes {
-		return fmt.Errorf("dict: long names take %d bytes, but their pages count %d", nameBytes, live)
+	if rows != d.Len() {
+		return fmt.Errorf("dict: it has %d rows, but counts %d", rows, d.Len())
 	}
-	return d.index.check(d.Len())
+	id := d.firstVacant
+	for range d.vacancies {
+		if !d.Vacant(id) {
+			return fmt.Errorf("dict: row %d is listed as vacant", id)
+		}
+		id = binary.LittleEndian.Uint32(d.cell(id)[1:])
+	}
+	if a := d.arena.Get(); a != nil && a.liveBytes() != longBytes {
+		return fmt.Errorf("dict: long names take %d bytes, but their pages count %d", longBytes, a.liveBytes())
+	}
+	if index := d.index.Get(); index != nil {
+		return index.check(rows)
+	}
+	return nil
 }
 
-func (s *nameStore) liveBytes() (n int) {
-	for i := range uint32(s.pages.Len()) {
-		n += s.pages.At(i).live
+func (a *arena) liveBytes() (n int) {
+	for i := range uint32(a.pages.Len()) {
+		n += a.pages.At(i).live
 	}
 	return n
 }

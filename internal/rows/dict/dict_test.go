@@ -1,6 +1,7 @@
 package dict
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strconv"
@@ -10,11 +11,17 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
 
-// name returns names that are stored in each of the three ways, and at the
+// name returns names that are stored in each of the ways, and at the
 // bounds between them.
 func name(n int) []byte {
+	switch n % 11 {
+	case 1:
+		return fmt.Appendf(nil, "%08x-0000-4000-a000-%012x", n, n)
+	case 2:
+		return fmt.Appendf(nil, "%0*X", 10+n%30, n)
+	}
 	digits := strconv.Itoa(n)
-	length := [...]int{0, 0, 0, inlineName, inlineName + 1, 40, 100}[n%7]
+	length := [...]int{0, 0, 0, maxInline, maxInline + 1, 40, 100}[n%7]
 	if n%997 == 0 {
 		length = ownPageBytes + n%3
 	}
@@ -30,7 +37,7 @@ func checkFinds(t *testing.T, d *Dict, want map[string]int64) {
 		t.Fatal(err)
 	}
 	for member, word := range want {
-		if id, ok := d.Find([]byte(member)); !ok || d.Words(id)[0] != word || d.Tag(id) != uint32(word) {
+		if id, ok := d.Find([]byte(member)); !ok || d.Word(id, 0) != word {
 			t.Fatalf("row %q is missing or wrong", member)
 		}
 	}
@@ -42,7 +49,7 @@ func churn(t *testing.T, d *Dict, model map[string]int64, random *rand.Rand, ste
 	for range steps {
 		if d.Len() > 0 && random.IntN(10) < removing {
 			id := ID(random.IntN(d.Len()))
-			gone := string(d.Name(id))
+			gone := string(d.Name(id, nil))
 			delete(model, gone)
 			moved := d.Remove(id)
 			if _, found := d.Find([]byte(gone)); found || moved != (int(id) < d.Len()) {
@@ -50,19 +57,19 @@ func churn(t *testing.T, d *Dict, model map[string]int64, random *rand.Rand, ste
 			}
 			continue
 		}
-		member, word := name(random.IntN(50000)), random.Int64()
+		member, word := name(random.IntN(50000)), random.Int64()>>random.IntN(64)
 		id, added := d.Ensure(member)
 		if _, had := model[string(member)]; had == added {
 			t.Fatalf("Ensure(%q) added: %v", member, added)
 		}
-		d.EditWords(id)[0], model[string(member)] = word, word
-		d.SetTag(id, uint32(word))
+		d.SetWord(id, 0, word)
+		model[string(member)] = word
 	}
 }
 
 func TestAgainstAMap(t *testing.T) {
 	var epochs paged.Epochs
-	d, model, random := New(&epochs, 1), map[string]int64{}, rand.New(rand.NewPCG(1, 2))
+	d, model, random := NewPacking(&epochs, 1), map[string]int64{}, rand.New(rand.NewPCG(1, 2))
 	for _, removing := range []int{1, 2, 5, 9, 9, 1, 10} {
 		var reader paged.Reader
 		frozen, then := d, maps.Clone(model)
@@ -75,8 +82,43 @@ func TestAgainstAMap(t *testing.T) {
 	}
 }
 
+func TestVacatingAndRenamingKeepTheOtherIDs(t *testing.T) {
+	for _, most := range []int{unindexedRows, unindexedRows + 2, 1500} {
+		d, ids, random := NewPacking(new(paged.Epochs), 1), map[string]ID{}, rand.New(rand.NewPCG(9, 10))
+		for range 10 * most {
+			member, other := name(random.IntN(most)), name(random.IntN(most))
+			id, has := ids[string(member)]
+			_, hasOther := ids[string(other)]
+			delete(ids, string(member))
+			switch {
+			case !has:
+				id = d.Add(member)
+				if d.Word(id, 0) != 0 {
+					t.Fatalf("new row %d has the word %d", id, d.Word(id, 0))
+				}
+				d.SetWord(id, 0, int64(id)+1)
+				ids[string(member)] = id
+			case hasOther:
+				d.Vacate(id)
+			default:
+				d.Rename(id, other)
+				ids[string(other)] = id
+			}
+		}
+		want := map[string]int64{}
+		for member, id := range ids {
+			want[member] = int64(id) + 1
+		}
+		checkFinds(t, &d, want)
+		d.Scan(0, most, func(id ID) { delete(want, string(d.Name(id, nil))) })
+		if len(want) > 0 || int(d.Limit()) > most {
+			t.Errorf("a scan missed %d rows, and %d names have used %d IDs", len(want), most, d.Limit())
+		}
+	}
+}
+
 func TestCloneLeavesTheOriginal(t *testing.T) {
-	d, model, random := New(new(paged.Epochs), 1), map[string]int64{}, rand.New(rand.NewPCG(3, 4))
+	d, model, random := NewPacking(new(paged.Epochs), 1), map[string]int64{}, rand.New(rand.NewPCG(3, 4))
 	churn(t, &d, model, random, 5000, 1)
 	clone, changed := d.Clone(new(paged.Epochs)), maps.Clone(model)
 	churn(t, &clone, changed, random, 8000, 1)
@@ -86,7 +128,7 @@ func TestCloneLeavesTheOriginal(t *testing.T) {
 }
 
 func TestMemoryComesBack(t *testing.T) {
-	d, random := New(new(paged.Epochs), 1), rand.New(rand.NewPCG(5, 6))
+	d, random := NewPacking(new(paged.Epochs), 1), rand.New(rand.NewPCG(5, 6))
 	for n := range 100000 {
 		d.Add(name(n))
 	}
@@ -100,20 +142,20 @@ func TestMemoryComesBack(t *testing.T) {
 }
 
 func TestScanMeetsEveryRowThatStays(t *testing.T) {
-	d, random := New(new(paged.Epochs), 0), rand.New(rand.NewPCG(7, 8))
+	d, random := NewPacking(new(paged.Epochs), 0), rand.New(rand.NewPCG(7, 8))
 	owed := map[string]bool{}
 	for n := range 3000 {
 		d.Add(name(n))
 		owed[string(name(n))] = true
 	}
 	for cursor, next := uint64(0), 3000; ; next++ {
-		if cursor = d.Scan(cursor, 7, func(id ID) { delete(owed, string(d.Name(id))) }); cursor == 0 {
+		if cursor = d.Scan(cursor, 7, func(id ID) { delete(owed, string(d.Name(id, nil))) }); cursor == 0 {
 			break
 		}
 		d.Add(name(next))
 		for range 4 {
 			id := ID(random.IntN(d.Len()))
-			delete(owed, string(d.Name(id)))
+			delete(owed, string(d.Name(id, nil)))
 			d.Remove(id)
 		}
 	}
@@ -125,7 +167,7 @@ func TestScanMeetsEveryRowThatStays(t *testing.T) {
 func TestScanGoesOnInAnotherDict(t *testing.T) {
 	const shared, count = 3000, 10
 	// The two have the shared names under other IDs, and indexes of other depths.
-	dicts := []Dict{New(new(paged.Epochs), 0), New(new(paged.Epochs), 0)}
+	dicts := []Dict{NewPacking(new(paged.Epochs), 0), NewPacking(new(paged.Epochs), 0)}
 	for n := range shared {
 		dicts[0].Add(name(n))
 	}
@@ -135,7 +177,7 @@ func TestScanGoesOnInAnotherDict(t *testing.T) {
 	met := map[string]int{}
 	for call, cursor := 0, uint64(0); call == 0 || cursor != 0; call++ {
 		d, rows := &dicts[call%2], 0
-		cursor = d.Scan(cursor, count, func(id ID) { met[string(d.Name(id))]++; rows++ })
+		cursor = d.Scan(cursor, count, func(id ID) { met[string(d.Name(id, nil))]++; rows++ })
 		if rows > 5*count || rows < count && cursor != 0 {
 			t.Fatalf("a call for %d rows visited %d", count, rows)
 		}
@@ -148,7 +190,7 @@ func TestScanGoesOnInAnotherDict(t *testing.T) {
 }
 
 func TestScanEndsAtACursorThatItNeverGave(t *testing.T) {
-	d := New(new(paged.Epochs), 0)
+	d := NewPacking(new(paged.Epochs), 0)
 	d.Add(name(1))
 	for _, cursor := range []uint64{hashes, hashes + 5, 1<<64 - 1} {
 		if next := d.Scan(cursor, 10, func(ID) { t.Errorf("cursor %d led to a row", cursor) }); next != 0 {
@@ -159,8 +201,8 @@ func TestScanEndsAtACursorThatItNeverGave(t *testing.T) {
 
 func TestLoaderIndexesRowsAndFindsRepeats(t *testing.T) {
 	for _, repeat := range []int{-1, 0, 4999} {
-		d := New(new(paged.Epochs), 0)
-		loader := d.Load()
+		d := NewPacking(new(paged.Epochs), 0)
+		loader := d.Loader()
 		for n := range 5000 {
 			loader.Append(name(n))
 		}

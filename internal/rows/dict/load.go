@@ -10,15 +10,22 @@ type Loader struct {
 	loaded  uint64
 }
 
-// Load returns a Loader for d, which cannot be searched until that is finished.
-func (d *Dict) Load() Loader { return Loader{dict: d} }
+// Loader returns a Loader for d, which cannot be searched until that is finished.
+func (d *Dict) Loader() Loader { return Loader{dict: d} }
 
-// Append adds a row of zeros.
+// Append adds a row of zeros, whose ID is the Dict's Limit.
 func (l *Loader) Append(name []byte) ID {
+	d := l.dict
+	if d.index.Get() == nil {
+		_, found := d.search(name)
+		l.twice = l.twice || found
+		return d.Add(name)
+	}
 	if l.n == len(l.pending) {
 		l.Finish()
 	}
-	id := l.dict.push(name)
+	id := d.push()
+	d.setName(id, name)
 	l.pending[l.n] = entry{HashOf(name), id}
 	l.n++
 	return id
@@ -32,12 +39,12 @@ func (l *Loader) Finish() bool {
 	}
 	for _, e := range pending {
 		if _, collides := d.Guess(e.hash); collides {
-			if _, found := d.Find(d.Name(e.id)); found {
+			if _, found := d.FindHashed(d.Name(e.id, nil), e.hash); found {
 				l.twice = true
 				continue
 			}
 		}
-		d.index.insert(e)
+		d.index.Edit(d.epochs).insert(e)
 	}
 	l.n = 0
 	return !l.twice

@@ -3,6 +3,7 @@ package dict
 import "github.com/tiebreakdb/tiebreak/internal/rows/paged"
 
 // A Map is a Dict whose rows also hold a value that may contain pointers.
+// Its rows are added and removed only by the methods here.
 type Map[V any] struct {
 	Dict
 	values paged.Array[V]

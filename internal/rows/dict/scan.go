@@ -1,5 +1,14 @@
 package dict
 
+// IDs yields the ID of every row, in ascending order.
+func (d *Dict) IDs(yield func(ID) bool) {
+	for id := range d.limit {
+		if (d.vacancies == 0 || !d.Vacant(id)) && !yield(id) {
+			return
+		}
+	}
+}
+
 // hashes is how many different hashes there are.
 const hashes = 1 << 32
 
@@ -11,15 +20,18 @@ const hashes = 1 << 32
 // exactly once, even if it goes on in another Dict: a key's value can be
 // rebuilt between two calls, as by ZUNIONSTORE or ADOPT.
 func (d *Dict) Scan(cursor uint64, count int, visit func(ID)) (next uint64) {
-	if d.Len() == 0 || cursor == 0 && count >= d.Len() {
+	index := d.index.Get()
+	if index == nil || cursor == 0 && count >= d.Len() {
 		// All at once needs no cursor, and is quicker in the order of the rows.
-		for id := range ID(d.Len()) {
-			visit(id)
+		for id := range d.IDs {
+			if cursor == 0 || uint64(d.entry(id).hash) >= cursor {
+				visit(id)
+			}
 		}
 		return 0
 	}
 	for count > 0 && cursor < hashes {
-		seg := d.index.segment(Hash(cursor))
+		seg := index.segment(Hash(cursor))
 		span := uint64(hashes) >> seg.depth
 		end := cursor&^(span-1) + span
 		if count < int(seg.used) {

@@ -7,29 +7,29 @@ package dict
 
 // TouchSlot loads the slot at which a search for hash starts.
 func (d *Dict) TouchSlot(hash Hash) uint64 {
-	if d.index.slots == 0 {
+	index := d.index.Get()
+	if index == nil {
 		return 0
 	}
-	slots := d.index.segment(hash).slots
-	return uint64(slots[int(hash)&(len(slots)-1)][0])
+	slots := index.segment(hash).slots
+	return slots[int(hash)&(len(slots)-1)].get()
 }
 
-// Guess returns the first row with that hash, without looking at its name.
+// Guess returns the first row with that hash, without looking at its name. It
+// finds none in a Dict that is too small to have an index.
 func (d *Dict) Guess(hash Hash) (ID, bool) {
-	if d.index.slots == 0 {
+	index := d.index.Get()
+	if index == nil {
 		return 0, false
 	}
-	id, _, ok := d.index.segment(hash).next(hash, int(hash))
+	id, _, ok := index.segment(hash).next(hash, int(hash))
 	return id, ok
 }
 
 // TouchRow loads both ends of a row.
-func (d *Dict) TouchRow(id ID) uint64 {
-	row := d.rows.Item(id)
-	return uint64(row[0] + row[len(row)-1])
-}
+func (d *Dict) TouchRow(id ID) uint64 { return d.page(id).Touch(rowIn(id)) }
 
-// TouchRows is TouchRow for each row of a page that is about to be read.
+// TouchRows is TouchRow for each of the rows that are about to be read.
 //
 //go:noinline
 func (d *Dict) TouchRows(ids []ID) (loaded uint64) {
@@ -39,10 +39,12 @@ func (d *Dict) TouchRows(ids []ID) (loaded uint64) {
 	return loaded
 }
 
-// TouchName loads the start of a row's name.
+// TouchName loads the start of a name that is too long for its row.
 func (d *Dict) TouchName(id ID) uint64 {
-	if h := d.head(id); h.size == longName {
-		return uint64(d.names.get(*h.ref())[0])
+	a := d.arena.Get()
+	if a == nil || d.cell(id).form() != formLong {
+		return 0
 	}
-	return 0
+	ref := d.cell(id).ref()
+	return uint64(a.pages.At(ref.page).text[ref.offset])
 }

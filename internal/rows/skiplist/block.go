@@ -43,11 +43,11 @@ func (l *List) setFirst(up uplink, key uint64, row Row) {
 
 // describe returns the link that a block of some level should have, and where
 // it has it. Level 0 is the leaves.
-func (l *List) describe(level int32, id uint32) (link, uplink) {
+func (l *List) describe(o Owner, level int32, id uint32) (link, uplink) {
 	if level == 0 {
-		h, b := l.heads.At(id), l.bodies.At(id)
-		first := h.order[0]
-		return link{b.keys[first], b.rows[first] &^ markBit, id, uint32(h.n), b.marked(h.order[:h.n])}, h.up()
+		h := l.heads.At(id)
+		key, row := l.first(o, id)
+		return link{key, row, id, uint32(h.n), l.rows.At(id).marked(h.order[:h.n])}, h.up()
 	}
 	b := l.blocks.At(id)
 	return link{b.keys[0], b.rows[0], id, sum(b.counts[:b.n]), sum(b.marks[:b.n])}, b.up
@@ -103,9 +103,9 @@ func (l *List) moveLinks(from uint32, index int32, to uint32) {
 }
 
 // promote gives the level above a link to right, which has split off left.
-func (l *List) promote(level int32, left, right uint32) {
-	leftLink, up := l.describe(level, left)
-	rightLink, _ := l.describe(level, right)
+func (l *List) promote(o Owner, level int32, left, right uint32) {
+	leftLink, up := l.describe(o, level, left)
+	rightLink, _ := l.describe(o, level, right)
 	switch {
 	case up.block == none:
 		l.height++
@@ -115,8 +115,8 @@ func (l *List) promote(level int32, left, right uint32) {
 	case l.blocks.At(up.block).n == blockSize:
 		sibling := l.newBlock(level + 1)
 		l.moveLinks(up.block, blockSize/2, sibling)
-		l.promote(level+1, up.block, sibling)
-		_, up = l.describe(level, left)
+		l.promote(o, level+1, up.block, sibling)
+		_, up = l.describe(o, level, left)
 	}
 	b, at := l.blocks.Edit(up.block), int32(up.index)
 	for i := b.n; i > at+1; i-- {

@@ -6,29 +6,43 @@ const loadFill = leafSize * 4 / 5
 
 // A Loader builds a List from the bottom up, out of rows that are in order.
 type Loader struct {
-	list *List
+	list  *List
+	owner Owner // only if the List has no keys
+	fill  uint8
+
 	leaf uint32 // the one being filled; leaves are numbered in their order
 	head *leafHead
-	body *leafBody
+	rows *leafRows
+	keys *leafKeys
 }
 
 // Load returns a Loader for l, which must be new. The List cannot be used
 // until the Loader is finished.
-func (l *List) Load() Loader { return Loader{list: l} }
+func (l *List) Load() Loader { return Loader{list: l, fill: loadFill} }
 
-// Loaded returns the Place that a Loader gives the row at a position.
+// LoadPacked is Load for a List that will seldom change. Its leaves are full and,
+// as after DropKeys, have no keys. o must know each row by the time it is appended.
+func (l *List) LoadPacked(o Owner) Loader {
+	l.DropKeys()
+	return Loader{list: l, owner: o, fill: leafSize}
+}
+
+// Loaded returns the Place that the Loader of Load gives the row at a position.
 func Loaded(position uint32) Place { return place(position/loadFill, uint8(position%loadFill)) }
 
 // Append adds a row after all the others, and returns its Place.
 func (d *Loader) Append(key uint64, row Row, marked bool) Place {
-	if d.head == nil || d.head.n == loadFill {
+	if d.head == nil || d.head.n == d.fill {
 		d.nextLeaf()
 	}
 	if marked {
 		row |= markBit
 	}
 	slot := d.head.n
-	d.body.keys[slot], d.body.rows[slot] = key, row
+	d.rows[slot] = row
+	if d.keys != nil {
+		d.keys[slot] = key
+	}
 	d.head.n++
 	d.list.n++
 	return place(d.leaf, slot)
@@ -36,23 +50,34 @@ func (d *Loader) Append(key uint64, row Row, marked bool) Place {
 
 func (d *Loader) nextLeaf() {
 	l := d.list
-	if d.head == nil {
-		l.root = l.newLeaf()
-	} else {
-		d.Finish()
-		d.leaf = l.newLeafAfter(d.leaf)
+	d.linkLeaf()
+	d.leaf = l.newLeaf()
+	if d.leaf == 0 {
+		l.root = 0
 	}
-	d.head, d.body = l.heads.Edit(d.leaf), l.bodies.Edit(d.leaf)
+	d.head, d.rows, d.keys = l.heads.Edit(d.leaf), l.rows.Edit(d.leaf), l.editKeys(d.leaf)
 }
 
-// Finish links the last leaf into the levels above.
-func (d *Loader) Finish() {
+// linkLeaf links the leaf that was being filled into the levels above.
+func (d *Loader) linkLeaf() {
 	if d.leaf == 0 {
 		return
 	}
 	// Count the new rows as the previous leaf's, as if they had split off it.
 	l, prev := d.list, d.leaf-1
-	k, _ := l.describe(0, d.leaf)
+	k, _ := l.describe(d.owner, 0, d.leaf)
 	l.count(l.heads.At(prev).up(), int32(k.count), int32(k.marks))
-	l.promote(0, prev, d.leaf)
+	l.promote(d.owner, 0, prev, d.leaf)
+}
+
+// Finish ends the use of the Loader.
+func (d *Loader) Finish() {
+	if d.head == nil {
+		return
+	}
+	d.linkLeaf()
+	for _, end := range [...]End{Head, Tail} {
+		d.list.flagLeaves(end)
+		d.list.changes[end] += stampSlack
+	}
 }

@@ -5,16 +5,13 @@ import (
 	"slices"
 )
 
-// Check returns an error if the List contradicts itself or its owner. stored
-// returns the key that a row should have, and the Place that the owner keeps.
-func (l *List) Check(o Owner, stored func(Row) (key uint64, at Place)) error {
-	c := checker{List: l, owner: o, stored: stored, lastLeaf: none}
+// Check returns an error if the List contradicts itself or its owner. placeOf
+// returns the Place that the owner keeps for a row.
+func (l *List) Check(o Owner, placeOf func(Row) Place) error {
+	c := checker{List: l, owner: o, placeOf: placeOf}
 	if l.root != none {
 		if err := c.subtree(l.height, l.root); err != nil {
 			return err
-		}
-		if next := l.bodies.At(c.lastLeaf).next; next != none {
-			return fmt.Errorf("index: the last leaf is followed by leaf %d", next)
 		}
 	}
 	if c.rowsSeen != l.n || c.leavesSeen != l.heads.Len() || c.blocksSeen != l.blocks.Len() {
@@ -27,14 +24,13 @@ func (l *List) Check(o Owner, stored func(Row) (key uint64, at Place)) error {
 // A checker walks a List in order.
 type checker struct {
 	*List
-	owner  Owner
-	stored func(Row) (uint64, Place)
+	owner   Owner
+	placeOf func(Row) Place
 
 	rowsSeen, leavesSeen, blocksSeen int
 
-	lastLeaf uint32
-	lastKey  uint64
-	lastRow  Row
+	lastKey uint64
+	lastRow Row
 }
 
 func (c *checker) subtree(level int32, id uint32) error {
@@ -44,7 +40,7 @@ func (c *checker) subtree(level int32, id uint32) error {
 	c.blocksSeen++
 	b := c.blocks.At(id)
 	for i := range b.n {
-		want, up := c.describe(level-1, b.child[i])
+		want, up := c.describe(c.owner, level-1, b.child[i])
 		if b.link(i) != want || want.count == 0 || up != (uplink{id, uint8(i)}) {
 			return fmt.Errorf("index: link %d of block %d is %+v, but its child says %+v under %+v", i, id, b.link(i), want, up)
 		}
@@ -56,13 +52,13 @@ func (c *checker) subtree(level int32, id uint32) error {
 }
 
 func (c *checker) leaf(id uint32) error {
-	h, b := c.heads.At(id), c.bodies.At(id)
-	if b.prev != c.lastLeaf || b.prev != none && c.bodies.At(b.prev).next != id {
-		return fmt.Errorf("index: leaf %d is not chained to leaf %d, which comes before it", id, c.lastLeaf)
-	}
 	c.leavesSeen++
-	c.lastLeaf = id
-
+	h := c.heads.At(id)
+	for end, rowsBetween := range [...]int{Head: c.rowsSeen, Tail: c.n - c.rowsSeen - int(h.n)} {
+		if rowsBetween <= StampRows && h.ends&End(end).flag() == 0 {
+			return fmt.Errorf("index: leaf %d is %d rows from an end, but is not flagged", id, rowsBetween)
+		}
+	}
 	slots := h.order
 	slices.Sort(slots[:])
 	for i, slot := range slots {
@@ -71,7 +67,12 @@ func (c *checker) leaf(id uint32) error {
 		}
 	}
 	for _, slot := range h.order[:h.n] {
-		if err := c.entry(b.keys[slot], b.rows[slot]&^markBit, place(id, slot)); err != nil {
+		row := c.rows.At(id).at(slot)
+		key := c.owner.Key(row)
+		if !c.keyless {
+			key = c.keys.At(id)[slot]
+		}
+		if err := c.entry(key, row, place(id, slot)); err != nil {
 			return err
 		}
 	}
@@ -79,7 +80,7 @@ func (c *checker) leaf(id uint32) error {
 }
 
 func (c *checker) entry(key uint64, row Row, at Place) error {
-	if wantKey, wantAt := c.stored(row); key != wantKey || at != wantAt {
+	if wantKey, wantAt := c.owner.Key(row), c.placeOf(row); key != wantKey || at != wantAt {
 		return fmt.Errorf("index: row %d has key %#x at place %#x, but its owner says %#x at %#x", row, key, at, wantKey, wantAt)
 	}
 	if c.rowsSeen > 0 && (key < c.lastKey || key == c.lastKey && !c.owner.Before(c.lastRow, row)) {

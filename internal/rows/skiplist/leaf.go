@@ -16,9 +16,10 @@ const leafShare = leafSize - 8
 func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	if l.root == none {
 		l.root = l.newLeaf()
+		l.heads.Edit(l.root).ends = Head.flag() | Tail.flag()
 	}
-	leaf := l.descend(key, func(other Row) bool { return o.Before(other, row) })
-	l.loaded = l.bodies.At(leaf).touchKeys() // all at once; the search would wait for each line in turn
+	leaf := l.descend(o, &target{key, func(other Row) bool { return o.Before(other, row) }})
+	l.loaded = l.leafKeys(leaf).touch() // all at once; the search would wait for each line in turn
 	return l.insertInto(o, leaf, key, row)
 }
 
@@ -30,7 +31,7 @@ func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
 		b := l.blocks.At(leaf)
 		leaf = b.child[b.below(key)%blockSize]
 	}
-	l.loaded = from + l.TouchPlace(place(leaf, 0)) + l.bodies.At(leaf).touchKeys()
+	l.loaded = from + l.TouchPlace(place(leaf, 0)) + l.leafKeys(leaf).touch()
 	l.Delete(o, p)
 	if l.surrounds(leaf, key) {
 		return l.insertInto(o, leaf, key, row)
@@ -40,31 +41,35 @@ func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
 
 // surrounds reports whether there is such a leaf, with keys on both sides of key.
 func (l *List) surrounds(leaf uint32, key uint64) bool {
-	if int(leaf) >= l.heads.Len() {
+	if int(leaf) >= l.keys.Len() {
 		return false
 	}
-	h, b := l.heads.At(leaf), l.bodies.At(leaf)
-	return h.n > 0 && b.keys[h.order[0]] < key && key < b.keys[h.order[h.n-1]]
+	h, keys := l.heads.At(leaf), l.keys.At(leaf)
+	return h.n > 0 && keys[h.order[0]] < key && key < keys[h.order[h.n-1]]
 }
 
 func (l *List) insertInto(o Owner, leaf uint32, key uint64, row Row) Place {
-	h, b := l.heads.Edit(leaf), l.bodies.Edit(leaf)
-	index := uint8(searchLeaf(h, b, key, func(other Row) bool { return o.Before(other, row) }))
+	h, keys := l.heads.Edit(leaf), l.editKeys(leaf)
+	index := uint8(l.searchLeaf(o, leaf, h, keys, &target{key, func(other Row) bool { return o.Before(other, row) }}))
 	if h.n == leafSize {
 		leaf, index = l.makeRoom(o, leaf, index)
-		h, b = l.heads.Edit(leaf), l.bodies.Edit(leaf)
+		h, keys = l.heads.Edit(leaf), l.editKeys(leaf)
 	}
 
 	slot := h.order[h.n]
 	copy(h.order[index+1:h.n+1], h.order[index:h.n])
 	h.order[index], h.recent = slot, index
 	h.n++
-	b.keys[slot], b.rows[slot] = key, row
+	l.rows.Edit(leaf)[slot] = row
+	if keys != nil {
+		keys[slot] = key
+	}
 	l.n++
 	l.count(h.up(), 1, 0)
 	if index == 0 {
 		l.setFirst(h.up(), key, row)
 	}
+	l.changed(h.ends)
 	p := place(leaf, slot)
 	o.Placed(row, p)
 	return p
@@ -73,70 +78,63 @@ func (l *List) insertInto(o Owner, leaf uint32, key uint64, row Row) Place {
 // Delete removes the entry at p, which must not be marked. It compares no rows.
 func (l *List) Delete(o Owner, p Place) {
 	leaf, slot := p.leaf(), p.slot()
-	h, b := l.heads.Edit(leaf), l.bodies.At(leaf)
-	index := h.indexOf(slot)
+	h := l.heads.Edit(leaf)
+	index, ends := h.indexOf(slot), h.ends
 	copy(h.order[index:], h.order[index+1:h.n])
 	h.n--
 	h.order[h.n] = slot
 	l.n--
 	l.count(h.up(), -1, 0)
 	if index == 0 && h.n > 0 {
-		l.setFirst(h.up(), b.keys[h.order[0]], b.rows[h.order[0]]&^markBit)
+		key, row := l.first(o, leaf)
+		l.setFirst(h.up(), key, row)
 	}
 	if h.n <= leafMerge/2 && h.parent != none {
 		l.mergeLeaf(o, leaf)
 	}
+	l.changed(ends)
 }
 
 // Renumber says that the row whose entry is at p has a new number.
 func (l *List) Renumber(p Place, row Row) {
-	h, b := l.heads.At(p.leaf()), l.bodies.Edit(p.leaf())
-	b.rows[p.slot()] = b.rows[p.slot()]&markBit | row
-	if h.order[0] == p.slot() {
-		l.setFirst(h.up(), b.keys[p.slot()], row)
+	h, rows := l.heads.At(p.leaf()), l.rows.Edit(p.leaf())
+	rows[p.slot()] = rows[p.slot()]&markBit | row
+	if h.order[0] == p.slot() && h.parent != none {
+		l.setFirst(h.up(), l.blocks.At(h.parent).keys[h.index], row)
 	}
 }
 
+// newLeaf adds an empty leaf, to which nothing links yet.
 func (l *List) newLeaf() uint32 {
 	leaf := l.heads.Push()
-	l.bodies.Push()
-	h, b := l.heads.Edit(leaf), l.bodies.Edit(leaf)
+	l.rows.Push()
+	if !l.keyless {
+		l.keys.Push()
+	}
+	h := l.heads.Edit(leaf)
 	for i := range h.order {
 		h.order[i] = uint8(i)
 	}
-	h.parent, b.prev, b.next = none, none, none
+	h.parent = none
 	return leaf
-}
-
-// newLeafAfter adds an empty leaf to the chain, but not to the level above.
-func (l *List) newLeafAfter(prev uint32) uint32 {
-	leaf := l.newLeaf()
-	l.chain(leaf, l.bodies.At(prev).next)
-	l.chain(prev, leaf)
-	return leaf
-}
-
-func (l *List) chain(prev, next uint32) {
-	if prev != none {
-		l.bodies.Edit(prev).next = next
-	}
-	if next != none {
-		l.bodies.Edit(next).prev = prev
-	}
 }
 
 // moveEntries moves the entries of one leaf, from an index on, to the end of
 // another. It leaves the level above to its caller.
 func (l *List) moveEntries(o Owner, from uint32, index uint8, to uint32) {
-	src, srcBody := l.heads.Edit(from), l.bodies.At(from)
-	dst, dstBody := l.heads.Edit(to), l.bodies.Edit(to)
+	src, srcRows, srcKeys := l.heads.Edit(from), l.rows.At(from), l.leafKeys(from)
+	dst, dstRows, dstKeys := l.heads.Edit(to), l.rows.Edit(to), l.editKeys(to)
 	for _, old := range src.order[index:src.n] {
 		slot := dst.order[dst.n]
 		dst.n++
-		dstBody.keys[slot], dstBody.rows[slot] = srcBody.keys[old], srcBody.rows[old]
-		o.Placed(srcBody.rows[old]&^markBit, place(to, slot))
+		dstRows[slot] = srcRows[old]
+		if dstKeys != nil {
+			dstKeys[slot] = srcKeys[old]
+		}
+		o.Placed(srcRows.at(old), place(to, slot))
 	}
 	src.n = index
+	dst.ends |= src.ends
 }
 
 // makeRoom makes room for an entry at an index of a full leaf, and returns
@@ -161,9 +159,9 @@ func (l *List) makeRoom(o Owner, leaf uint32, index uint8) (uint32, uint8) {
 }
 
 func (l *List) splitLeaf(o Owner, leaf uint32, index, at uint8) (uint32, uint8) {
-	right := l.newLeafAfter(leaf)
+	right := l.newLeaf()
 	l.moveEntries(o, leaf, at, right)
-	l.promote(0, leaf, right)
+	l.promote(o, 0, leaf, right)
 	return l.either(leaf, right, index)
 }
 
@@ -181,7 +179,7 @@ func (l *List) level(o Owner, block uint32, i int32, index uint8) (uint32, uint8
 		h.rotate(had)
 	}
 	for j, leaf := range [...]uint32{left, right} {
-		k, _ := l.describe(0, leaf)
+		k, _ := l.describe(o, 0, leaf)
 		l.setLink(block, i+int32(j), k)
 	}
 	return l.either(left, right, index)
@@ -215,8 +213,6 @@ func (l *List) mergeLeaf(o Owner, leaf uint32) {
 		leaf = b.child[up.index]
 		l.moveEntries(o, leaf, 0, b.child[up.index-1])
 	}
-	body := l.bodies.At(leaf)
-	l.chain(body.prev, body.next)
 	l.unlink(up)
 	l.freeLeaf(o, leaf)
 }
@@ -224,15 +220,16 @@ func (l *List) mergeLeaf(o Owner, leaf uint32) {
 // freeLeaf gives an unlinked leaf's number to the last leaf.
 func (l *List) freeLeaf(o Owner, leaf uint32) {
 	l.heads.Remove(leaf)
-	l.bodies.Remove(leaf)
+	l.rows.Remove(leaf)
+	if !l.keyless {
+		l.keys.Remove(leaf)
+	}
 	if int(leaf) == l.heads.Len() {
 		return
 	}
-	h, b := l.heads.At(leaf), l.bodies.At(leaf)
+	h, rows := l.heads.At(leaf), l.rows.At(leaf)
 	for _, slot := range h.order[:h.n] {
-		o.Placed(b.rows[slot]&^markBit, place(leaf, slot))
+		o.Placed(rows.at(slot), place(leaf, slot))
 	}
-	l.chain(b.prev, leaf)
-	l.chain(leaf, b.next)
 	l.relink(h.up(), leaf)
 }

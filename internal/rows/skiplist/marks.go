@@ -1,14 +1,14 @@
 package skiplist
 
 // Marked reports whether the entry at p is marked.
-func (l *List) Marked(p Place) bool { return l.bodies.At(p.leaf()).rows[p.slot()]&markBit != 0 }
+func (l *List) Marked(p Place) bool { return l.rows.At(p.leaf())[p.slot()]&markBit != 0 }
 
 // Mark sets or clears the mark of the entry at p.
 func (l *List) Mark(p Place, marked bool) {
 	if l.Marked(p) == marked {
 		return
 	}
-	l.bodies.Edit(p.leaf()).rows[p.slot()] ^= markBit
+	l.rows.Edit(p.leaf())[p.slot()] ^= markBit
 	change := int32(-1)
 	if marked {
 		change = 1
@@ -20,7 +20,7 @@ func (l *List) Mark(p Place, marked bool) {
 func (l *List) Marks(position int) int {
 	leaf, index := l.locate(position)
 	h := l.heads.At(leaf)
-	n := l.bodies.At(leaf).marked(h.order[:index+1])
+	n := l.rows.At(leaf).marked(h.order[:index+1])
 	for up := h.up(); up.block != none; {
 		b := l.blocks.At(up.block)
 		n += sum(b.marks[:up.index])
@@ -29,9 +29,9 @@ func (l *List) Marks(position int) int {
 	return int(n)
 }
 
-func (b *leafBody) marked(slots []uint8) (n uint32) {
+func (r *leafRows) marked(slots []uint8) (n uint32) {
 	for _, slot := range slots {
-		n += b.rows[slot] / markBit
+		n += r[slot] / markBit
 	}
 	return n
 }

@@ -22,70 +22,101 @@ func (b *block) below(key uint64) uint {
 	return i + less(b.keys[(i+1)%blockSize], key)
 }
 
-// search returns the link to follow toward the first entry that has a greater
-// key, or an equal one and a row for which before is false.
-func (b *block) search(key uint64, before func(Row) bool) uint {
-	i, n := b.below(key), uint(b.n)
-	if i+1 == n || b.keys[i+1] != key {
-		return i
-	}
-	for n-i > 1 {
-		if mid := (i + n) / 2; b.keys[mid] == key && before(b.rows[mid]) {
-			i = mid
-		} else {
-			n = mid
+// A target is the point that a search looks for: behind the entries with lesser
+// keys, and behind those with an equal key for whose rows before is true.
+type target struct {
+	key    uint64
+	before func(Row) bool
+}
+
+// countBefore returns how many of up to 63 rows, which are in order, precede t.
+// Each row that it asks about may miss the cache, so it has the owner prefetch
+// for three steps at a time, unless o is nil.
+func (t *target) countBefore(o Owner, rows []Row) (n uint) {
+	size := uint(len(rows))
+	for _, stride := range [...]uint{8, 1} {
+		if o != nil && n+2*stride <= size {
+			var candidates Candidates
+			for i := range candidates {
+				candidates[i] = rows[min(n+uint(i+1)*stride, size)-1]
+			}
+			o.Touch(candidates)
+		}
+		for step := 4 * stride; step >= stride; step /= 2 {
+			if n+step <= size && t.before(rows[n+step-1]) {
+				n += step
+			}
 		}
 	}
-	return i
+	return n
+}
+
+// search returns the link to follow toward t.
+func (b *block) search(o Owner, t *target) uint {
+	i := b.below(t.key)
+	end := i + 1
+	for end < uint(b.n) && b.keys[end] == t.key {
+		end++
+	}
+	if end == i+1 {
+		return i
+	}
+	return i + t.countBefore(o, b.rows[i+1:end])
 }
 
 // searchKeys returns how many of a leaf's keys are less than key.
-func searchKeys(h *leafHead, b *leafBody, key uint64) uint {
+func searchKeys(h *leafHead, keys *leafKeys, key uint64) uint {
 	i, n := uint(0), uint(h.n)
 	if n == 0 {
 		return 0
 	}
 	for size := n; size > 1; size -= size / 2 {
-		i += size / 2 & -less(b.keys[h.order[i+size/2-1]], key)
+		i += size / 2 & -less(keys[h.order[i+size/2-1]], key)
 	}
-	return i + less(b.keys[h.order[i]], key)
+	return i + less(keys[h.order[i]], key)
 }
 
-// searchLeaf returns the index in h.order of the entry that search leads to.
-func searchLeaf(h *leafHead, b *leafBody, key uint64, before func(Row) bool) uint {
-	i, n := searchKeys(h, b, key), uint(h.n)
-	if i == n || b.keys[h.order[i]] != key {
-		return i
-	}
-	for i < n {
-		mid := (i + n) / 2
-		if slot := h.order[mid]; b.keys[slot] == key && before(b.rows[slot]&^markBit) {
-			i = mid + 1
-		} else {
-			n = mid
+// searchLeaf returns how many entries of a leaf precede t. keys may be nil.
+func (l *List) searchLeaf(o Owner, leaf uint32, h *leafHead, keys *leafKeys, t *target) uint {
+	from, to := uint(0), uint(h.n)
+	if keys != nil {
+		from = searchKeys(h, keys, t.key)
+		to = from
+		for to < uint(h.n) && keys[h.order[to]] == t.key {
+			to++
 		}
 	}
-	return i
+	if from == to {
+		return from
+	}
+	var tied [leafSize]Row
+	rows := l.rows.At(leaf)
+	for i, slot := range h.order[from:to] {
+		tied[i] = rows.at(slot)
+	}
+	return from + t.countBefore(o, tied[:to-from])
 }
 
-func (l *List) descend(key uint64, before func(Row) bool) (leaf uint32) {
+func (l *List) descend(o Owner, t *target) (leaf uint32) {
 	id := l.root
 	for range l.height {
 		b := l.blocks.At(id)
-		id = b.child[b.search(key, before)%blockSize]
+		id = b.child[b.search(o, t)%blockSize]
 	}
 	return id
 }
 
 // Seek returns how many entries have a key less than key, or an equal key and
-// a row for which before is true. Those rows must precede the others.
+// a row for which before is true. Those rows must precede the others. After
+// DropKeys, before must give the answer for a row of any key.
 func (l *List) Seek(key uint64, before func(Row) bool) int {
 	if l.n == 0 {
 		return 0
 	}
-	leaf := l.descend(key, before)
+	t := target{key: key, before: before}
+	leaf := l.descend(nil, &t)
 	h := l.heads.At(leaf)
-	return l.rowsAhead(h.up()) + int(searchLeaf(h, l.bodies.At(leaf), key, before))
+	return l.rowsAhead(h.up()) + int(l.searchLeaf(nil, leaf, h, l.leafKeys(leaf), &t))
 }
 
 func (h *leafHead) indexOf(slot uint8) int { return bytes.IndexByte(h.order[:], slot) }
@@ -115,66 +146,4 @@ func sum(counts []uint32) (n uint32) {
 		n += c
 	}
 	return n
-}
-
-// locate returns the leaf that holds a position, and the index in it.
-func (l *List) locate(position int) (leaf uint32, index int) {
-	id, left := l.root, uint32(position)
-	for range l.height {
-		b := l.blocks.At(id)
-		i := 0
-		for ; left >= b.counts[i]; i++ {
-			left -= b.counts[i]
-		}
-		id = b.child[i]
-	}
-	return id, int(left)
-}
-
-// Fill fills dst with the rows from a position on. There must be that many.
-func (l *List) Fill(dst []Row, position int) {
-	if len(dst) == 0 {
-		return
-	}
-	for leaf, index := l.locate(position); len(dst) > 0; index = 0 {
-		h, b := l.heads.At(leaf), l.bodies.At(leaf)
-		slots := h.order[index:min(int(h.n), index+len(dst))]
-		for i, slot := range slots {
-			dst[i] = b.rows[slot] &^ markBit
-		}
-		leaf, dst = b.next, dst[len(slots):]
-	}
-}
-
-// At returns the row at a position.
-func (l *List) At(position int) Row {
-	leaf, index := l.locate(position)
-	return l.bodies.At(leaf).rows[l.heads.At(leaf).order[index]] &^ markBit
-}
-
-// Prev returns the row before the entry at p, if there is one.
-func (l *List) Prev(p Place) (Row, bool) {
-	h, b := l.heads.At(p.leaf()), l.bodies.At(p.leaf())
-	index := h.indexOf(p.slot())
-	if index == 0 {
-		if b.prev == none {
-			return 0, false
-		}
-		h, b = l.heads.At(b.prev), l.bodies.At(b.prev)
-		index = int(h.n)
-	}
-	return b.rows[h.order[index-1]] &^ markBit, true
-}
-
-// Next returns the row after the entry at p, if there is one.
-func (l *List) Next(p Place) (Row, bool) {
-	h, b := l.heads.At(p.leaf()), l.bodies.At(p.leaf())
-	index := h.indexOf(p.slot()) + 1
-	if index == int(h.n) {
-		if b.next == none {
-			return 0, false
-		}
-		h, b, index = l.heads.At(b.next), l.bodies.At(b.next), 0
-	}
-	return b.rows[h.order[index]] &^ markBit, true
 }

@@ -40,6 +40,8 @@ func newFixture(t *testing.T, epochs *paged.Epochs) *fixture {
 }
 
 func (f *fixture) Before(a, b Row) bool     { return compare(f.rows[a], f.rows[b]) < 0 }
+func (f *fixture) Touch(Candidates)         {}
+func (f *fixture) Key(row Row) uint64       { return f.rows[row].key }
 func (f *fixture) Placed(row Row, at Place) { f.rows[row].place = at }
 
 func (f *fixture) add(key uint64) (*entry, Row) {
@@ -117,7 +119,7 @@ func (f *fixture) check() {
 }
 
 func (f *fixture) checkInvariants() error {
-	return f.list.Check(f, func(r Row) (uint64, Place) { return f.rows[r].key, f.rows[r].place })
+	return f.list.Check(f, func(r Row) Place { return f.rows[r].place })
 }
 
 func TestCheckFindsDamage(t *testing.T) {
@@ -125,8 +127,8 @@ func TestCheckFindsDamage(t *testing.T) {
 		"a count":          func(l *List) { l.blocks.Edit(l.root).counts[1]++ },
 		"a count of marks": func(l *List) { l.blocks.Edit(l.root).marks[1]++ },
 		"the length":       func(l *List) { l.n-- },
-		"the chain":        func(l *List) { l.bodies.Edit(1).prev = 1 },
-		"a key":            func(l *List) { l.bodies.Edit(1).keys[l.heads.At(1).order[2]]++ },
+		"a flag":           func(l *List) { l.heads.Edit(0).ends = 0 },
+		"a key":            func(l *List) { l.keys.Edit(1)[l.heads.At(1).order[2]]++ },
 		"the order":        func(l *List) { slices.Reverse(l.heads.Edit(1).order[1:3]) },
 	} {
 		f := newFixture(t, new(paged.Epochs))
@@ -166,6 +168,9 @@ func TestAgainstASortAndAnotherSkipList(t *testing.T) {
 					}
 				}
 				f.check()
+				if round == 4 && (name == "random" || name == "extremes") {
+					f.list.DropKeys()
+				}
 			}
 		})
 	}
@@ -197,6 +202,68 @@ func TestLoadedListOfThreeLevelsShrinksToOne(t *testing.T) {
 	f.check()
 	if f.list.height != 0 {
 		t.Errorf("five rows have height %d", f.list.height)
+	}
+}
+
+func TestPackedListIsSmallAndTakesWrites(t *testing.T) {
+	const rows = 20000
+	f := newFixture(t, new(paged.Epochs))
+	loader := f.list.LoadPacked(f)
+	for key := range uint64(rows) {
+		e, row := f.add(key)
+		e.place = loader.Append(key, row, e.marked)
+	}
+	loader.Finish()
+	if f.list.Memory() > 8*rows {
+		t.Errorf("%d rows take %d bytes", rows, f.list.Memory())
+	}
+	for range 1000 {
+		f.move(Row(f.random.IntN(rows)), f.random.Uint64N(rows))
+	}
+	f.check()
+}
+
+func TestStampChangesWithItsEndAndSeldomOtherwise(t *testing.T) {
+	const steps = 6000
+	f := newFixture(t, new(paged.Epochs))
+	atEnd := func(end End) (entries []entry) {
+		rows := make([]Row, min(StampRows, f.list.Len()))
+		f.list.Fill(rows, int(end)*(f.list.Len()-len(rows)))
+		for _, r := range rows {
+			entries = append(entries, entry{key: f.rows[r].key, serial: f.rows[r].serial})
+		}
+		return entries
+	}
+	var stamps [2]Stamp
+	var seen [2][]entry
+	needless := 0
+	for step := range steps {
+		switch n := len(f.rows); {
+		case step < steps*2/3:
+			f.insert(f.random.Uint64())
+		case step%3 == 0:
+			f.move(Row(f.random.IntN(n)), f.random.Uint64())
+		default: // the ends are eaten away
+			f.delete(f.list.At(step / 300 % 2 * (n - 1)))
+		}
+		for end := range Tail + 1 {
+			stamp, entries := f.list.Stamp(end), atEnd(end)
+			switch same := slices.Equal(entries, seen[end]); {
+			case !same && stamp == stamps[end]:
+				t.Fatalf("step %d changed end %d and not its stamp", step, end)
+			case same && stamp != stamps[end]:
+				needless++
+			}
+			stamps[end], seen[end] = stamp, entries
+		}
+	}
+	if needless > steps/4 {
+		t.Errorf("%d steps changed a stamp needlessly %d times", steps, needless)
+	}
+	f.list.Rewritten(f.rows[f.list.At(StampRows-1)].place)
+	clone := f.list.Clone(new(paged.Epochs))
+	if f.list.Stamp(Head) == stamps[Head] || f.list.Stamp(Tail) != stamps[Tail] || clone.Stamp(Tail) == stamps[Tail] {
+		t.Error("a rewritten row must change the stamp of its end alone, and a clone must have stamps of its own")
 	}
 }
 

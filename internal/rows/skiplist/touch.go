@@ -23,7 +23,8 @@ type Search struct {
 	block *block // of level 1
 	link  uint
 	head  *leafHead
-	body  *leafBody
+	leaf  uint32
+	keys  *leafKeys
 }
 
 // TouchSearches loads what Insert reads for each of the keys. The levels near
@@ -50,31 +51,33 @@ func TouchSearches(searches []Search) (loaded uint64) {
 	}
 	for i := range searches {
 		s := &searches[i]
-		leaf := s.block.child[s.link%blockSize]
-		s.head, s.body = s.List.heads.At(leaf), s.List.bodies.At(leaf)
+		s.leaf = s.block.child[s.link%blockSize]
+		s.head, s.keys = s.List.heads.At(s.leaf), s.List.leafKeys(s.leaf)
 	}
 	for i := range searches {
-		loaded += uint64(searches[i].head.n) + searches[i].body.touchKeys()
+		loaded += uint64(searches[i].head.n) + searches[i].keys.touch()
 	}
 	return loaded
 }
 
-func (b *leafBody) touchKeys() uint64 {
-	k := &b.keys
+func (k *leafKeys) touch() uint64 {
+	if k == nil {
+		return 0
+	}
 	return k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
 }
 
 // AppendTied appends, after TouchSearches, the first rows that have the key.
-// Insert will ask the owner about them.
+// Insert will ask the owner about them. The List must have its keys.
 func (s *Search) AppendTied(dst []Row) []Row {
 	const most = 4
-	h, b := s.head, s.body
-	first := searchKeys(h, b, s.Key)
+	h, keys := s.head, s.keys
+	first := searchKeys(h, keys, s.Key)
 	for _, slot := range h.order[first:min(uint(h.n), first+most)] {
-		if b.keys[slot] != s.Key {
+		if keys[slot] != s.Key {
 			break
 		}
-		dst = append(dst, b.rows[slot]&^markBit)
+		dst = append(dst, s.List.rows.At(s.leaf).at(slot))
 	}
 	return dst
 }

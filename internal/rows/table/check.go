@@ -18,7 +18,7 @@ func (t *Table) Check() error {
 
 func (t *Table) checkIndex(x Index) error {
 	list := &t.lists[x]
-	err := list.Check(t.owner(x), func(r Row) (uint64, skiplist.Place) { return t.key(x, r), t.place(x, r) })
+	err := list.Check(t.owner(x), func(r Row) skiplist.Place { return t.place(x, r) })
 	if err != nil {
 		return err
 	}

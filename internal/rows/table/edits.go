@@ -53,6 +53,8 @@ type numbers struct{ list skiplist.List }
 type unowned struct{}
 
 func (unowned) Before(_, _ Row) bool       { return false }
+func (unowned) Touch(skiplist.Candidates)  {}
+func (unowned) Key(Row) uint64             { return 0 }
 func (unowned) Placed(Row, skiplist.Place) {}
 
 func (s *numbers) add(n int, value uint32) { s.list.Insert(unowned{}, uint64(n), value) }

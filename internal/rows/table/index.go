@@ -17,6 +17,11 @@ func (o *allOwner) Placed(r Row, p skiplist.Place)  { o.rows.SetTag(r, uint32(p)
 func (o *teamOwner) Before(a, b Row) bool           { return (*Table)(o).before(ByTeam, a, b) }
 func (o *teamOwner) Placed(r Row, p skiplist.Place) { o.rows.EditWords(r)[o.layout.Width] = int64(p) }
 
+func (o *allOwner) Key(r Row) uint64         { return (*Table)(o).key(All, r) }
+func (o *teamOwner) Key(r Row) uint64        { return (*Table)(o).key(ByTeam, r) }
+func (*allOwner) Touch(skiplist.Candidates)  {}
+func (*teamOwner) Touch(skiplist.Candidates) {}
+
 func (t *Table) owner(x Index) skiplist.Owner {
 	if x == All {
 		return (*allOwner)(t)

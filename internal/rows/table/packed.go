@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 )
 
 // packed is rows that will not change, in as little memory as lets every read

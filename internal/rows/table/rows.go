@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"sort"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
 )
 

@@ -3,8 +3,8 @@ package table
 import (
 	"unsafe"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )

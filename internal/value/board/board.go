@@ -11,8 +11,8 @@ import (
 	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
 

@@ -3,8 +3,8 @@ package board
 import (
 	"cmp"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
 

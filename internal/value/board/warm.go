@@ -1,8 +1,8 @@
 package board
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )

@@ -49,7 +49,7 @@ func (x *indexed) setValue(id dict.ID, value []byte) {
 	x.valueBytes += cap(value) - cap(old)
 }
 
-func (x *indexed) entry(id dict.ID) Entry { return Entry{x.names.Name(id), x.value(id)} }
+func (x *indexed) entry(id dict.ID) Entry { return Entry{x.names.Name(id, nil), x.value(id)} }
 
 func (x *indexed) get(name []byte) ([]byte, bool) {
 	id, ok := x.names.Find(name)

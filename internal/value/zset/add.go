@@ -83,12 +83,3 @@ func (s *Set) judge(p Pair, flags Flags) (score float64, ok bool) {
 	refused := flags&OnlyNew != 0 || flags&OnlyGreater != 0 && score <= old || flags&OnlyLess != 0 && score >= old
 	return score, !refused
 }
-
-// Destination guesses the key that a member will have in the index after p is
-// written. words is its row, or nil.
-func Destination(p Pair, flags Flags, words []int64) uint64 {
-	if flags&Increment != 0 && words != nil {
-		p.Score += number.Value{Word: words[0], Type: number.Float}.Float()
-	}
-	return keyOf(p.Score)
-}

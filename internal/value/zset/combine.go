@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -51,12 +53,11 @@ func (f *Formula) Code(c *wire.Codec) {
 	c.Check(len(f.Keys) > 0 && (len(f.Weights) == 0 || len(f.Weights) == len(f.Keys)), "a combination lacks keys or weights")
 }
 
-// Entries returns the result in a sorted set's order. It borrows the members
-// from the inputs.
+// Entries returns the result in a sorted set's order.
 func (f *Formula) Entries(inputs []Input) []Entry {
 	var entries []Entry
 	for member, score := range f.members(inputs) {
-		entries = append(entries, Entry{Member: member, Score: number.FloatValue(score)})
+		entries = append(entries, Entry{Member: bytes.Clone(member), Score: number.FloatValue(score)})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int {
 		if order := cmp.Compare(a.Score.Float(), b.Score.Float()); order != 0 {
@@ -65,6 +66,16 @@ func (f *Formula) Entries(inputs []Input) []Entry {
 		return bytes.Compare(a.Member, b.Member)
 	})
 	return entries
+}
+
+// Set returns the result as a new Set. Unlike Entries it needs no allocation that
+// grows with the result, which would make the whole process wait.
+func (f *Formula) Set(inputs []Input) *Set {
+	s := New()
+	for member, score := range f.members(inputs) {
+		s.Put(member, score)
+	}
+	return s
 }
 
 // Len counts the members of the result, and stops at limit unless that is 0.
@@ -80,7 +91,8 @@ func (f *Formula) Len(inputs []Input, limit int64) (n int64) {
 
 type scored = iter.Seq2[[]byte, float64]
 
-// members returns the members of the result, in no particular order.
+// members returns the members of the result, in no particular order. Each is valid
+// only until the next.
 func (f *Formula) members(values []Input) scored {
 	inputs := f.weighted(values)
 	if f.Operator == Difference {
@@ -97,25 +109,22 @@ func (f *Formula) members(values []Input) scored {
 
 func (a Aggregate) union(inputs []weightedInput) scored {
 	return func(yield func([]byte, float64) bool) {
-		type total struct {
-			member []byte
-			score  float64
-		}
-		var totals []total
-		places := make(map[string]int, inputs[len(inputs)-1].len())
+		// The one word of a row is the bits of its total, which may be a negative zero.
+		totals := dict.NewPacking(new(paged.Epochs), 1)
+		total := func(id dict.ID) float64 { return math.Float64frombits(uint64(totals.Word(id, 0))) }
 		for _, in := range inputs {
 			for member, score := range in.all {
 				score = zeroIfNaN(a.weigh(score, in.weight))
-				if i, seen := places[string(member)]; seen {
-					totals[i].score = a.merge(totals[i].score, score)
-				} else {
-					places[string(member)] = len(totals)
-					totals = append(totals, total{member, score})
+				id, added := totals.Ensure(member)
+				if !added {
+					score = a.merge(total(id), score)
 				}
+				totals.SetWord(id, 0, int64(math.Float64bits(score)))
 			}
 		}
-		for _, t := range totals {
-			if !yield(t.member, t.score) {
+		var buf dict.NameBuffer
+		for id := range totals.IDs {
+			if !yield(totals.Name(id, &buf), total(id)) {
 				return
 			}
 		}
@@ -145,7 +154,7 @@ func (a Aggregate) intersection(inputs []weightedInput) scored {
 // the others, so that each costs no more than the smaller of the two.
 func difference(first weightedInput, others []weightedInput) scored {
 	return func(yield func([]byte, float64) bool) {
-		excluded := map[string]bool{}
+		excluded := dict.NewPacking(new(paged.Epochs), 0)
 		var larger []weightedInput
 		for _, in := range others {
 			if in.len() >= first.len() {
@@ -153,12 +162,13 @@ func difference(first weightedInput, others []weightedInput) scored {
 				continue
 			}
 			for member := range in.all {
-				excluded[string(member)] = true
+				excluded.Ensure(member)
 			}
 		}
 		for member, score := range first.all {
 			has := func(in weightedInput) bool { _, ok := in.score(member); return ok }
-			if !excluded[string(member)] && !slices.ContainsFunc(larger, has) && !yield(member, score) {
+			_, listed := excluded.Find(member)
+			if !listed && !slices.ContainsFunc(larger, has) && !yield(member, score) {
 				return
 			}
 		}

@@ -1,7 +1,6 @@
 package zset
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
@@ -10,32 +9,57 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
-// An indexed set has a row for each member, whose one word is its score and
-// whose tag is its place in the list.
+// An indexed set has a row for each member, and a list that orders the rows.
 type indexed struct {
 	rows   dict.Dict
 	list   skiplist.List
 	epochs *paged.Epochs
+	loaded uint64 // keeps the compiler from dropping a prefetch
 }
+
+// The words of a row.
+const (
+	wordScore = iota
+	wordPlace
+	rowWords
+)
 
 func newIndexed() *indexed {
 	epochs := new(paged.Epochs)
-	return &indexed{dict.New(epochs, 1), skiplist.New(epochs), epochs}
+	return &indexed{rows: dict.NewPacking(epochs, rowWords), list: skiplist.New(epochs), epochs: epochs}
+}
+
+func (x *indexed) clone() *indexed {
+	epochs := new(paged.Epochs)
+	return &indexed{rows: x.rows.Clone(epochs), list: x.list.Clone(epochs), epochs: epochs}
 }
 
 // Before implements skiplist.Owner.
-func (x *indexed) Before(a, b dict.ID) bool { return bytes.Compare(x.rows.Name(a), x.rows.Name(b)) < 0 }
+func (x *indexed) Before(a, b dict.ID) bool { return x.rows.CompareNames(a, b) < 0 }
+
+// Touch implements skiplist.Owner.
+func (x *indexed) Touch(ids skiplist.Candidates) { x.loaded = x.rows.TouchRows(ids[:]) }
+
+// Key implements skiplist.Owner.
+func (x *indexed) Key(id dict.ID) uint64 { return keyOf(x.score(id)) }
 
 // Placed implements skiplist.Owner.
-func (x *indexed) Placed(id dict.ID, at skiplist.Place) { x.rows.SetTag(id, uint32(at)) }
+func (x *indexed) Placed(id dict.ID, at skiplist.Place) { x.rows.SetWord(id, wordPlace, int64(at)) }
 
-func (x *indexed) place(id dict.ID) skiplist.Place { return skiplist.Place(x.rows.Tag(id)) }
+func (x *indexed) place(id dict.ID) skiplist.Place { return skiplist.Place(x.rows.Word(id, wordPlace)) }
 
-func (x *indexed) score(id dict.ID) number.Value {
-	return number.Value{Word: x.rows.Words(id)[0], Type: number.Float}
+func (x *indexed) score(id dict.ID) float64 { return scoreOf(x.rows.Word(id, wordScore)) }
+
+func (x *indexed) appendEntries(dst []Entry, ids ...dict.ID) []Entry {
+	dst = slices.Grow(dst, len(ids))[:len(dst)+len(ids)]
+	// Filled in place: copying a fresh Entry stalls on its one-byte Type.
+	for i, entries := 0, dst[len(dst)-len(ids):]; i < len(ids); i++ {
+		e := &entries[i]
+		e.SetMember(&x.rows, ids[i])
+		e.Score = number.FloatValue(x.score(ids[i]))
+	}
+	return dst
 }
-
-func (x *indexed) entry(id dict.ID) Entry { return Entry{x.rows.Name(id), x.score(id)} }
 
 func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 	var buf [128]dict.ID
@@ -43,22 +67,18 @@ func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 		ids := buf[:min(len(buf), to-from)]
 		x.list.Fill(ids, from)
 		x.rows.TouchRows(ids)
-		dst = slices.Grow(dst, len(ids))[:len(dst)+len(ids)]
-		// Filled in place: copying a fresh Entry stalls on its one-byte Type.
-		for i, entries := 0, dst[len(dst)-len(ids):]; i < len(ids); i++ {
-			name, words := x.rows.Row(ids[i])
-			entries[i].Member, entries[i].Score = name, number.Value{Word: words[0], Type: number.Float}
-		}
+		dst = x.appendEntries(dst, ids...)
 	}
 	return dst
 }
 
 func (x *indexed) put(member []byte, score float64) (added, changed bool) {
 	id, added := x.rows.Ensure(member)
-	if !added && x.score(id).Float() == score {
+	word := wordOf(score)
+	if !added && x.rows.Word(id, wordScore) == word {
 		return false, false
 	}
-	x.rows.EditWords(id)[0] = number.FloatValue(score).Word
+	x.rows.SetWord(id, wordScore, word)
 	if added {
 		x.list.Insert(x, keyOf(score), id)
 	} else {

@@ -136,7 +136,8 @@ func (q *Query) Code(c *wire.Codec) {
 }
 
 // Entries yields the entries of r at positions from up to but excluding to. It
-// fetches a few at a time, so a long range needs no list of its own.
+// fetches a few at a time, so a long range needs no list of its own. A Member
+// is valid only until the next is yielded.
 func Entries(r Reader, from, to int) iter.Seq[Entry] {
 	const step = 256
 	return func(yield func(Entry) bool) {

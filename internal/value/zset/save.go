@@ -1,10 +1,8 @@
 package zset
 
 import (
-	"bytes"
 	"math"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -25,8 +23,7 @@ func (s *Set) Save(e *wire.Encoder) {
 func Load(d *wire.Decoder) *Set {
 	s, n := New(), d.Len()
 	if n > packedMembers {
-		s.large = loadIndexed(d, n)
-		return s
+		return loadLarge(d, n)
 	}
 	for range n {
 		if score := d.Float(); !math.IsNaN(score) {
@@ -39,23 +36,19 @@ func Load(d *wire.Decoder) *Set {
 	return s
 }
 
-func loadIndexed(d *wire.Decoder, n int) *indexed {
-	x := newIndexed()
-	rows, list := x.rows.Load(), x.list.Load()
-	last := math.Inf(-1)
+func loadLarge(d *wire.Decoder, n int) *Set {
+	b, last := newBuilder(), math.Inf(-1)
 	for ; n > 0 && d.Err() == nil; n-- {
-		score, member := d.Float(), d.Bytes()
-		id := rows.Append(member)
-		if ordered := score > last || score == last && (id == 0 || bytes.Compare(x.rows.Name(id-1), member) < 0); !ordered {
+		score := d.Float()
+		id := b.append(d.Bytes(), score)
+		if ordered := score > last || score == last && (id == 0 || b.set.Before(id-1, id)); !ordered {
 			d.Fail("a sorted set is out of order")
 		}
-		x.rows.EditWords(id)[0] = number.FloatValue(score).Word
-		x.Placed(id, list.Append(keyOf(score), id, false))
 		last = score
 	}
-	list.Finish()
-	if !rows.Finish() {
+	s, distinct := b.finish()
+	if !distinct {
 		d.Fail("a sorted set has a member twice")
 	}
-	return x
+	return s
 }

@@ -14,10 +14,22 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
-// An Entry is a member and its score. Member is valid until the next change.
+// An Entry is a member and its score. Member is valid until the set changes, or
+// the slice that holds the Entry is filled again.
 type Entry struct {
 	Member []byte
 	Score  number.Value
+
+	buffer *dict.NameBuffer // kept when the Entry is filled again
+}
+
+// SetMember makes the name of a row the Entry's Member. It allocates only for
+// the first packed name that the Entry gets.
+func (e *Entry) SetMember(names *dict.Dict, id dict.ID) {
+	if e.buffer == nil && names.HasPacked() {
+		e.buffer = new(dict.NameBuffer)
+	}
+	e.Member = names.Name(id, e.buffer)
 }
 
 // A Reader is what sorted-set commands read: a Set, or a board seen as one.
@@ -48,9 +60,6 @@ func New() *Set { return new(Set) }
 // Type returns what TYPE calls a Set.
 func (*Set) Type() string { return "zset" }
 
-// keyOf maps scores to integers of the same order, with one for both zeros.
-func keyOf(score float64) uint64 { return uint64(number.FloatValue(score+0).Word) + 1<<63 }
-
 // Len returns the number of members.
 func (s *Set) Len() int {
 	switch {
@@ -59,7 +68,7 @@ func (s *Set) Len() int {
 	case s.large != nil:
 		return s.large.rows.Len()
 	}
-	return s.small.n
+	return s.small.len()
 }
 
 // Score returns a member's score.
@@ -72,10 +81,10 @@ func (s *Set) Score(member []byte) (number.Value, bool) {
 		if !ok {
 			return number.Value{}, false
 		}
-		return s.large.score(id), true
+		return number.FloatValue(s.large.score(id)), true
 	}
 	at, ok := s.small.find(member)
-	return at.Score, ok
+	return number.FloatValue(at.score), ok
 }
 
 // Position returns how many members precede the given one.
@@ -94,12 +103,12 @@ func (s *Set) Position(member []byte) (int, bool) {
 	return at.position, ok
 }
 
-// seek counts the members with a lower score, or that score and before true.
-func (s *Set) seek(score float64, before func(member []byte) bool) int {
+// seek counts the members with a lower score, and with that score too if orEqual.
+func (s *Set) seek(score float64, orEqual bool) int {
 	if s.large == nil {
-		return s.small.seek(score, before).position
+		return s.small.seek(score, func([]byte) bool { return orEqual }).position
 	}
-	return s.large.list.Seek(keyOf(score), func(id uint32) bool { return before(s.large.rows.Name(id)) })
+	return s.large.list.Seek(keyOf(score), func(dict.ID) bool { return orEqual })
 }
 
 // Between implements Reader.
@@ -107,8 +116,8 @@ func (s *Set) Between(low, high number.Bound) (from, to int) {
 	if s == nil {
 		return 0, 0
 	}
-	from = s.seek(low.Float, func([]byte) bool { return low.Exclusive })
-	return from, max(from, s.seek(high.Float, func([]byte) bool { return !high.Exclusive }))
+	from = s.seek(low.Float, low.Exclusive)
+	return from, max(from, s.seek(high.Float, !high.Exclusive))
 }
 
 // Below returns how many members are less than member, or equal to it too if
@@ -131,7 +140,7 @@ func (s *Set) Range(dst []Entry, from, to int) []Entry {
 	}
 	for at := s.small.first(); at.position < to; at = s.small.next(at) {
 		if at.position >= from {
-			dst = append(dst, at.Entry)
+			dst = append(dst, Entry{Member: at.member, Score: number.FloatValue(at.score)})
 		}
 	}
 	return dst
@@ -142,7 +151,7 @@ func (s *Set) Scan(dst []Entry, cursor uint64, count int) ([]Entry, uint64) {
 	if s == nil || s.large == nil {
 		return s.Range(dst, 0, s.Len()), 0
 	}
-	next := s.large.rows.Scan(cursor, count, func(id dict.ID) { dst = append(dst, s.large.entry(id)) })
+	next := s.large.rows.Scan(cursor, count, func(id dict.ID) { dst = s.large.appendEntries(dst, id) })
 	return dst, next
 }
 
@@ -153,13 +162,13 @@ func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 	if s.large == nil {
 		at, found := s.small.find(member)
 		switch {
-		case found && at.Score.Float() == score:
+		case found && at.score == score:
 			return false, false
 		case found:
-			s.small.cut(at, s.small.next(at))
+			s.small = s.small.cut(at, s.small.next(at))
 		}
 		if s.small.holds(member) {
-			s.small.insert(member, score)
+			s.small = s.small.insert(member, score)
 			return !found, true
 		}
 		s.grow()
@@ -169,10 +178,10 @@ func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 
 func (s *Set) grow() {
 	s.large = newIndexed()
-	for at := s.small.first(); at.position < s.small.n; at = s.small.next(at) {
-		s.large.put(at.Member, at.Score.Float())
+	for at := s.small.first(); at.position < s.small.len(); at = s.small.next(at) {
+		s.large.put(at.member, at.score)
 	}
-	s.small = packed{}
+	s.small = nil
 }
 
 // Remove removes a member, and reports whether it was there.
@@ -186,7 +195,7 @@ func (s *Set) Remove(member []byte) bool {
 	}
 	at, ok := s.small.find(member)
 	if ok {
-		s.small.cut(at, s.small.next(at))
+		s.small = s.small.cut(at, s.small.next(at))
 	}
 	return ok
 }
@@ -194,7 +203,7 @@ func (s *Set) Remove(member []byte) bool {
 // RemoveRange removes the members at positions from up to but excluding to.
 func (s *Set) RemoveRange(from, to int) {
 	if s.large == nil {
-		s.small.cut(s.small.at(from), s.small.at(to))
+		s.small = s.small.cut(s.small.at(from), s.small.at(to))
 		return
 	}
 	for range to - from {
@@ -202,12 +211,13 @@ func (s *Set) RemoveRange(from, to int) {
 	}
 }
 
-// Parts returns the rows and the index of a large Set, or nil, for prefetching.
-func (s *Set) Parts() (*dict.Dict, *skiplist.List) {
-	if s.large == nil {
-		return nil, nil
+// Stamp returns the stamp of the members at one end, where skiplist.Head has the
+// lowest scores. A small Set has none.
+func (s *Set) Stamp(end skiplist.End) (stamp skiplist.Stamp, ok bool) {
+	if s == nil || s.large == nil {
+		return stamp, false
 	}
-	return &s.large.rows, &s.large.list
+	return s.large.list.Stamp(end), true
 }
 
 // Epochs returns the epochs of the Set's pages, or nil if it has none.
@@ -223,14 +233,13 @@ func (s *Set) Clone() *Set {
 	if s.large == nil {
 		return s.Fork()
 	}
-	epochs := new(paged.Epochs)
-	return &Set{large: &indexed{s.large.rows.Clone(epochs), s.large.list.Clone(epochs), epochs}}
+	return &Set{large: s.large.clone()}
 }
 
 // Fork returns a Set that shares its pages with s. One of the two must be frozen.
 func (s *Set) Fork() *Set {
 	fork := *s
-	fork.small.data = bytes.Clone(s.small.data)
+	fork.small = bytes.Clone(s.small)
 	if s.large != nil {
 		large := *s.large
 		fork.large = &large
@@ -240,7 +249,7 @@ func (s *Set) Fork() *Set {
 
 // Memory returns the bytes that the Set takes.
 func (s *Set) Memory() int {
-	n := int(unsafe.Sizeof(*s)) + cap(s.small.data)
+	n := int(unsafe.Sizeof(*s)) + cap(s.small)
 	if s.large != nil {
 		n += int(unsafe.Sizeof(*s.large)) + s.large.rows.Memory() + s.large.list.Memory()
 	}

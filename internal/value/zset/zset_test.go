@@ -3,6 +3,7 @@ package zset
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -25,7 +26,7 @@ func (m model) sorted() []string {
 func (m model) checkOrder(t *testing.T, s *Set) {
 	t.Helper()
 	same := func(e Entry, member string) bool { return string(e.Member) == member && e.Score.Float() == m[member] }
-	if !slices.EqualFunc(slices.Collect(Entries(s, 0, s.Len())), m.sorted(), same) {
+	if !slices.EqualFunc(s.Range(nil, 0, s.Len()), m.sorted(), same) {
 		t.Fatalf("the set of %d differs from the model of %d", s.Len(), len(m))
 	}
 }
@@ -66,7 +67,8 @@ func reload(t *testing.T, s *Set) *Set {
 }
 
 func TestAgainstASortedMap(t *testing.T) {
-	scores := []float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 1, 2, 1 << 53, math.Inf(1)}
+	scores := []float64{math.Inf(-1), -1.5, math.Copysign(0, -1), 0, 5e-324, 1, 2, 128, -129, 1 << 53, math.Inf(1)}
+	scores = append(scores, wholeLimit, wholeLimit-1, -wholeLimit, 1-wholeLimit, math.MaxFloat64)
 	for _, names := range []int{10, packedMembers + 20, 2000} {
 		s, m, r := New(), model{}, rand.New(rand.NewPCG(1, uint64(names)))
 		for round := range 12 {
@@ -77,8 +79,11 @@ func TestAgainstASortedMap(t *testing.T) {
 			}
 			for range names {
 				member, score := strconv.Itoa(r.IntN(names)), scores[r.IntN(len(scores))]
-				if round == 8 {
-					member += strings.Repeat("-", 300) // too long to be packed
+				switch round {
+				case 2, 6:
+					member = fmt.Sprintf("%08s-0000-4000-a000-000000000000", member)
+				case 8:
+					member += strings.Repeat("-", 300) // too long for a small set
 				}
 				old, had := m[member]
 				if r.IntN(4) == 0 {
@@ -93,9 +98,12 @@ func TestAgainstASortedMap(t *testing.T) {
 				}
 			}
 			from, to := len(m)/2, len(m)*3/5
+			part := model{}
 			for _, member := range m.sorted()[from:to] {
+				part[member] = m[member]
 				delete(m, member)
 			}
+			part.check(t, s.Slice(from, to))
 			s.RemoveRange(from, to)
 			then.check(t, frozen)
 			then.check(t, clone)
@@ -106,5 +114,38 @@ func TestAgainstASortedMap(t *testing.T) {
 				m.check(t, s)
 			}
 		}
+	}
+}
+
+func TestCheckFindsDamage(t *testing.T) {
+	for name, damage := range map[string]func(*indexed){
+		"a stray row":   func(x *indexed) { x.rows.Add([]byte("stray")) },
+		"a wrong place": func(x *indexed) { x.Placed(7, x.place(8)) },
+		"a wrong score": func(x *indexed) { x.rows.SetWord(7, wordScore, 1000) },
+	} {
+		s := New()
+		for i := range 200 {
+			s.Put([]byte(strconv.Itoa(i)), float64(i))
+		}
+		damage(s.large)
+		if s.Check() == nil {
+			t.Errorf("Check misses %s", name)
+		}
+	}
+}
+
+func TestPackedNamesAreReadWithoutGarbage(t *testing.T) {
+	s := New()
+	for i := range 200 {
+		s.Put(fmt.Appendf(nil, "%08d-0000-4000-a000-000000000000", i), 0)
+	}
+	entries := s.Range(nil, 0, 100)
+	slices.Reverse(entries)
+	if allocs := testing.AllocsPerRun(3, func() { entries = s.Range(entries[:0], 100, 200) }); allocs > 0 {
+		t.Errorf("a range allocates %v times", allocs)
+	}
+	slices.Reverse(entries)
+	if got, want := string(entries[0].Member), "00000199-0000-4000-a000-000000000000"; got != want {
+		t.Errorf("the last member is %s, want %s", got, want)
 	}
 }
