@@ -1,31 +1,19 @@
 package dict
 
 import (
-	"hash/maphash"
 	"iter"
 	"slices"
 	"unsafe"
 
+	current "github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
 
 // A Hash is the hash of a name.
 type Hash uint32
 
-var seed = maphash.MakeSeed()
-
-// HashOf hashes a name.
-//
-// The bits that choose a segment are bent by x → (2x + x²) / 3, which makes
-// the first segment twice as likely as the last. With even odds all segments
-// would split at about the same time, and the bytes a row would swing by a
-// factor of two as a Dict grows.
-func HashOf(name []byte) Hash {
-	h := maphash.Bytes(seed, name)
-	x := h >> 32
-	bent := (2*x + x*x>>32) / 3
-	return Hash(bent&^(segmentSlots-1) | h&(segmentSlots-1))
-}
+// HashOf hashes a name as rows/dict does, so that a scan can go on from one to the other.
+func HashOf(name []byte) Hash { return Hash(current.HashOf(name)) }
 
 // A hashIndex finds a row by the hash of its name. It is an extendible hash
 // table: the top bits of a hash choose a segment. A full segment splits and two
