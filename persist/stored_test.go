@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,15 +78,25 @@ func open(t *testing.T, dir string, options ...persist.Option) *engine.DB {
 	return db
 }
 
-type address string
+// A dumper replaces an argument "dump-of:KEY" with a dump of that board.
+type dumper struct{ *casetest.Client }
 
-func (a address) Addr() string { return string(a) }
-func (address) Restart()       { panic("a sample has no @restart") }
+func (d dumper) Do(command ...string) casetest.Reply {
+	for i, argument := range command {
+		if key, ok := strings.CutPrefix(argument, "dump-of:"); ok {
+			d.Client.Do("LB.DUMP", "START", key)
+			command[i] = d.Client.Do("LB.DUMP", "READ").Text
+			d.Client.Do("LB.DUMP", "READ") // its end
+		}
+	}
+	return d.Client.Do(command...)
+}
 
 func (s sample) replay(t *testing.T, name string, db *engine.DB) {
 	t.Helper()
 	addr := servertest.Serve(t, db, server.Options{ManualClock: true}).Addr
-	casetest.Load(t, s.path(name)).Replay(t, address(addr))
+	connect := func() casetest.Talker { return dumper{casetest.Dial(t, addr)} }
+	casetest.Load(t, s.path(name)).ReplayTo(t, connect, func() { t.Fatal("a sample has no @restart") })
 }
 
 func (s sample) write(t *testing.T) {

@@ -41,7 +41,7 @@ type conn struct {
 	paused    bool     // a long reply is being sent, and further commands wait for it
 	heldInput int      // the bytes of input that readers.queued counts
 	ending    error    // once set, no further command runs
-	download  download // of LB.BACKUP
+	download  download // of LB.BACKUP or LB.DUMP
 }
 
 func newConn(s *Server, id int64, netConn net.Conn) *conn {

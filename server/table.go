@@ -12,6 +12,7 @@ import (
 // server or a connection.
 func (s *Server) newTable() *command.Table {
 	return command.NewTable(
+		command.Group{Name: "board", ACL: acl.Board, Commands: dumpCommands},
 		command.Group{Name: "connection", ACL: acl.Connection, Commands: slices.Concat(sessionCommands, loginCommands, clientCommands)},
 		command.Group{Name: "transactions", ACL: acl.Transaction, Commands: transactionCommands},
 		command.Group{Name: "sentinel", Commands: s.sentinelCommands()},

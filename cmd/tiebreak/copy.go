@@ -8,14 +8,14 @@ import (
 )
 
 type copyCommand struct {
-	From             string `required:"" placeholder:"URL" help:"The Redis to copy from, as redis://HOST:PORT/DATABASE or rediss://…"`
-	FromPasswordFile string `placeholder:"FILE" help:"Read that Redis's password from this file."`
+	From             string `required:"" placeholder:"URL" help:"The Redis or Tiebreak to copy from, as redis://HOST:PORT/DATABASE or rediss://…"`
+	FromPasswordFile string `placeholder:"FILE" help:"Read that server's password from this file."`
 	Match            string `default:"*" placeholder:"PATTERN" help:"Copy only the keys that match this pattern."`
 	clientFlags
 }
 
 func (*copyCommand) Help() string {
-	return `Sorted sets, hashes, sets and strings are copied with their expiry, and replace keys of the same name. A sorted set whose key is a board here is written into that board.
+	return `Sorted sets, hashes, sets and strings are copied with their expiry, and replace keys of the same name. A sorted set whose key is a board here is written into that board. The boards of another Tiebreak are copied whole.
 
 Example:
 

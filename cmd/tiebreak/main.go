@@ -16,7 +16,7 @@ type cli struct {
 	Import  importCommand  `cmd:"" help:"Write the rows of a CSV, TSV or JSON Lines file to a board."`
 	Export  exportCommand  `cmd:"" help:"Print a whole board as CSV or JSON Lines."`
 	Top     topCommand     `cmd:"" help:"Print the top of a board as a table."`
-	Copy    copyCommand    `cmd:"" help:"Copy the keys of a running Redis."`
+	Copy    copyCommand    `cmd:"" help:"Copy the keys of a running Redis or Tiebreak."`
 	Backup  backupCommand  `cmd:"" help:"Save a running server's data as one file."`
 	Restore restoreCommand `cmd:"" help:"Make a new data directory from a backup."`
 	Check   checkCommand   `cmd:"" help:"Verify a data directory, and save what is still good."`

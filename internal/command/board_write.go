@@ -44,6 +44,7 @@ var boardWriteCommands = []Command{
 		Name: "lb.erase", Arity: -2, Flags: Private | AnyKey, ACL: acl.Dangerous, write: writes(parseErase, func(c *Context, o *op.Erase) { c.Out.Int(o.Boards) }),
 		Syntax: "member [AS alias]", Summary: "Forgets or renames a member in every board and period.",
 	},
+	restoreCommand,
 }
 
 func parseCreateBoard(o *op.CreateBoard, args [][]byte) error { return o.Parse(args[1], args[2:]) }

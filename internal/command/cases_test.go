@@ -16,7 +16,7 @@ import (
 
 // A caller runs commands with no connection and no server.
 type caller struct {
-	t       *testing.T
+	t       testing.TB
 	db      *core.DB
 	table   *command.Table
 	context *command.Context
@@ -24,7 +24,7 @@ type caller struct {
 	inWrite bool
 }
 
-func newCaller(t *testing.T, manualClock bool) *caller {
+func newCaller(t testing.TB, manualClock bool) *caller {
 	var options core.Options
 	if manualClock {
 		options.Clock = func() time.Time { return time.Unix(0, 0) }

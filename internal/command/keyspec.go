@@ -33,6 +33,9 @@ func keyAt(index int, access Access) KeySpec {
 // oneKey declares that the first argument is a key.
 func oneKey(access Access) []KeySpec { return []KeySpec{keyAt(1, access)} }
 
+// SubcommandKey declares that the argument after the subcommand is a key.
+func SubcommandKey(access Access) []KeySpec { return []KeySpec{keyAt(2, access)} }
+
 // writtenKey declares that the first argument is a key that is written, and
 // that is read too if readOption follows the second argument.
 func writtenKey(readOption string) []KeySpec {

@@ -8,6 +8,8 @@ const (
 	KindWriteRow    Kind = 4
 	KindEditMembers Kind = 5
 	KindErase       Kind = 6
+
+	KindRestoreBoard Kind = 20
 )
 
 func newBoardOp(kind Kind) Op {
@@ -24,6 +26,8 @@ func newBoardOp(kind Kind) Op {
 		return new(EditMembers)
 	case KindErase:
 		return new(Erase)
+	case KindRestoreBoard:
+		return new(RestoreBoard)
 	}
 	return nil
 }

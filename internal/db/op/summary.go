@@ -46,6 +46,9 @@ func (o *Rename) Summary() Summary { return summary("RENAME", o.From, o.To) }
 func (o *Copy) Summary() Summary { return summary("COPY", o.From, o.To) }
 
 // Summary implements Op.
+func (o *RestoreBoard) Summary() Summary { return summary("LB.RESTORE", o.Key, o.Hash) }
+
+// Summary implements Op.
 func (o *Flush) Summary() Summary { return summary(choose(o.All, "FLUSHALL", "FLUSHDB")) }
 
 // Summary implements Op.

@@ -1,7 +1,7 @@
-// Package copier copies the keys of a running Redis to a server.
+// Package copier copies the keys of a running Redis, or of another Tiebreak, to a server.
 //
-// It only reads the source, and only with the SCAN family, so it holds none of
-// Redis's other clients up. The copy is therefore not of one instant: what
+// It only reads the source, and only a piece at a time, so it holds none of the
+// source's other clients up. The copy is therefore not of one instant: what
 // changes while it runs may arrive in either state.
 package copier
 
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
@@ -54,10 +55,20 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 	if id := info["run_id"]; id != "" && from.Database() == to.Database() && id == readInfo(c.to)["run_id"] {
 		return fmt.Errorf("--from and --server both name the Tiebreak at %s: --from names the Redis to copy from", to)
 	}
+	doubt, err := c.checkSource(info)
+	if err != nil {
+		return fmt.Errorf("nothing was copied: %w", err)
+	}
 	c.report.notes = info.outOfReach(from.Database())
+	if doubt != "" {
+		c.report.notes = append(c.report.notes, doubt)
+	}
 	bar := progress.Count(messages, "copying", c.total())
 	err = c.copyAll(ctx, bar)
 	bar.Done()
+	if err == nil && len(info) > 0 {
+		err = readInfo(c.from).checkLink() // the link may have broken meanwhile
+	}
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("the copy is incomplete: %w", context.Cause(ctx))
 	} else if err == nil && c.report.failed > 0 {
@@ -89,6 +100,11 @@ type key struct {
 const noCursor = "0"
 
 func (k *key) hasMore() bool { return k.cursor != noCursor }
+
+func (k *key) isBoard() bool { return k.kind == typeBoard }
+
+// goesIntoBoard reports whether the key is to be written into a board, not to replace it.
+func (k *key) goesIntoBoard() bool { return k.target == typeBoard && !k.isBoard() }
 
 // The values of PTTL that are no times.
 const (
@@ -128,8 +144,7 @@ func scanStep(reply remote.Reply) (elements []string, cursor string, err error) 
 
 // total returns how many keys there are to copy, or -1 if that is unknown.
 func (c *copier) total() int64 {
-	size, _ := c.from.Do("DBSIZE") // a refusal has no digits
-	if n, err := strconv.ParseInt(size.Text, 10, 64); err == nil && c.match == "*" {
+	if n, err := integer(c.from.Do("DBSIZE")); err == nil && c.match == "*" {
 		return n
 	}
 	return -1
@@ -142,13 +157,15 @@ func (c *copier) copyKeys(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.readPieces(ctx, keys...); err != nil {
+	if err := c.readPieces(ctx, slices.DeleteFunc(slices.Clone(keys), (*key).isBoard)...); err != nil {
 		return err
 	}
 	var small []*key
 	for _, k := range keys {
 		switch {
-		case k.target == typeBoard:
+		case k.isBoard():
+			err = c.copyBoard(ctx, k)
+		case k.goesIntoBoard():
 			err = c.intoBoard(ctx, k)
 		case k.hasMore() || k.size() > maxSmall:
 			err = c.storeLarge(ctx, k)
@@ -180,36 +197,11 @@ func (c *copier) choose(names []string) ([]*key, error) {
 			c.report.skip(k, reasonGone)
 		case !known:
 			c.report.skip(k, "the type "+k.kind+" is not copied")
-		case k.target == typeBoard && k.kind != "zset":
-			c.report.fail(k, "a board has that key, and takes only a sorted set", "")
+		case k.goesIntoBoard() && k.kind != "zset":
+			c.report.fail(k, "a board has that key, and takes only a sorted set or a board", "")
 		default:
 			keys = append(keys, k)
 		}
 	}
 	return keys, nil
-}
-
-func types(conn *remote.Conn, names []string) ([]string, error) {
-	commands := make([][]string, len(names))
-	for i, name := range names {
-		commands[i] = []string{"TYPE", name}
-	}
-	replies, err := doAll(conn, commands)
-	return replies.Texts(), err
-}
-
-// doAll runs commands in a pipeline, and fails if any is refused.
-func doAll(conn *remote.Conn, commands [][]string) (remote.Reply, error) {
-	replies, err := conn.Pipeline(commands...)
-	all := remote.Reply{Items: replies}
-	return all, cmp.Or(err, all.Err())
-}
-
-func reading(err error) error { return fmt.Errorf("reading from the source: %w", err) }
-
-func writing(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("writing to the destination: %w", err)
 }

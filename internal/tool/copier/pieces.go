@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -54,10 +55,7 @@ func (k *key) takePiece(piece, ttl remote.Reply) (err error) {
 		k.elements, k.cursor, k.ttl = nil, noCursor, ttlGone
 		return nil
 	}
-	if err := cmp.Or(piece.Err(), ttl.Err()); err != nil {
-		return err
-	}
-	k.ttl, err = strconv.ParseInt(ttl.Text, 10, 64)
+	k.ttl, err = integer(ttl, cmp.Or(piece.Err(), ttl.Err()))
 	if err != nil {
 		return err
 	}
@@ -77,11 +75,16 @@ func (k *key) size() int {
 	return size
 }
 
+// hyperLogLog matches the start of a HyperLogLog, which TYPE calls a string.
+var hyperLogLog = regexp.MustCompile(`^HYLL[\x00\x01]\x00{3}`)
+
 // usable reports whether a key's last piece can be written, and if not, why.
 func (c *copier) usable(k *key) bool {
 	switch {
 	case k.ttl == ttlGone:
 		c.report.skip(k, reasonGone)
+	case k.kind == "string" && hyperLogLog.MatchString(k.elements[0]):
+		c.report.skip(k, "a HyperLogLog is not copied")
 	case len(k.name) > maxElement || slices.ContainsFunc(k.elements, func(s string) bool { return len(s) > maxElement }):
 		c.report.fail(k, "a value is longer than 64 MiB", "")
 	default:
@@ -104,7 +107,7 @@ func (c *copier) storeSmall(keys []*key) error {
 // storeLarge builds a key under another name, so that readers never see a
 // part of it and a failure leaves the old value alone.
 func (c *copier) storeLarge(ctx context.Context, k *key) error {
-	staging := "tiebreak-copy:" + rand.Text()
+	staging := newStagingName()
 	for c.usable(k) {
 		var tx transaction
 		tx.addPiece(k, staging)
@@ -114,7 +117,7 @@ func (c *copier) storeLarge(ctx context.Context, k *key) error {
 			tx.addExpiry(k)
 			return c.commit(tx, k)
 		}
-		tx.add("PEXPIRE", staging, strconv.FormatInt(stagingLife.Milliseconds(), 10))
+		tx.addStagingExpiry(staging)
 		if err := c.commit(tx); err != nil {
 			return err
 		}
@@ -125,6 +128,8 @@ func (c *copier) storeLarge(ctx context.Context, k *key) error {
 	_, err := c.to.Do("DEL", staging)
 	return writing(err)
 }
+
+func newStagingName() string { return "tiebreak-copy:" + rand.Text() }
 
 // commit runs a transaction, and reports the keys that it completes as copied.
 func (c *copier) commit(tx transaction, completed ...*key) error {
@@ -166,4 +171,8 @@ func (tx *transaction) addExpiry(k *key) {
 	if k.ttl != ttlNever {
 		tx.add("PEXPIRE", k.name, strconv.FormatInt(k.ttl, 10))
 	}
+}
+
+func (tx *transaction) addStagingExpiry(staging string) {
+	tx.add("PEXPIRE", staging, strconv.FormatInt(stagingLife.Milliseconds(), 10))
 }

@@ -15,6 +15,7 @@ type noun struct{ one, many string }
 // kindNames has the types that are copied, by what TYPE calls them.
 var kindNames = map[string]noun{
 	"zset": {"sorted set", "sorted sets"}, "hash": {"hash", "hashes"}, "set": {"set", "sets"}, "string": {"string", "strings"},
+	typeBoard: {"board", "boards"},
 }
 
 const reasonGone = "it expired or was deleted meanwhile"
@@ -36,9 +37,9 @@ type skipped struct {
 func (r *report) copied(k *key) {
 	what := kindNames[k.kind]
 	switch {
-	case k.target == typeBoard && k.ttl != ttlNever:
+	case k.goesIntoBoard() && k.ttl != ttlNever:
 		what = noun{"sorted set into a board, which now expires with it", "sorted sets into boards, which now expire with them"}
-	case k.target == typeBoard:
+	case k.goesIntoBoard():
 		what = noun{"sorted set into a board", "sorted sets into boards"}
 	case k.target != typeNone:
 		r.replaced++

@@ -63,7 +63,7 @@ func TestALostConnectionSaysWhichLinesAreInDoubt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	im.Server, err = remote.Parse(breakAfter(t, f.addr, int64(len("+OK\r\n:1\r\n:2\r\n:3\r\n:4"))), "")
+	im.Server, err = remote.Parse(breakAfter(t, f.addr, int64(len("+PONG\r\n:1\r\n:2\r\n:3\r\n:4"))), "")
 	if err != nil {
 		t.Fatal(err)
 	}

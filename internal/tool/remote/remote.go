@@ -99,6 +99,8 @@ func (s *Server) cannotConnect(err error) error {
 	advice := ""
 	if s.tls == nil && (errors.Is(err, errClosed) || errors.Is(err, syscall.ECONNRESET)) {
 		advice = fmt.Sprintf("; if it serves TLS, write its address as rediss://%s", s)
+	} else if IsRefusal(err, "NOPERM") && s.database != 0 {
+		advice = "; a user needs +select for any database but 0"
 	} else if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		advice = "; add its authority to the system's certificates or, on Linux, name that file in SSL_CERT_FILE"
 	}

@@ -1,0 +1,47 @@
+package table
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+)
+
+// Verify returns an error if rows that were loaded from an untrusted source break
+// a rule on which their order depends. No row may have arrived after lastArrival.
+// It calls verifyRow for each row, hidden ones too, so that the owner can check
+// what the words mean.
+func (l *Layout) Verify(rows Rows, lastArrival int64, verifyRow func(r Row, words []int64) error) error {
+	ranked, size := rows.Len(All), rows.Len(All)
+	if t, open := rows.(*Table); open {
+		size = t.Size()
+	}
+	var arrivals, previous []int64
+	scratch, ahead := make([]int64, l.Width), make([]int64, l.Width)
+	for r := range Row(size) { // loading numbers the rows by their positions
+		words := rows.Words(r, scratch)
+		if 0 < r && int(r) < ranked && l.orders[All].Compare(ahead, words) > 0 {
+			return errors.New("a period's rows are out of order")
+		}
+		copy(ahead, words)
+		arrivals = append(arrivals, words[l.Arrival])
+		if l.Carry > 0 && words[l.Previous] != number.Unset {
+			previous = append(previous, words[l.Previous])
+		}
+		if err := verifyRow(r, words); err != nil {
+			return err
+		}
+	}
+	if !distinctUpTo(arrivals, lastArrival) || !distinctUpTo(previous, math.MaxInt32) {
+		return errors.New("a row's place among its ties is impossible")
+	}
+	return nil
+}
+
+// distinctUpTo reports whether words all differ and lie from 0 to most. It reorders them.
+func distinctUpTo(words []int64, most int64) bool {
+	slices.Sort(words)
+	n := len(words)
+	return n == 0 || words[0] >= 0 && words[n-1] <= most && len(slices.Compact(words)) == n
+}
