@@ -42,6 +42,7 @@ type Context struct {
 	ops     []opPool     // by command
 	entries []zset.Entry // of a range, on their way into the reply
 	view    boardRead
+	pages   pages
 
 	// Of the running handler. See Context.full.
 	mayPutOff bool // it is a read under the lock, and can become a LongRead

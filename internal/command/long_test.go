@@ -122,3 +122,15 @@ func TestLongReadsShowTheInstantOfTheirCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeCombinationHasTheOrderOfASmallOne(t *testing.T) {
+	c := newCaller(t, false)
+	for i := range 2000 {
+		c.raw("ZADD z %d m%d", i%50, i)
+	}
+	// The result is judged by the size of all the inputs together.
+	many := "ZUNION 51" + strings.Repeat(" z", 51) + " AGGREGATE MAX WITHSCORES"
+	if got, want := c.raw("%s", many), c.raw("ZUNION 1 z WITHSCORES"); got != want {
+		t.Errorf("got %.100q, want %.100q", got, want)
+	}
+}

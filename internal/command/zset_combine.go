@@ -20,6 +20,7 @@ type combination struct {
 	result     combinationResult
 	withScores bool
 	limit      int64
+	mostRows   int // that the result can have; start sets it
 }
 
 // A combinationResult is what a command does with a combination.
@@ -101,18 +102,22 @@ func (call *combination) start(c *Context, inputs []zset.Input) bool {
 		}
 		total += sizes[i]
 	}
-	most := total // rows of the result
+	call.mostRows = total
 	switch call.Operator {
 	case zset.Intersection:
-		most = slices.Min(sizes)
+		call.mostRows = slices.Min(sizes)
 	case zset.Difference:
-		most = sizes[0]
+		call.mostRows = sizes[0]
 	}
-	if c.long(min(total, most*len(inputs))) {
+	if c.long(min(total, call.mostRows*len(inputs))) {
 		return false
 	}
-	return call.result == counted || c.reserve(most*bytesPerResultRow)
+	return call.result == counted || c.reserve(call.mostRows*bytesPerResultRow)
 }
+
+// mostListed bounds a result that is sorted in one list, which keeps a score of
+// −0 as Redis does. To allocate a longer list would make the whole process wait.
+const mostListed = 100_000
 
 func combines(operator zset.Operator) readFunc {
 	return func(c *Context, space *state.Space, args [][]byte) error {
@@ -123,6 +128,11 @@ func combines(operator zset.Operator) readFunc {
 		inputs, err := space.Inputs(call.Keys)
 		if err != nil || !call.start(c, inputs) {
 			return err
+		}
+		if call.mostRows > mostListed {
+			result := call.Set(inputs)
+			c.replyRange(result, 0, result.Len(), false, call.withScores)
+			return nil
 		}
 		entries := call.Entries(inputs)
 		c.sortedEntries(entries, c.startEntries(len(entries), call.withScores))

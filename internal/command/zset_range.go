@@ -6,6 +6,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -120,13 +121,42 @@ func (f rangeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	if c.long(to - from) {
-		return nil
+	if key, ok := rangePage(set, from, to, q.Reverse); ok {
+		key.form.withScores = withScores
+		c.writePage(key, func() { c.replyRange(set, from, to, q.Reverse, withScores) })
+	} else if !c.long(to - from) {
+		c.replyRange(set, from, to, q.Reverse, withScores)
 	}
+	return nil
+}
+
+// A stamper is a zset.Reader whose ends have stamps. The Head has the lowest scores.
+type stamper interface {
+	Stamp(skiplist.End) (skiplist.Stamp, bool)
+}
+
+// rangePage returns the key of a range, if it is read from an end inwards and
+// may be kept.
+func rangePage(set zset.Reader, from, to int, reverse bool) (key pageKey, ok bool) {
+	end := skiplist.Head
+	if reverse {
+		end, from, to = skiplist.Tail, set.Len()-to, set.Len()-from
+	}
+	stamped, ok := set.(stamper)
+	if !ok || !worthKeeping(from, to) {
+		return key, false
+	}
+	key = pageKey{from: from, to: to, form: pageForm{reverse: reverse}}
+	key.stamp, ok = stamped.Stamp(end)
+	return key, ok
+}
+
+// replyRange writes the entries at the positions from up to but excluding to.
+func (c *Context) replyRange(set zset.Reader, from, to int, reverse, withScores bool) {
 	layout := c.startEntries(to-from, withScores)
 	for from < to && !c.full() {
 		n := min(rangeStep, to-from)
-		if q.Reverse {
+		if reverse {
 			to -= n
 			c.entries = set.Range(c.entries[:0], to, to+n)
 			slices.Reverse(c.entries)
@@ -135,9 +165,10 @@ func (f rangeForm) read(c *Context, space *state.Space, args [][]byte) error {
 			from += n
 		}
 		c.sortedEntries(c.entries, layout)
-		clear(c.entries) // or the Context would keep a deleted set's pages
+		for i := range c.entries {
+			c.entries[i].Member = nil // or the Context would keep a deleted set's pages
+		}
 	}
-	return nil
 }
 
 // An entryLayout is how an array holds names and their scores or values.
