@@ -212,7 +212,7 @@ func definitionOf(d *boarddef.Definition) Definition {
 		}
 	}
 	for _, f := range d.Fields {
-		def.Fields = append(def.Fields, Field{f.Name, Type(f.Type.String())})
+		def.Fields = append(def.Fields, Field{f.Name, Type(f.TypeName())})
 	}
 	for _, kind := range d.Periods {
 		def.Periods = append(def.Periods, PeriodKind(strings.Join(kind.Arguments(), " ")))

@@ -138,7 +138,7 @@ func lbExport(c *Context, space *state.Space, args [][]byte) error {
 	c.Out.Array(2)
 	c.Out.Array(len(c.view.Fields()))
 	for _, field := range c.view.Fields() {
-		c.Out.Strings(field.Name, field.Type.String())
+		c.Out.Strings(field.Name, field.TypeName())
 	}
 	c.replyRows(0, c.view.Len())
 	return nil

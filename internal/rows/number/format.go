@@ -20,10 +20,14 @@ func (v Value) Append(dst []byte) []byte {
 	if v.Word < 0 {
 		dst, units = append(dst, '-'), -units
 	}
-	dst = strconv.AppendUint(dst, units/one, 10)
-	point := len(dst)
-	dst = strconv.AppendUint(dst, one+units%one, 10) // the leading 1 keeps the zeros
-	dst[point] = '.'
+	return appendPart(strconv.AppendUint(dst, units/one, 10), '.', units%one, one)
+}
+
+// appendPart appends a separator, and n with as many digits as limit has zeros.
+func appendPart(dst []byte, separator byte, n, limit uint64) []byte {
+	start := len(dst)
+	dst = strconv.AppendUint(dst, limit+n, 10) // the leading 1 keeps the zeros
+	dst[start] = separator
 	return dst
 }
 

@@ -16,9 +16,10 @@ import (
 // API both use it, so they accept the same definitions and give the same errors.
 // It keeps its first error for Finish.
 type Builder struct {
-	def      *Definition
-	declared [MaxFields]bool // the fields that a FIELD clause has named
-	err      error
+	def        *Definition
+	declared   [MaxFields]bool // the fields that a FIELD clause has named
+	references []func()        // the clauses that Finish applies
+	err        error
 }
 
 // NewBuilder returns a Builder that has been given no clause.
@@ -29,8 +30,11 @@ func (b *Builder) Finish() (*Definition, error) {
 	if b.def.Periods == nil {
 		b.def.Periods = allTime
 	}
+	for _, apply := range b.references {
+		apply()
+	}
 	if b.err == nil {
-		b.err = b.def.check()
+		b.err = b.def.compile()
 	}
 	if b.err != nil {
 		return nil, b.err
@@ -92,21 +96,21 @@ func (b *Builder) field(name string) int {
 
 // Field declares a field, with a type that is spelled as in LB.CREATE.
 func (b *Builder) Field(name, fieldType string) {
-	b.operands(fieldType, "DECIMAL ", 2).parseType(name)
+	b.operands(fieldType, 2, "DECIMAL", "DURATION").parseType(name)
 }
 
-func (b *Builder) declare(name string, t number.Type) {
+func (b *Builder) declare(name string, t number.Type, duration bool) {
 	i := b.field(name)
 	if b.declared[i] {
 		b.fail("field " + fault.Quote(name) + " is declared twice")
 	}
 	if b.err == nil {
-		b.def.Fields[i].Type, b.declared[i] = t, true
+		b.def.Fields[i].Type, b.def.Fields[i].Duration, b.declared[i] = t, duration, true
 	}
 }
 
 // Period adds a kind of period, which is spelled as in LB.CREATE.
-func (b *Builder) Period(kind string) { b.operands(kind, "season ", 3).parsePeriod() }
+func (b *Builder) Period(kind string) { b.operands(kind, 3, "season").parsePeriod() }
 
 func (b *Builder) addPeriod(kind period.Kind) {
 	if slices.ContainsFunc(b.def.Periods, func(k period.Kind) bool { return k.Unit == kind.Unit }) {
@@ -115,10 +119,10 @@ func (b *Builder) addPeriod(kind period.Kind) {
 	b.def.Periods = append(b.def.Periods, kind)
 }
 
-// operands returns a parser of the n words of a value that starts with prefix.
-// Any other value is one word, so that an error quotes all of it.
-func (b *Builder) operands(value, prefix string, n int) *parser {
-	if !strings.HasPrefix(value, prefix) {
+// operands returns a parser of the n words of a value that starts with one of some
+// keywords. Any other value is one word, so that an error quotes all of it.
+func (b *Builder) operands(value string, n int, keywords ...string) *parser {
+	if first, _, _ := strings.Cut(value, " "); !slices.Contains(keywords, first) {
 		n = 1
 	}
 	return &parser{Builder: b, args: bytes.SplitN([]byte(value), []byte(" "), n)}
@@ -136,7 +140,7 @@ func (b *Builder) Carry() {
 }
 
 // Ties sets the order among ties, which is spelled as in LB.CREATE.
-func (b *Builder) Ties(word string) { b.operands(word, "", 1).parseTies() }
+func (b *Builder) Ties(word string) { b.operands(word, 1).parseTies() }
 
 // Ranks sets which rows share a rank.
 func (b *Builder) Ranks(kind Ranks, terms int64) {

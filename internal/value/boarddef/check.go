@@ -8,6 +8,20 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 )
 
+// compile checks a definition whose clauses are all there, and makes its
+// expressions ready to be evaluated.
+func (d *Definition) compile() error {
+	if err := d.check(); err != nil {
+		return err
+	}
+	for _, f := range d.Fields {
+		if f.Computed() {
+			f.Let.root.scaleTo(int(f.Type), d.Fields)
+		}
+	}
+	return nil
+}
+
 // check applies the rules that concern more than one clause. Stored definitions
 // must pass it too, so a rule here may be loosened but never tightened.
 func (d *Definition) check() error {
@@ -26,6 +40,9 @@ func (d *Definition) check() error {
 	case d.Carry > 0 && d.Teams > 0:
 		return fault.Invalid("CARRY and TEAMS exclude each other")
 	}
+	if err := d.checkRoles(); err != nil {
+		return err
+	}
 	for i, t := range d.Terms {
 		if err := d.checkTerm(t, int64(i) < d.Teams); err != nil {
 			return err
@@ -40,7 +57,7 @@ func (d *Definition) check() error {
 func (d *Definition) checkTerm(t Term, ranksTeams bool) error {
 	for _, i := range fieldsOf([]Term{t}) {
 		f := d.Fields[i]
-		is := fmt.Sprintf("field '%s' is %s", f.Name, f.Type)
+		is := fmt.Sprintf("field '%s' is %s", f.Name, f.TypeName())
 		switch {
 		case f.Type == number.Text:
 			return fault.Invalid(is + " and cannot be in a BY term")

@@ -19,6 +19,16 @@ const (
 	tagZone
 	tagRetain
 	tagTeams
+	tagQualify
+)
+
+// The tags of a stored field's options. They never change.
+const (
+	tagDuration = iota + 1
+	tagLet
+	tagProfile
+	tagGroup
+	tagSize
 )
 
 // Code encodes or decodes a definition. From wire.Level2 on it is stored as
@@ -46,11 +56,7 @@ func Code(c *wire.Codec, d **Definition) {
 }
 
 func (d *Definition) code(c *wire.Codec) {
-	wire.List(c, &d.Fields, func(c *wire.Codec, f *Field) {
-		c.String(&f.Name)
-		wire.Enum(c, &f.Type, number.Text)
-		c.EndOptions()
-	})
+	wire.List(c, &d.Fields, codeField)
 	wire.List(c, &d.Terms, func(c *wire.Codec, t *Term) {
 		wire.Int(c, &t.Field)
 		wire.Int(c, &t.Divisor)
@@ -86,10 +92,50 @@ func (d *Definition) code(c *wire.Codec) {
 	if c.Option(tagTeams, d.Teams != 0) {
 		wire.Int(c, &d.Teams)
 	}
+	if c.Option(tagQualify, d.Qualify.Field != "") {
+		c.String(&d.Qualify.Field)
+		wire.Int(c, &d.Qualify.Least)
+	}
 	c.EndOptions()
 }
 
-// sound reports whether a board can run on a definition that has been decoded.
+// codeField decodes only the text of an expression, which may name later fields.
+func codeField(c *wire.Codec, f *Field) {
+	c.String(&f.Name)
+	wire.Enum(c, &f.Type, number.Text)
+	c.Flag(tagDuration, &f.Duration)
+	if c.Option(tagLet, f.Computed()) {
+		if c.Decoding() {
+			f.Let = new(Expression)
+		}
+		c.String(&f.Let.text)
+	}
+	c.Flag(tagProfile, &f.Profile)
+	c.Flag(tagGroup, &f.Group)
+	if c.Option(tagSize, f.Filled()) {
+		wire.Int(c, &f.Size)
+		c.String(&f.Per)
+		c.Check(f.Group && f.Filled(), "a league has no group or no size")
+	}
+	c.Check(!f.Duration || f.Type.Exact(), "a duration is not exact")
+	c.EndOptions()
+}
+
+// parseExpressions completes the expressions that codeField has decoded, and
+// reports whether they are valid.
+func (d *Definition) parseExpressions() bool {
+	for _, i := range d.FieldsWhere((*Field).Computed) {
+		e, err := parseExpression(d.Fields[i].Let.text, func(name string) int { return d.FieldIndex([]byte(name)) })
+		if err != nil || slices.Contains(e.fields, -1) {
+			return false
+		}
+		d.Fields[i].Let = e
+	}
+	return true
+}
+
+// sound completes a definition that has been decoded, and reports whether a board
+// can run on it.
 func (d *Definition) sound() bool {
 	fields := len(d.Fields)
 	strayTerm := func(t Term) bool {
@@ -101,7 +147,7 @@ func (d *Definition) sound() bool {
 		0 <= d.Carry && d.Carry <= len(d.Terms) &&
 		d.RankTerms >= 0 && (d.RankTerms == 0) == (d.Ranks == RanksDistinct) &&
 		d.Cap >= 0 && d.Remember > 0 && d.Retain >= RetainAll && d.Teams >= 0 &&
-		d.check() == nil
+		d.parseExpressions() && d.compile() == nil
 }
 
 func distinct[T any, K comparable](items []T, key func(T) K) bool {

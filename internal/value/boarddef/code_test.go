@@ -46,6 +46,18 @@ func TestStoredForms(t *testing.T) {
 	}
 }
 
+func TestTheFirstLevelStoresOnlyItsOwnClauses(t *testing.T) {
+	for clause, fits := range map[string]bool{
+		"FIELD b DECIMAL 3 TIES LAST PERIOD week ZONE Asia/Tokyo RETAIN 0 TEAMS 1": true,
+		"FIELD a DURATION 0": false, "LET b a": false, "GROUP g": false, "FIELD b INT PROFILE b": false, "QUALIFY a 1": false,
+	} {
+		d := parse(t, "BY a DESC "+clause)
+		if got := wire.Fits(wire.Level1, coder(&d, wire.Level1)); got != fits {
+			t.Errorf("%s fits: %v", clause, got)
+		}
+	}
+}
+
 // What counts as a letter depends on the version of Unicode, for one.
 func TestStoredNamesAreNotJudgedAgain(t *testing.T) {
 	d := parse(t, "BY a DESC")
@@ -67,6 +79,8 @@ func TestUnsoundDefinitionsAreDamage(t *testing.T) {
 		"CARRY past the terms":    func(d *Definition) { d.Carry = 3 },
 		"TEAMS past the terms":    func(d *Definition) { d.Teams = 3 },
 		"RANKS of no terms":       func(d *Definition) { d.Ranks = RanksDense },
+		"QUALIFY without a field": func(d *Definition) { d.Qualify.Field = "c" },
+		"LET without a field":     func(d *Definition) { d.Fields[0].Let = &Expression{text: "c"} },
 		"a negative CAP":          func(d *Definition) { d.Cap = -1 },
 	} {
 		d := parse(t, "BY a DESC BY b ASC PERIOD day")

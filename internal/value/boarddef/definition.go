@@ -12,12 +12,15 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// The limits of a definition, and of a TEXT value.
+// The limits of a definition, and of TEXT values.
 const (
-	MaxTerms     = 16
-	MaxFields    = 64
-	MaxFieldName = 64
-	MaxText      = 64 << 10
+	MaxTerms      = 16
+	MaxFields     = 64
+	MaxFieldName  = 64
+	MaxGroups     = 8
+	MaxExpression = 256
+	MaxText       = 64 << 10
+	MaxGroupText  = 4 << 10
 )
 
 // The defaults of a Definition.
@@ -31,6 +34,12 @@ type Term struct {
 	Field   int
 	Divisor int // -1 unless the term is a ratio
 	Desc    bool
+}
+
+// A Threshold is a QUALIFY clause. It is zero if there is none.
+type Threshold struct {
+	Field string
+	Least int64 // a word of the field's type
 }
 
 // Ranks says which rows share a rank.
@@ -48,6 +57,7 @@ const (
 type Definition struct {
 	Fields    []Field // in the order of their first mention
 	Terms     []Term
+	Qualify   Threshold
 	Carry     int // the number of terms before CARRY, or 0
 	Ties      table.Ties
 	Ranks     Ranks
@@ -97,13 +107,24 @@ func (d *Definition) TeamFieldIndexes() []int {
 	return slices.Sorted(slices.Values(fieldsOf(d.Terms[:d.Teams])))
 }
 
-// TeamFields returns the fields of a team's row.
+// TeamFields returns the fields of a team's row. They are sums, and have no roles.
 func (d *Definition) TeamFields() []Field {
 	var fields []Field
 	for _, i := range d.TeamFieldIndexes() {
-		fields = append(fields, d.Fields[i])
+		f := &d.Fields[i]
+		fields = append(fields, Field{Name: f.Name, Type: f.Type, Duration: f.Duration})
 	}
 	return fields
+}
+
+// FieldsWhere returns the indexes of the fields that pass a test.
+func (d *Definition) FieldsWhere(test func(*Field) bool) (indexes []int) {
+	for i := range d.Fields {
+		if test(&d.Fields[i]) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // FieldIndex returns the index of the named field, or -1.

@@ -17,6 +17,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("BY a/b DESC FIELD a DECIMAL 9 FIELD é TEXT TIES LAST RANKS SHARED 1 CAP 3 REMEMBER 1 ADOPT")
 	f.Add("FIELD by FLOAT BY a DESC CARRY BY by ASC PERIOD season 2026-01-05 42 PERIOD all ZONE Asia/Tokyo RETAIN 0")
 	f.Add("by a asc by b desc teams 2 ranks dense 2 period week cap 1e999999999")
+	f.Add("LET p MAX(a,0.5)*-(b-1) FIELD p DURATION 3 BY p DESC QUALIFY p 1:30 FIELD b DURATION 0")
+	f.Add("PROFILE t GROUP l size 3 per t BY a DESC GROUP c FIELD t TEXT GROUP n FIELD n INT PROFILE c")
 	f.Fuzz(func(t *testing.T, line string) {
 		d, _, err := Parse(bytes.Split([]byte(line), []byte(" ")))
 		if err != nil {
@@ -27,6 +29,9 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("%+v is spelled %s, which reads as %+v (%v)", d, spelled, again, err)
 		}
 		for level := wire.Level1; level <= wire.Newest; level++ {
+			if level == wire.Level1 && !wire.Fits(level, coder(&d, level)) {
+				continue
+			}
 			if again, err := decode(encode(d, level), level); err != nil || !reflect.DeepEqual(again, d) {
 				t.Fatalf("%+v is stored at level %d, and reads as %+v (%v)", d, level, again, err)
 			}
@@ -42,7 +47,7 @@ func FuzzExactField(f *testing.F) {
 	}
 	numeral := regexp.MustCompile(`^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?(\d+))?$`)
 	f.Fuzz(func(t *testing.T, text string, digits uint8) {
-		field := Field{"f", number.Type(digits % (number.MaxDigits + 1))}
+		field := Field{Name: "f", Type: number.Type(digits % (number.MaxDigits + 1))}
 		word, err := field.Parse([]byte(text))
 		match := numeral.FindStringSubmatch(text)
 		if match != nil && len(match[1]) > 3 {

@@ -31,9 +31,12 @@ type parser struct {
 	seen   []string // the clauses so far that may not repeat
 }
 
-var clauses = []string{"BY", "FIELD", "PERIOD", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS", "ADOPT"}
+var clauses = []string{
+	"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD",
+	"QUALIFY", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS", "ADOPT",
+}
 
-const repeatable = 3 // how many of the first clauses may repeat
+const repeatable = 6 // how many of the first clauses may repeat
 
 // word reads the next word. what describes it, in case it is missing.
 func (p *parser) word(what string) string {
@@ -50,6 +53,15 @@ func (p *parser) word(what string) string {
 
 func keywordIndex(word string, keywords []string) int {
 	return slices.IndexFunc(keywords, func(k string) bool { return len(word) == len(k) && strings.EqualFold(word, k) })
+}
+
+// take reads the next word if it is the keyword, which then names the clause.
+func (p *parser) take(keyword string) bool {
+	found := len(p.args) > 0 && keywordIndex(string(p.args[0]), []string{keyword}) == 0
+	if found {
+		p.clause, p.args = keyword, p.args[1:]
+	}
+	return found
 }
 
 // choice reads one of some keywords, and returns its index.
@@ -92,6 +104,14 @@ func (p *parser) parseClause() {
 		p.parseTerm()
 	case "FIELD":
 		p.parseType(p.word("a name and a type"))
+	case "LET":
+		p.Let(p.word("a name and an expression"), p.word("a name and an expression"))
+	case "GROUP":
+		p.parseGroup()
+	case "PROFILE":
+		p.Profile(p.word("a field"))
+	case "QUALIFY":
+		p.Qualify(p.word("a field and a value"), p.word("a field and a value"))
 	case "PERIOD":
 		p.parsePeriod()
 	case "TIES":
@@ -124,17 +144,30 @@ func (p *parser) parseTerm() {
 func (p *parser) parseType(name string) {
 	p.field(name) // a fault in the name is reported before one in the type
 	p.clause = "FIELD " + fault.Quote(name)
-	plain := []number.Type{number.Int, number.Float, number.Text}
-	if i := p.choice("INT", "FLOAT", "TEXT", "DECIMAL"); i < len(plain) {
-		p.declare(name, plain[i])
-		return
+	switch word := typeWords[p.choice(typeWords...)]; word {
+	case "INT":
+		p.declare(name, number.Int, false)
+	case "FLOAT":
+		p.declare(name, number.Float, false)
+	case "TEXT":
+		p.declare(name, number.Text, false)
+	case "DECIMAL":
+		p.declare(name, p.digits(word, 1), false)
+	case "DURATION":
+		p.declare(name, p.digits(word, 0), true)
 	}
-	p.clause += " DECIMAL"
-	digits := p.count(1)
+}
+
+var typeWords = []string{"INT", "FLOAT", "TEXT", "DECIMAL", "DURATION"}
+
+// digits reads how many digits after the point a type has.
+func (p *parser) digits(typeWord string, least int64) number.Type {
+	p.clause += " " + typeWord
+	digits := p.count(least)
 	if digits > number.MaxDigits {
-		p.fail(fmt.Sprintf("%s has 1 to %d digits after the point, not %d", p.clause, number.MaxDigits, digits))
+		p.fail(fmt.Sprintf("%s has %d to %d digits after the point, not %d", p.clause, least, number.MaxDigits, digits))
 	}
-	p.declare(name, number.Type(digits))
+	return number.Type(digits)
 }
 
 func (p *parser) parseTies() {

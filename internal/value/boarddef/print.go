@@ -13,7 +13,7 @@ import (
 // Arguments returns the arguments of LB.CREATE, after the key, that give d.
 // Definitions that mean the same have the same arguments.
 func (d *Definition) Arguments() []string {
-	args := d.termsAndFields()
+	args := append(d.termsAndFields(), d.roles()...)
 	add := func(given bool, words ...string) {
 		if given {
 			args = append(args, words...)
@@ -55,8 +55,8 @@ func (d *Definition) termsAndFields() []string {
 	}
 	named, termsFirst := fieldsOf(d.Terms), d.TermsFirst()
 	for i, f := range d.Fields {
-		if !termsFirst || i >= len(named) || f.Type != number.Int {
-			fields = append(append(fields, "FIELD", f.Name), strings.Fields(f.Type.String())...)
+		if !termsFirst || i >= len(named) || f.Type != number.Int || f.Duration {
+			fields = append(append(fields, "FIELD", f.Name), strings.Fields(f.TypeName())...)
 		}
 	}
 	if termsFirst {
