@@ -66,6 +66,9 @@ func (b *Batch) Commit() ([]Result, error) {
 
 type batchObserver Batch
 
+// ReadKeys implements core.KeyedObserver. A step with no Op is a refused write.
+func (*batchObserver) ReadKeys(int) (keys [][]byte, all bool) { return nil, false }
+
 func (b *batchObserver) Observe(step int, _ *state.Space, err error) {
 	if err != nil {
 		b.results[step].Err = err

@@ -55,7 +55,9 @@ const space = 0
 
 func (db *DB) write(o op.Op) error { return db.core().Write(space, o) }
 
-func (db *DB) read(read func(*state.Space) error) error { return db.core().Read(space, read) }
+func (db *DB) read(key []byte, read func(*state.Space) error) error {
+	return db.core().ReadKeys(space, read, key)
+}
 
 // borrow returns the bytes of s, which operations and reads never change.
 func borrow(s string) []byte {

@@ -78,7 +78,7 @@ func (s SortedSet) DeleteRange(offset, count int) (int, error) {
 }
 
 func (s SortedSet) read(read func(zset.Reader) error) error {
-	return s.db.read(func(sp *state.Space) error {
+	return s.db.read(s.key, func(sp *state.Space) error {
 		set, err := sp.Sorted(s.key)
 		if err != nil {
 			return err

@@ -55,7 +55,7 @@ func (v View) WithPrevious() View {
 }
 
 func (v *View) readBoard(read func(*board.Board) error) error {
-	return v.db.read(func(sp *state.Space) error {
+	return v.db.read(v.key, func(sp *state.Space) error {
 		b, err := sp.Board(v.key)
 		if err != nil {
 			return err

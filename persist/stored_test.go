@@ -151,6 +151,24 @@ func TestStoredFilesOpen(t *testing.T) {
 	}
 }
 
+// A follower builds off the lock what the release that wrote the log built in place.
+func TestStoredLogsGiveTheSameDataOnAFollower(t *testing.T) {
+	for _, s := range samples(t) {
+		db := core.New(core.Options{
+			Clock:  func() time.Time { return time.Unix(0, 0) },
+			Builds: state.BuildPolicy{Rows: 1, Before: func() { time.Sleep(time.Millisecond) }},
+		})
+		db.Start(nil)
+		t.Cleanup(func() { must(t, db.Close()) })
+		for _, record := range s.records(t) {
+			batch, err := core.DecodeRecord(record)
+			must(t, err)
+			db.Apply(batch)
+		}
+		s.replay(t, "expected.txt", (*engine.DB)(db))
+	}
+}
+
 // finalState returns the saved state in the sample's backup.
 func (s sample) finalState(tb testing.TB) []byte {
 	file, err := os.ReadFile(s.path("backup"))

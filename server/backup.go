@@ -5,7 +5,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
 )
 
@@ -17,7 +16,7 @@ var backupCommands = []command.Command{
 }
 
 func startBackup(c *conn, _ [][]byte) error {
-	snapshot, err := c.server.db.Freeze(c.space, func(*state.Space) error { return nil })
+	snapshot, err := c.server.db.ReadSnapshot()
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,7 @@ func (c *conn) runBatch() {
 	if len(c.calls) == 0 {
 		return
 	}
+	c.batch.Pipeline = true
 	if err := c.do(); err != nil {
 		c.runWithoutWrites(err)
 	}
@@ -69,27 +70,36 @@ func (c *conn) do() error {
 	return c.server.db.Do(&c.batch)
 }
 
-// runWithoutWrites answers a batch that the log refused: its writes get the
+// runWithoutWrites answers what the log refused of a batch: its writes get the
 // error, and its reads go on if they can.
 func (c *conn) runWithoutWrites(cause error) {
 	hadWrites := false
-	for i := range c.calls {
+	for i := c.batch.Ran; i < len(c.calls); i++ {
 		if step := &c.batch.Steps[i]; step.Op != nil {
 			step.Op, c.calls[i].err, hadWrites = nil, cause, true
 		}
 	}
-	if hadWrites && slices.ContainsFunc(c.calls, func(call call) bool { return call.err == nil }) {
+	if hadWrites && slices.ContainsFunc(c.calls[c.batch.Ran:], func(call call) bool { return call.err == nil }) {
 		cause = c.do()
 		if cause == nil {
 			return
 		}
 	}
-	for _, call := range c.calls {
+	for _, call := range c.calls[c.batch.Ran:] {
 		if call.err == nil {
 			call.err = cause
 		}
 		c.fail(call.err)
 	}
+}
+
+// ReadKeys implements core.KeyedObserver.
+func (c *conn) ReadKeys(step int) (keys [][]byte, all bool) {
+	call := &c.calls[step]
+	if call.cmd == nil || call.cmd.Local != nil {
+		return nil, false
+	}
+	return call.cmd.KeyNames(call.args)
 }
 
 // Observe implements core.Observer: it writes the reply of one call.

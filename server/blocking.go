@@ -59,7 +59,7 @@ func (c *conn) resume() {
 // is no reason to stop waiting.
 func (c *conn) retry(w *waiter) error {
 	found := false
-	err := c.server.db.Read(c.space, func(space *state.Space) error {
+	err := c.server.db.ReadKeys(c.space, func(space *state.Space) error {
 		for _, key := range w.keys {
 			if set, _ := state.Read[*zset.Set](space, key); set != nil {
 				found = true
@@ -68,7 +68,7 @@ func (c *conn) retry(w *waiter) error {
 		}
 		c.server.waiters.clearSignal(w)
 		return nil
-	})
+	}, w.keys...)
 	if found {
 		c.add(w.call.cmd, w.call.args, c.space)
 		c.runBatch()

@@ -186,7 +186,7 @@ func (s *Server) infoCluster(r *report) { r.number("cluster_enabled", 0) }
 
 func (s *Server) infoKeyspace(r *report) {
 	// Where reads are refused, the other sections matter all the more.
-	_ = s.db.Read(0, func(first *state.Space) error {
+	_ = s.db.ReadKeys(0, func(first *state.Space) error {
 		for i := range state.Spaces {
 			if space := first.State().Space(i); space.Len() > 0 {
 				r.text(fmt.Sprint("db", i), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", space.Len(), space.Expiring()))

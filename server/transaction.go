@@ -99,14 +99,14 @@ func watch(c *conn, args [][]byte) error {
 	if c.tx.watched == nil {
 		c.tx.watched = map[watchedKey]bool{}
 	}
-	err := c.server.db.Read(c.space, func(space *state.Space) error {
+	err := c.server.db.ReadKeys(c.space, func(space *state.Space) error {
 		for _, name := range args[1:] {
 			if key := (watchedKey{c.space, string(name)}); !c.tx.watched[key] {
 				c.tx.watches, c.tx.watched[key] = append(c.tx.watches, space.Watch(name)), true
 			}
 		}
 		return nil
-	})
+	}, args[1:]...)
 	if err != nil {
 		return err
 	}

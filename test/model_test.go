@@ -29,6 +29,10 @@ func TestAgainstModel(t *testing.T) {
 				g.members = 400
 			}
 			h := &history{t: t, generator: g, server: startInProcess(t, true), model: model.New()}
+			if seed%2 == 1 {
+				h.server.builds = delayedBuilds()
+				h.server.reopen()
+			}
 			h.client = casetest.Dial(t, h.server.Addr())
 			h.run(1000)
 		})

@@ -11,9 +11,10 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/disk/local"
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
-	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )
 
@@ -23,6 +24,7 @@ type inProcess struct {
 	t           *testing.T
 	dir         string
 	manualClock bool
+	builds      state.BuildPolicy
 
 	db     *engine.DB
 	server *server.Server
@@ -59,8 +61,12 @@ func (s *inProcess) start() {
 	if s.manualClock {
 		clock = epoch
 	}
-	db, err := persist.Open(s.dir, persist.WithClock(clock), persist.WithSync(persist.SyncEverySecond), persist.WithLogger(slog.New(slog.DiscardHandler)))
+	options := local.Defaults()
+	options.SyncAlways, options.Logger = false, slog.New(slog.DiscardHandler)
+	opened := core.New(core.Options{Clock: clock, Logger: options.Logger, Builds: s.builds})
+	_, err := local.Open(s.dir, opened, options)
 	s.must(err)
+	db := (*engine.DB)(opened)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	s.must(err)
 	s.db, s.addr, s.served = db, listener.Addr().String(), make(chan error, 1)

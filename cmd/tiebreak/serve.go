@@ -164,7 +164,7 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 // Since its time never goes back, it stands still.
 func warnIfAhead(db *core.DB) {
 	// A node that refuses reads for now goes without the warning.
-	_ = db.Read(0, func(space *state.Space) error {
+	_ = db.ReadKeys(0, func(space *state.Space) error {
 		if stored := time.UnixMilli(space.Now()); time.Until(stored) > time.Minute {
 			slog.Warn("the data's time is ahead of the system clock, so no key expires and no period ends until then", "data_time", stored.UTC())
 		}
@@ -204,7 +204,7 @@ func (c *serveCommand) logReady(ctx context.Context, attrs []slog.Attr, db *core
 		attrs = append(attrs, slog.String("node", c.Node))
 	}
 	// Where reads are refused for now, the line goes without the keys.
-	_ = db.Read(0, func(first *state.Space) error {
+	_ = db.ReadKeys(0, func(first *state.Space) error {
 		keys := 0
 		for i := range state.Spaces {
 			keys += first.State().Space(i).Len()

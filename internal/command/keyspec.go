@@ -85,6 +85,16 @@ func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
 	return keys, true
 }
 
+// KeyNames returns the names of the keys that the command may look at, or all if
+// it names none, as SCAN does.
+func (cmd *Command) KeyNames(args [][]byte) (names [][]byte, all bool) {
+	keys, _ := cmd.AppendKeys(nil, args) // If their number is wrong, the handler says so.
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	return names, len(cmd.Keys) == 0 || cmd.Is(AnyKey)
+}
+
 // keyPositions sums up the keys as COMMAND INFO does: the range of those whose
 // places are fixed, and whether there are others.
 func (cmd *Command) keyPositions() (first, last, step int, movable bool) {

@@ -83,11 +83,7 @@ func (c *Context) PutOff(cmd *Command, args [][]byte, space *state.Space) *LongR
 	for _, arg := range args {
 		r.args = append(r.args, bytes.Clone(arg))
 	}
-	keys, _ := cmd.AppendKeys(nil, r.args) // If their number is wrong, the handler says so.
-	names := make([][]byte, len(keys))
-	for i, key := range keys {
-		names[i] = key.Name
-	}
+	names, _ := cmd.KeyNames(r.args)
 	r.space = space.Freeze(&r.reader, names)
 	return r
 }

@@ -41,6 +41,9 @@ type single struct {
 	long    *LongRead
 }
 
+// ReadKeys implements core.KeyedObserver.
+func (s *single) ReadKeys(int) (keys [][]byte, all bool) { return s.cmd.KeyNames(s.args) }
+
 // Observe implements core.Observer.
 func (s *single) Observe(_ int, space *state.Space, err error) {
 	s.err = s.context.Reply(s.cmd, s.args, s.batch.Steps[0].Op, space, s.batch.Time, cmp.Or(s.err, err))

@@ -35,7 +35,7 @@ func (db *DB) keepTime() {
 	db.updateZones()
 	for db.overdue() && db.tick() {
 		db.tidied.Add(1)
-		time.Sleep(100 * time.Microsecond) // let others have the lock
+		yieldLock()
 	}
 }
 

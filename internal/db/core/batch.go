@@ -22,6 +22,9 @@ func (s *Step) writes() bool { return s.Op != nil && s.Refused == nil }
 type Observer interface {
 	// Observe is called under the lock after each step, in order, with the
 	// error of the step's Op. It may read the space, and must not block.
+	//
+	// A write whose build has run off the lock is observed after that, without the
+	// lock and with a nil space.
 	Observe(step int, space *state.Space, err error)
 }
 
@@ -32,6 +35,9 @@ type Batch struct {
 	Steps    []Step
 	Watches  []state.Watch
 	Observer Observer // may be nil
+	// Pipeline says that the steps need not be atomic. Do may then run them in
+	// several parts, each with a record, so that heavy ones hold nobody up.
+	Pipeline bool
 
 	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
 	Time int64
@@ -41,14 +47,22 @@ type Batch struct {
 	// Aborted says that a watched key had changed, so that no step ran.
 	Aborted bool
 
+	// Ran counts the steps that had run when Do failed. Another Do goes on from there.
+	Ran int
+
+	later  int          // how many steps follow the present part, which starts at Ran
+	build  *state.Build // that the part has started
 	warmer state.Warmer
 }
+
+// end returns where the present part ends.
+func (b *Batch) end() int { return len(b.Steps) - b.later }
 
 // Reset empties b for another use. It keeps the room that b has grown.
 func (b *Batch) Reset() { *b = Batch{Steps: b.Steps[:0], warmer: b.warmer} }
 
 func (b *Batch) writes() (n int) {
-	for i := range b.Steps {
+	for i := b.Ran; i < b.end(); i++ {
 		if b.Steps[i].writes() {
 			n++
 		}
@@ -92,7 +106,7 @@ func (b *Batch) codeWrites(c *wire.Codec) {
 	}
 	n := b.writes()
 	wire.Int(c, &n)
-	for i := range b.Steps {
+	for i := b.Ran; i < b.end(); i++ {
 		if b.Steps[i].writes() {
 			codeStep(c, &b.Steps[i])
 		}
@@ -104,18 +118,18 @@ func codeStep(c *wire.Codec, s *Step) {
 	op.Code(c, &s.Op)
 }
 
-// run carries b out. The caller holds the lock, for writing if b writes.
+// run carries the present part of b out. The caller holds the lock, for writing if b writes.
 func (b *Batch) run(s *state.State) {
-	b.Aborted = false
+	b.Aborted, b.build = false, nil
 	for _, w := range b.Watches {
 		if !s.Holds(w) {
 			b.Aborted = true
 			return
 		}
 	}
-	for i := range b.Steps {
-		if i%warmSteps == 0 && len(b.Steps)-i > 1 {
-			addHints(&b.warmer, s, b.Steps[i:min(i+warmSteps, len(b.Steps))])
+	for i, end := b.Ran, b.end(); i < end; i++ {
+		if (i-b.Ran)%warmSteps == 0 && end-i > 1 {
+			addHints(&b.warmer, s, b.Steps[i:min(i+warmSteps, end)])
 			b.warmer.Run()
 		}
 		step := &b.Steps[i]
@@ -126,7 +140,9 @@ func (b *Batch) run(s *state.State) {
 			err = step.Op.Apply(space)
 			s.SetChecksum(op.WithOutcome(s.Checksum(), step.Op, err))
 		}
-		if b.Observer != nil {
+		if build, deferred := err.(*state.Build); deferred { //nolint:errorlint // It is never wrapped.
+			b.build = build
+		} else if b.Observer != nil {
 			b.Observer.Observe(i, space, err)
 		}
 	}

@@ -24,9 +24,11 @@ type tape struct {
 	records [][]byte
 }
 
-func newTape(t *testing.T) *tape {
+func newTape(t *testing.T) *tape { return newTapeWith(t, state.BuildPolicy{}) }
+
+func newTapeWith(t *testing.T, builds state.BuildPolicy) *tape {
 	l := new(tape)
-	l.db = core.New(core.Options{Clock: func() time.Time { return time.UnixMilli(l.now.Load()) }})
+	l.db = core.New(core.Options{Clock: func() time.Time { return time.UnixMilli(l.now.Load()) }, Builds: builds})
 	l.db.Start(l)
 	t.Cleanup(func() { _ = l.db.Close() })
 	return l

@@ -17,8 +17,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/clock"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
-	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/invariants"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -50,6 +48,8 @@ type Options struct {
 	// Tests replace the monotonic clock, and the machine's time zones.
 	Monotonic func() time.Duration
 	LoadZone  func(name string) (*period.Zone, error)
+	// Builds says which work is done off the lock. Only tests change the default.
+	Builds state.BuildPolicy
 }
 
 // A DB is a state behind a lock and a log. It is safe for concurrent use.
@@ -63,13 +63,22 @@ type DB struct {
 	guard      *clock.Guard // nil without MaxClockJump
 	loadZone   func(name string) (*period.Zone, error)
 	logger     *slog.Logger
-	log        Log           // nil in memory, where nothing is encoded
-	level      atomic.Uint32 // the state's, for use without the lock
+	log        Log // nil in memory, where nothing is encoded
 	closed     atomic.Bool
 	unloaded   atomic.Bool // changed under the lock
 	tidied     atomic.Uint64
 	stop       chan struct{}
 	background sync.WaitGroup
+
+	gate         sync.RWMutex // see commit.go; taken before mu
+	builds       state.BuildPolicy
+	policy       *state.BuildPolicy // builds once the DB has started: a replay builds in place
+	buildStarted chan struct{}      // wakes runBuilds
+
+	// These follow the state, for use without the lock.
+	level    atomic.Uint32
+	nextEnd  atomic.Int64
+	building atomic.Bool
 
 	zonesChecked struct { // belongs to keepTime
 		state *state.State
@@ -90,7 +99,9 @@ func New(o Options) *DB {
 	if o.MaxClockJump > 0 {
 		db.guard = clock.NewGuard(o.Clock, o.Monotonic, o.MaxClockJump, db.logger)
 	}
-	db.level.Store(uint32(db.state.Level()))
+	db.builds, db.buildStarted = o.Builds, make(chan struct{}, 1)
+	db.builds.Rows = cmp.Or(db.builds.Rows, heavyRows)
+	db.publish()
 	return db
 }
 
@@ -104,7 +115,10 @@ func NewInMemory(o Options) *DB {
 
 // Start opens the DB for use. With a nil log it is kept in memory only.
 func (db *DB) Start(log Log) {
-	db.log = log
+	db.mu.Lock()
+	db.log, db.policy = log, &db.builds
+	db.mu.Unlock()
+	db.background.Go(db.runBuilds)
 	if _, replicated := log.(ClusterLog); !replicated {
 		db.CheckClock(0)
 	}
@@ -122,6 +136,7 @@ func (db *DB) Close() error {
 	}
 	close(db.stop)
 	db.background.Wait()
+	db.finishBuilds()
 	if db.log == nil {
 		return nil
 	}
@@ -145,112 +160,5 @@ func (db *DB) OnSortedSet(ready func(space int, key []byte)) (stop func()) {
 func (db *DB) ready(space int, key []byte) {
 	for _, listener := range db.listeners {
 		(*listener)(space, key)
-	}
-}
-
-// Do runs a batch. If it returns an error, no step has been observed.
-func (db *DB) Do(b *Batch) error {
-	if b.writes() > 0 {
-		return db.commit(b)
-	}
-	now, err := db.beginRead()
-	if err != nil {
-		return err
-	}
-	defer db.mu.RUnlock()
-	b.Time = now
-	b.run(db.state)
-	return nil
-}
-
-// Read calls read under the lock.
-func (db *DB) Read(space int, read func(*state.Space) error) error {
-	if _, err := db.beginRead(); err != nil {
-		return err
-	}
-	defer db.mu.RUnlock()
-	return read(db.state.Space(space))
-}
-
-// beginRead takes the lock for reading, and returns the time of the read. The
-// state's time moves only by records, so if a deadline has passed it commits a
-// tick first. Where it cannot, the read is as of the last record.
-func (db *DB) beginRead() (now int64, err error) {
-	if db.closed.Load() {
-		return 0, fault.ErrClosed
-	}
-	if db.log != nil {
-		if err := db.log.Confirm(); err != nil {
-			return 0, err
-		}
-	}
-	now = db.now()
-	db.mu.RLock()
-	if now > db.state.Now() && now >= db.state.Due() {
-		db.mu.RUnlock()
-		if !db.tick() {
-			now = 0
-		}
-		db.mu.RLock()
-	}
-	if db.Unloaded() {
-		db.mu.RUnlock()
-		return 0, errUnloaded
-	}
-	return max(now, db.state.Now()), nil
-}
-
-// tick moves the state's time up to the clock's, and reports whether it could.
-func (db *DB) tick() bool { return db.writable() && db.commit(new(Batch)) == nil }
-
-func (db *DB) writable() bool {
-	return (db.log == nil || db.log.Writable() == nil) && db.ClockStatus().Refusal == nil
-}
-
-func (db *DB) commit(b *Batch) error {
-	if db.closed.Load() {
-		return fault.ErrClosed
-	}
-	if err := db.stamp(b); err != nil {
-		return err
-	}
-	db.refuseAboveLevel(b)
-	if b.Level == wire.Level1 {
-		db.keepStoredZones(b)
-	}
-	return db.logAndApply(b)
-}
-
-func (db *DB) logAndApply(b *Batch) error {
-	if db.log != nil {
-		return db.log.Commit(b)
-	}
-	db.Apply(b)
-	return nil
-}
-
-// Apply applies batches that have been logged. It is for the Log to call.
-func (db *DB) Apply(batches ...*Batch) {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	for i, b := range batches {
-		if i%warmSteps == 0 && len(batches)-i > 1 {
-			db.warmSingles(batches[i:min(i+warmSteps, len(batches))])
-		}
-		db.state.RaiseLevel(b.Level)
-		if b.Time > 0 || b.writes() > 0 {
-			db.state.SetRealTime(b.Time > 0) // a manual clock stands at the epoch
-		}
-		db.state.Advance(b.Time)
-		b.Time = db.state.Now()
-		b.run(db.state)
-		if invariants.Enabled {
-			if err := db.state.Check(); err != nil {
-				panic(err)
-			}
-		}
-	}
-	if level := db.state.Level(); level != db.Level() {
-		db.level.Store(uint32(level))
 	}
 }

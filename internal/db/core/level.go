@@ -28,7 +28,12 @@ func (db *DB) RaiseLevel() error {
 		return nil
 	}
 	// The batch has no time, so that it changes nothing else.
-	return db.logAndApply(&Batch{Level: wire.Newest})
+	b := &Batch{Level: wire.Newest}
+	if db.log != nil {
+		return db.log.Commit(b)
+	}
+	db.Apply(b)
+	return nil
 }
 
 // refuseAboveLevel fixes the level at which b is logged, and refuses the writes

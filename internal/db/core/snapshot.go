@@ -22,10 +22,9 @@ func (db *DB) Snapshot() *Snapshot {
 	return &Snapshot{frozen: db.state.Freeze()}
 }
 
-// Freeze is Read with a Snapshot of the same instant: the values that read
-// finds stay as they are until the Snapshot is released. They can then be
-// walked without the lock. For one value, state.Freeze costs others less.
-func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error) {
+// ReadSnapshot is Snapshot for a client: it is as recent as a read, and is refused
+// when a read would be.
+func (db *DB) ReadSnapshot() (*Snapshot, error) {
 	if _, err := db.beginRead(); err != nil {
 		return nil, err
 	}
@@ -34,9 +33,6 @@ func (db *DB) Freeze(space int, read func(*state.Space) error) (*Snapshot, error
 	defer db.mu.Unlock()
 	if db.Unloaded() {
 		return nil, errUnloaded
-	}
-	if err := read(db.state.Space(space)); err != nil {
-		return nil, err
 	}
 	return &Snapshot{frozen: db.state.Freeze()}, nil
 }
@@ -56,6 +52,7 @@ func (s *Snapshot) Release() { s.thaw.Do(s.frozen.Thaw) }
 // Unload drops the data, so that its memory can serve the Restore that follows.
 // Reads are refused until that has succeeded.
 func (db *DB) Unload() {
+	db.finishBuilds()
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	db.state = state.New()
@@ -68,6 +65,7 @@ func (db *DB) Unloaded() bool { return db.unloaded.Load() }
 // Restore replaces the data with what Snapshot.Save wrote, which it reads to
 // the end of r. After an error the data is unchanged.
 func (db *DB) Restore(r io.Reader) error {
+	db.finishBuilds()
 	loaded, err := state.Load(r)
 	if err != nil {
 		return err
@@ -77,6 +75,6 @@ func (db *DB) Restore(r io.Reader) error {
 	loaded.OnSortedSet(db.ready)
 	db.state = loaded
 	db.unloaded.Store(false)
-	db.level.Store(uint32(loaded.Level()))
+	db.publish()
 	return nil
 }

@@ -68,5 +68,5 @@ func (db *DB) AcceptClock() error {
 	if db.guard != nil {
 		db.guard.Accept()
 	}
-	return db.commit(new(Batch))
+	return db.commitTime()
 }

@@ -23,7 +23,7 @@ func (db *DB) Write(space int, o op.Op) error {
 	s := singles.Get().(*single)
 	s.steps[0] = Step{Space: space, Op: o}
 	s.Steps, s.Observer = s.steps[:], s
-	err := db.commit(&s.Batch)
+	err := db.Do(&s.Batch)
 	if err == nil {
 		err = s.err
 	}

@@ -71,12 +71,12 @@ func (o *CreateBoard) Apply(space *state.Space) error {
 		return fault.New(fault.ErrWrongType, "key "+fault.Quote(o.Key)+" holds a sorted set: add ADOPT to turn it into the board")
 	}
 	b := board.New(o.Definition, space.State().ZoneFor(o.Zone), space.Now())
-	if set != nil {
-		if err := b.Adopt(set); err != nil {
-			return err
-		}
-	}
 	key = space.Find(o.Key) // new rules may have ended periods, and freed keys
-	key.Put(b)
-	return nil
+	if set == nil {
+		key.Put(b)
+		return nil
+	}
+	return key.Build(&state.Job{Rows: set.Len(), Expiry: key.Expiry(), NextEnd: b.NextEnd(), Run: func(old state.Value) (state.Value, error) {
+		return b, b.Adopt(old.(*zset.Set))
+	}})
 }

@@ -100,10 +100,7 @@ func (o *Copy) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *Copy) Apply(space *state.Space) error {
 	o.Applied = false
-	toSpace := space
-	if o.Elsewhere {
-		toSpace = space.State().Space(o.ToSpace)
-	}
+	toSpace := o.toSpace(space)
 	if toSpace == space && bytes.Equal(o.From, o.To) {
 		return errSameKey
 	}
@@ -111,15 +108,18 @@ func (o *Copy) Apply(space *state.Space) error {
 	if !from.Exists() || to.Exists() && !o.Replace {
 		return nil
 	}
-	expiry := from.Expiry()
-	value, err := toSpace.Copy(from.Value())
-	if err != nil {
-		return err
-	}
-	to.Put(value)
-	to.SetExpiry(expiry)
+	job := &state.Job{Rows: o.Rows(space), Expiry: from.Expiry(), NextEnd: nextEnd(from.Value())}
+	source, now := state.Freeze(&job.Inputs, from.Value()), space.Now()
+	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source, now) }
 	o.Applied = true
-	return nil
+	return to.Build(job)
+}
+
+func (o *Copy) toSpace(space *state.Space) *state.Space {
+	if o.Elsewhere {
+		return space.State().Space(o.ToSpace)
+	}
+	return space
 }
 
 // Flush is FLUSHDB and, with All, FLUSHALL.

@@ -7,6 +7,8 @@
 // random source or map order, changes nothing if it returns an error, and
 // checks its own arguments, since a record may have come from anywhere.
 //
+// Work that grows with the data goes into a state.Job, and the operation is a Heavy.
+//
 // A released operation can change in two ways. It gains an argument as a
 // wire.Codec.Option at the end of its Code. It gains a new outcome for the same
 // arguments only where Space.Level says so, since old logs must replay as they ran.

@@ -10,7 +10,7 @@ import (
 // It takes in only what every node and every release must agree on: whether o
 // failed, though not in which words, and otherwise o's result.
 func WithOutcome(sum state.Checksum, o Op, err error) state.Checksum {
-	if err != nil {
+	if err != nil && !state.FromBuild(err) {
 		return sum.With(-1).With(-1) // a result is one word
 	}
 	var word int64
@@ -34,6 +34,7 @@ type resulter interface {
 func (o *WriteRow) result() int64    { return int64(o.Result.Rank)<<1 | bit(o.Result.Changed) }
 func (o *EditMembers) result() int64 { return int64(o.Count) }
 func (o *ZRem) result() int64        { return int64(o.Removed) }
+func (o *ZPop) result() int64        { return int64(o.Removed) }
 func (o *HSet) result() int64        { return int64(o.Added) }
 func (o *HDel) result() int64        { return int64(o.Removed) }
 func (o *HIncr) result() int64       { return o.Sum }
@@ -53,14 +54,6 @@ func (o *ZAdd) result() int64 {
 		word += int64(math.Float64bits(o.Result.Score.Float()))
 	}
 	return word
-}
-
-func (o *ZPop) result() int64 {
-	var sum state.Checksum
-	for _, entry := range o.Popped {
-		sum = sum.With(state.Digest(entry.Member))
-	}
-	return int64(sum)
 }
 
 func bit(b bool) int64 {

@@ -8,7 +8,9 @@ import (
 // an operation may share its name. What no client sends is named in parentheses.
 type Summary struct {
 	Command string
-	Keys    [][]byte
+	// Keys are all that the operation reads or writes, since it waits for only their
+	// builds. With none, it may use any.
+	Keys [][]byte
 }
 
 func summary(command string, keys ...[]byte) Summary { return Summary{command, keys} }

@@ -33,19 +33,33 @@ func (o *ZRemRange) Apply(space *state.Space) error {
 	o.Removed = 0
 	key := space.Find(o.Key)
 	if b, ok := key.Edit().(*board.Board); ok {
-		return o.applyToBoard(&key, b)
+		return o.applyToBoard(space, &key, b)
 	}
 	set, err := state.As[*zset.Set](key.Edit())
 	if set == nil {
 		return err
 	}
 	from, to, err := o.Query.Positions(set)
+	if err != nil {
+		return err
+	}
 	o.Removed = to - from
-	removeRange(&key, set, from, to)
-	return err
+	switch {
+	case o.Removed == set.Len():
+		key.Delete() // in constant time, however many they are
+	case space.Defers(o.Removed):
+		return edit(&key, o.Removed, func() state.Value {
+			set.RemoveRange(from, to)
+			return set
+		})
+	case o.Removed > 0:
+		set.RemoveRange(from, to)
+		key.Changed()
+	}
+	return nil
 }
 
-func (o *ZRemRange) applyToBoard(key *state.Key, b *board.Board) error {
+func (o *ZRemRange) applyToBoard(space *state.Space, key *state.Key, b *board.Board) error {
 	scores, err := b.Scores()
 	if err != nil {
 		return err
@@ -54,24 +68,30 @@ func (o *ZRemRange) applyToBoard(key *state.Key, b *board.Board) error {
 	if err != nil {
 		return err
 	}
-	if err := scores.RemoveRange(from, to); err != nil {
+	if err := scores.CheckRemoveRange(); err != nil {
 		return err
 	}
-	if o.Removed = to - from; o.Removed > 0 {
+	o.Removed = to - from
+	switch {
+	case space.Defers(o.Removed):
+		return edit(key, o.Removed, func() state.Value {
+			scores.RemoveRange(from, to)
+			return b
+		})
+	case o.Removed > 0:
+		scores.RemoveRange(from, to)
 		key.Changed()
 	}
 	return nil
 }
 
-func removeRange(key *state.Key, set *zset.Set, from, to int) {
-	switch to - from {
-	case 0:
-	case set.Len():
-		key.Delete() // in constant time, however many they are
-	default:
-		set.RemoveRange(from, to)
-		key.Changed()
-	}
+// edit runs a change to the value that key.Edit has returned as a state.Job. A
+// small change is better made directly, which allocates nothing.
+func edit(key *state.Key, rows int, change func() state.Value) error {
+	return key.Build(&state.Job{
+		Rows: rows, Expiry: key.Expiry(), NextEnd: nextEnd(key.Value()),
+		Run: func(state.Value) (state.Value, error) { return change(), nil },
+	})
 }
 
 // ZPop is ZPOPMIN, ZPOPMAX, ZMPOP and their blocking forms. It pops from the
@@ -81,8 +101,9 @@ type ZPop struct {
 	Highest bool
 	Count   int64
 
-	From   []byte // one of Keys, if anything was popped
-	Popped []zset.Entry
+	From    []byte // one of Keys, if anything was popped
+	Removed int    // the length of Popped, which a state.Job may set later
+	Popped  []zset.Entry
 }
 
 // Kind implements Op.
@@ -98,31 +119,51 @@ func (o *ZPop) Code(c *wire.Codec) {
 
 // Apply implements Op.
 func (o *ZPop) Apply(space *state.Space) error {
-	o.From, o.Popped = nil, nil
+	o.From, o.Removed, o.Popped = nil, 0, nil
 	for _, name := range o.Keys {
 		if key := space.Find(name); key.Exists() {
-			return o.pop(&key)
+			return o.popFrom(space, &key)
 		}
 	}
 	return nil
 }
 
-func (o *ZPop) pop(key *state.Key) error {
+// taken returns how many members o takes from set.
+func (o *ZPop) taken(set *zset.Set) int { return int(min(o.Count, int64(set.Len()))) }
+
+func (o *ZPop) popFrom(space *state.Space, key *state.Key) error {
 	set, err := state.As[*zset.Set](key.Edit())
 	if err != nil {
 		return err
 	}
-	from, to := 0, int(min(o.Count, int64(set.Len())))
+	o.From, o.Removed = key.Name(), o.taken(set)
+	switch {
+	case space.Defers(o.Removed):
+		return edit(key, o.Removed, func() state.Value { return o.pop(set) })
+	case o.pop(set) == nil:
+		key.Delete()
+	case o.Removed > 0:
+		key.Changed()
+	}
+	return nil
+}
+
+// pop sets o.Popped, and returns what is left of set, or nil.
+func (o *ZPop) pop(set *zset.Set) state.Value {
+	from, to := 0, o.Removed
 	if o.Highest {
 		from, to = set.Len()-to, set.Len()
 	}
-	o.From, o.Popped = key.Name(), set.Range(make([]zset.Entry, 0, to-from), from, to)
+	o.Popped = set.Range(make([]zset.Entry, 0, to-from), from, to)
 	for i := range o.Popped {
 		o.Popped[i].Member = bytes.Clone(o.Popped[i].Member)
 	}
 	if o.Highest {
 		slices.Reverse(o.Popped)
 	}
-	removeRange(key, set, from, to)
-	return nil
+	if o.Removed == set.Len() {
+		return nil
+	}
+	set.RemoveRange(from, to)
+	return set
 }

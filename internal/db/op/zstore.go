@@ -1,9 +1,6 @@
 package op
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -39,8 +36,17 @@ func (o *ZRangeStore) Apply(space *state.Space) error {
 	if err != nil {
 		return err
 	}
+	key, err := destination(space, o.To)
+	if err != nil {
+		return err
+	}
 	o.Stored = to - from
-	return storeSorted(space, o.To, zset.Entries(set, from, to))
+	job := &state.Job{Rows: o.Stored, Expiry: state.Never, NextEnd: state.Never}
+	if set != nil {
+		set = state.Freeze(&job.Inputs, set)
+	}
+	job.Run = func(state.Value) (state.Value, error) { return unlessEmpty(set.Slice(from, to)), nil }
+	return key.Build(job)
 }
 
 // ZCombine is ZUNIONSTORE, ZINTERSTORE and ZDIFFSTORE.
@@ -66,26 +72,34 @@ func (o *ZCombine) Apply(space *state.Space) error {
 	if err != nil {
 		return err
 	}
-	entries := o.Formula.Entries(inputs)
-	o.Stored = len(entries)
-	return storeSorted(space, o.To, slices.Values(entries))
+	key, err := destination(space, o.To)
+	if err != nil {
+		return err
+	}
+	job := &state.Job{Rows: o.Formula.Cost(inputs), Expiry: state.Never, NextEnd: state.Never}
+	state.FreezeInputs(&job.Inputs, inputs)
+	job.Run = func(state.Value) (state.Value, error) {
+		set := o.Formula.Set(inputs)
+		o.Stored = set.Len()
+		return unlessEmpty(set), nil
+	}
+	return key.Build(job)
 }
 
-// storeSorted replaces what a key holds with a sorted set, or deletes it if
-// there are no entries. It spares a board, whose definition would be lost.
-func storeSorted(space *state.Space, name []byte, entries iter.Seq[zset.Entry]) error {
+// destination returns the key that is to hold a new sorted set in place of
+// whatever it holds. It spares a board, whose definition would be lost.
+func destination(space *state.Space, name []byte) (state.Key, error) {
 	key := space.Find(name)
 	if _, isBoard := key.Value().(*board.Board); isBoard {
-		return fault.ErrWrongType
+		return key, fault.ErrWrongType
 	}
-	set := zset.New()
-	for entry := range entries {
-		set.Put(entry.Member, entry.Score.Float())
-	}
+	return key, nil
+}
+
+// unlessEmpty returns set as the result of a state.Job, which deletes the key of an empty one.
+func unlessEmpty(set *zset.Set) state.Value {
 	if set.Len() == 0 {
-		key.Delete()
-	} else {
-		replace(&key, set)
+		return nil
 	}
-	return nil
+	return set
 }

@@ -1,60 +1,29 @@
 package state
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
-
-// A schedule is the boards of a space, and when each next needs attention.
-type schedule struct {
-	times   map[string]*dueTimes
-	keys    deadlines // all at time 0, which leaves them in their own order
-	ends    deadlines // of periods
-	forgets deadlines // of remembered writes
-}
-
-type dueTimes struct{ end, forget int64 }
-
-// set enters a board's deadlines. A nil board takes the key off the schedule.
-func (a *schedule) set(key []byte, b *board.Board) {
-	old, next := a.times[string(key)], dueTimes{Never, Never}
-	if b != nil {
-		next = dueTimes{b.NextEnd(), b.NextForget()}
-	}
-	if old == nil {
-		if a.times == nil {
-			a.times = map[string]*dueTimes{}
-		}
-		old = &dueTimes{Never, Never}
-		a.times[string(key)] = old
-		a.keys.move(key, Never, 0)
-	}
-	a.ends.move(key, old.end, next.end)
-	a.forgets.move(key, old.forget, next.forget)
-	*old = next
-	if b == nil {
-		delete(a.times, string(key))
-		a.keys.move(key, 0, Never)
-	}
-}
 
 // Schedule must follow a change to when the key's board ends a period or
 // forgets a write.
 func (k *Key) Schedule(b *board.Board) {
 	sp := k.space
 	sp.schedule.set(k.name, b)
-	sp.state.due = min(sp.state.due, sp.schedule.ends.next())
-	sp.state.tidyAt = min(sp.state.tidyAt, sp.schedule.forgets.next())
+	sp.state.noteEnd(b.NextEnd())
+	sp.state.tidyAt = min(sp.state.tidyAt, b.NextForget())
 }
 
 // unschedule must precede the loss of a stored key's value.
 func (k *Key) unschedule() {
 	if _, isBoard := k.space.keys.Value(k.id).(*board.Board); isBoard {
-		k.space.schedule.set(k.name, nil)
+		k.space.schedule.remove(k.name)
 	}
 }
 
@@ -73,57 +42,85 @@ func asBoard(v Value) (*board.Board, error) {
 	return As[*board.Board](v)
 }
 
+// BoardCount returns about how many keys hold boards.
+func (sp *Space) BoardCount() int { return sp.schedule.keys.len() }
+
 // Boards returns the keys that hold boards, in order.
-func (sp *Space) Boards() []Key { return slices.Collect(sp.BoardsFrom("")) }
+func (sp *Space) Boards() []Key {
+	return slices.AppendSeq(make([]Key, 0, sp.BoardCount()), sp.BoardsFrom(""))
+}
 
 // BoardsFrom yields those that do not sort before start. They must not be deleted meanwhile.
 func (sp *Space) BoardsFrom(start string) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
-		for name := range sp.schedule.keys.from(deadline{0, start}) {
-			if key := sp.Find([]byte(name)); key.Exists() && !yield(key) {
+		names := sp.schedule.keys.keys
+		for entry := range zset.Entries(names, names.Below([]byte(start), false), names.Len()) {
+			if key := sp.Find(bytes.Clone(entry.Member)); key.Exists() && !yield(key) {
 				return
 			}
 		}
 	}
 }
 
-// attend calls do for each board whose time in a list has come, until it is false.
-func (sp *Space) attend(list *deadlines, do func(*Key, *board.Board) bool) {
-	for more := true; more; {
-		name, ok := list.due(sp.state.now)
+// dueBoard returns a board whose time on a timeline has come, for writing, or nil.
+// The caller must give it a later time.
+func (sp *Space) dueBoard(times timeline) (Key, *board.Board) {
+	for {
+		name, ok := times.due(sp.state.now)
 		if !ok {
-			return
+			return Key{}, nil
 		}
-		key := sp.Find([]byte(name))
-		b, err := key.EditBoard()
-		if err != nil { // it has expired
-			key.Delete()
-			continue
+		key := sp.Find(name)
+		if key.Exists() {
+			return key, key.Edit().(*board.Board)
 		}
-		more = do(&key, b)
-		sp.schedule.set(key.name, b)
+		key.Delete() // it has expired
 	}
 }
 
+// smallEnd is how many times smaller than a heavy one the end of a period must be
+// to run in place whatever has run before it: a Build would cost as much.
+const smallEnd = 128
+
 // endPeriods cannot be put off like other work: reads would see the old period.
+// Once it has copied many rows, it leaves the copying of more to Builds.
 func (sp *Space) endPeriods() {
-	s := sp.state
-	sp.attend(&sp.schedule.ends, func(key *Key, b *board.Board) bool {
+	s, now, copied := sp.state, sp.state.now, 0
+	for {
+		key, b := sp.dueBoard(sp.schedule.ends)
+		if b == nil {
+			return
+		}
 		// Of all that Advance does, only this counts as a write. When the rest is done
 		// depends on where a State was loaded, and a Watch must mean the same in each.
 		s.Begin()
-		s.closed = b.EndPeriods(s.now, s.closed)
+		rows := b.EndCost(now)
+		copied += rows
+		if sp.Defers(copied) && sp.Defers(rows*smallEnd) {
+			job := &Job{Rows: copied, Expiry: key.Expiry(), NextEnd: b.NextEndAfter(now), Run: func(Value) (Value, error) {
+				for _, rows := range b.EndPeriods(now, nil) {
+					rows.Compact(func() bool { return false })
+				}
+				return b, nil
+			}}
+			_ = key.Build(job) // it cannot fail, and the State's owner finishes it
+			continue
+		}
+		s.closed = b.EndPeriods(now, s.closed)
 		key.Changed()
-		return true
-	})
+		key.Schedule(b)
+	}
 }
 
 func (sp *Space) forgetWrites() {
-	left := freeLimit
-	sp.attend(&sp.schedule.forgets, func(_ *Key, b *board.Board) bool {
+	for left := freeLimit; left > 0; {
+		key, b := sp.dueBoard(sp.schedule.forgets)
+		if b == nil {
+			return
+		}
 		left -= b.Forget(sp.state.now, left)
-		return left > 0
-	})
+		key.Schedule(b)
+	}
 }
 
 // HasClosed reports whether TakeClosed would return anything.

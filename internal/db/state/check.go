@@ -21,9 +21,21 @@ func (s *State) Check() error {
 
 // A deadlineTally is a list of deadlines, and how many keys were found in it.
 type deadlineTally struct {
-	name  string
-	list  *deadlines
+	name string
+	list interface {
+		len() int
+		has(key []byte, at int64) bool
+	}
 	found int
+}
+
+func (d *deadlines) has(key []byte, at int64) bool {
+	return d.len() > 0 && d.list.Get(deadline{at, string(key)}) != nil
+}
+
+func (t timeline) has(key []byte, at int64) bool {
+	score, ok := t.keys.Score(key)
+	return ok && score.Float() == float64(at)
 }
 
 // expect returns an error unless the list has the key at that time.
@@ -31,7 +43,7 @@ func (t *deadlineTally) expect(key []byte, at int64) error {
 	if at == Never {
 		return nil
 	}
-	if t.list.len() == 0 || t.list.list.Get(deadline{at, string(key)}) == nil {
+	if !t.list.has(key, at) {
 		return fmt.Errorf("it is missing from the list of %s, at %d", t.name, at)
 	}
 	t.found++
@@ -47,9 +59,9 @@ func (t *deadlineTally) complete() error {
 
 func (sp *Space) check() error {
 	expiries := deadlineTally{name: "expiries", list: &sp.expiries}
-	boards := deadlineTally{name: "boards", list: &sp.schedule.keys}
-	ends := deadlineTally{name: "ends of periods", list: &sp.schedule.ends}
-	forgets := deadlineTally{name: "remembered writes", list: &sp.schedule.forgets}
+	boards := deadlineTally{name: "boards", list: sp.schedule.keys}
+	ends := deadlineTally{name: "ends of periods", list: sp.schedule.ends}
+	forgets := deadlineTally{name: "remembered writes", list: sp.schedule.forgets}
 	for id := range dict.ID(sp.keys.Len()) {
 		name, value := sp.keys.Name(id, nil), sp.keys.Value(id)
 		err := cmp.Or(value.Check(), expiries.expect(name, expiryOf(&sp.keys, id)))

@@ -2,7 +2,6 @@ package state
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 
 	"github.com/huandu/skiplist"
@@ -58,18 +57,6 @@ func (d *deadlines) first() deadline {
 }
 
 func (d *deadlines) next() int64 { return d.first().at }
-
-// from yields the keys in order, starting at the first that is not before start.
-func (d *deadlines) from(start deadline) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if d.list == nil {
-			return
-		}
-		for e := d.list.Find(start); e != nil && yield(e.Key().(deadline).key); {
-			e = e.Next()
-		}
-	}
-}
 
 // due returns the earliest key, if its time has come.
 func (d *deadlines) due(now int64) (key string, ok bool) {

@@ -2,9 +2,22 @@ package state
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
+
+// FreezeInputs replaces the values in inputs with frozen ones, which r holds.
+func FreezeInputs(r *paged.Reader, inputs []zset.Input) {
+	for i, in := range inputs {
+		switch {
+		case in.Sorted != nil:
+			inputs[i].Sorted = Freeze(r, in.Sorted)
+		case in.Plain != nil:
+			inputs[i].Plain = Freeze(r, in.Plain)
+		}
+	}
+}
 
 // Inputs looks up the keys of a zset.Formula. It returns fault.ErrWrongType if
 // one of them holds a value that cannot be combined.

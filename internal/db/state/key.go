@@ -76,8 +76,7 @@ func (k *Key) store(v Value) {
 func (k *Key) Put(v Value) {
 	sp := k.space
 	if !k.live {
-		k.Delete()
-		k.id, k.stored, k.live = sp.keys.Add(k.name), true, true
+		k.add()
 		sp.state.created.note(sp.index, k.name, sp.state.version)
 	} else if epochs := v.Epochs(); epochs == nil || epochs != k.Value().Epochs() {
 		dropValue(sp.state.epochs, &sp.keys, k.id)
@@ -85,7 +84,20 @@ func (k *Key) Put(v Value) {
 	k.unschedule()
 	k.store(v)
 	k.Changed()
+	k.announce(v)
+}
+
+// add gives a key that does not exist a row, which then needs a value.
+func (k *Key) add() {
+	k.Delete()
+	k.id, k.stored, k.live = k.space.keys.Add(k.name), true, true
+}
+
+// announce tells the schedule, and those who wait for a sorted set, of a new value.
+func (k *Key) announce(v Value) {
+	sp := k.space
 	if b, ok := v.(*board.Board); ok {
+		sp.schedule.keys.set(k.name, 0)
 		k.Schedule(b)
 	}
 	if _, sorted := v.(*zset.Set); sorted && sp.state.ready != nil {
@@ -129,7 +141,10 @@ func (k *Key) Expiry() int64 {
 
 // SetExpiry sets when the key, which exists, expires, and is a change. Never
 // removes its expiry, and a time that has come deletes it.
-func (k *Key) SetExpiry(at int64) {
+func (k *Key) SetExpiry(at int64) { k.setExpiry(at, k.space.state.version) }
+
+// setExpiry is SetExpiry as a part of the write of the given version.
+func (k *Key) setExpiry(at, version int64) {
 	sp := k.space
 	if at <= sp.state.now {
 		k.Delete()
@@ -137,6 +152,6 @@ func (k *Key) SetExpiry(at int64) {
 	}
 	sp.expiries.move(k.name, k.Expiry(), at)
 	sp.keys.SetWord(k.id, wordExpiry, at%Never)
+	sp.keys.SetWord(k.id, wordVersion, version)
 	sp.state.due = min(sp.state.due, at)
-	k.Changed()
 }

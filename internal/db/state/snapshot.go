@@ -2,6 +2,8 @@ package state
 
 import (
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
@@ -29,6 +31,7 @@ type Snapshot struct {
 	realTime     bool
 	zones        []*period.Zone
 	created      creations
+	builds       []*Build // that were unfinished, and whose results it holds
 	keys         [Spaces]dict.Map[Value]
 }
 
@@ -40,6 +43,7 @@ func (s *State) Freeze() *Snapshot {
 	for i := range s.spaces {
 		snap.keys[i] = s.spaces[i].keys
 	}
+	snap.builds = slices.Collect(s.builds.all)
 	s.epochs.Freeze(snap.reader, nil)
 	return snap
 }
@@ -50,14 +54,17 @@ func (snap *Snapshot) Pinned() int64 { return snap.reader.Pinned() }
 // Thaw ends the use of the Snapshot. It needs no lock.
 func (snap *Snapshot) Thaw() {
 	snap.reader.Release()
-	snap.keys, snap.created = [Spaces]dict.Map[Value]{}, creations{}
+	snap.keys, snap.created, snap.builds = [Spaces]dict.Map[Value]{}, creations{}, nil
 }
 
 // Level returns the level at which Save writes.
 func (snap *Snapshot) Level() wire.Level { return snap.level }
 
-// Save streams the Snapshot to w.
+// Save streams the Snapshot to w. It waits for the Builds that were unfinished.
 func (snap *Snapshot) Save(w io.Writer) error {
+	for _, b := range snap.builds {
+		b.Run()
+	}
 	e := wire.NewEncoder(w)
 	e.Codec().CodeLevel(&snap.level)
 	e.Int(snap.now)
@@ -67,7 +74,7 @@ func (snap *Snapshot) Save(w io.Writer) error {
 		e.Bool(snap.realTime)
 	}
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
-	snap.created.save(e)
+	snap.created.save(e, snap.builds)
 	for i := range snap.keys {
 		snap.saveKeys(e, &snap.keys[i])
 	}
@@ -77,19 +84,27 @@ func (snap *Snapshot) Save(w io.Writer) error {
 func (snap *Snapshot) saveKeys(e *wire.Encoder, keys *dict.Map[Value]) {
 	n := 0
 	for id := range dict.ID(keys.Len()) {
-		if expiryOf(keys, id) > snap.now {
+		if _, live := snap.entry(keys, id); live {
 			n++
 		}
 	}
 	e.Len(n)
 	for id := range dict.ID(keys.Len()) {
-		if expiry := expiryOf(keys, id); expiry > snap.now && e.Err() == nil {
+		if stored, live := snap.entry(keys, id); live && e.Err() == nil {
 			e.Bytes(keys.Name(id, nil))
-			e.Int(expiry)
-			e.Int(keys.Word(id, wordVersion))
-			saveValue(e, keys.Value(id))
+			e.Int(stored.expiry)
+			e.Int(stored.version)
+			saveValue(e, stored.value)
 		}
 	}
+}
+
+func (snap *Snapshot) entry(keys *dict.Map[Value], id dict.ID) (stored entry, live bool) {
+	stored = entryAt(keys, id)
+	if b, ok := stored.value.(*Build); ok {
+		stored = b.next
+	}
+	return stored, stored.value != nil && stored.expiry > snap.now
 }
 
 // SavedTime returns the time of a saved state, from its first bytes.
@@ -144,17 +159,23 @@ func (sp *Space) loadKey(d *wire.Decoder) {
 	}
 }
 
-func (c *creations) save(e *wire.Encoder) {
-	var used []uint32
+// save writes the buckets as they will be once builds, which have run, are finished.
+func (c *creations) save(e *wire.Encoder, builds []*Build) {
+	used := map[uint32]int64{}
 	for i := range uint32(creationBuckets) {
-		if *c.buckets.At(i) != 0 {
-			used = append(used, i)
+		if version := *c.buckets.At(i); version != 0 {
+			used[i] = version
+		}
+	}
+	for _, b := range builds {
+		if i := creationBucket(b.space.index, b.name); b.creates {
+			used[i] = max(used[i], b.version)
 		}
 	}
 	e.Len(len(used))
-	for _, i := range used {
+	for _, i := range slices.Sorted(maps.Keys(used)) {
 		e.Int(int64(i))
-		e.Int(*c.buckets.At(i))
+		e.Int(used[i])
 	}
 }
 

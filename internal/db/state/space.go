@@ -31,7 +31,7 @@ type Space struct {
 }
 
 func newSpace(s *State, index int) Space {
-	return Space{state: s, index: index, keys: dict.NewMap[Value](s.epochs, keyWords)}
+	return Space{state: s, index: index, keys: dict.NewMap[Value](s.epochs, keyWords), schedule: newSchedule()}
 }
 
 // State returns the State to which the Space belongs.

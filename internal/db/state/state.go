@@ -2,7 +2,8 @@
 //
 // It has no lock, no clock and no I/O. Time is an input, and what a State
 // stores depends on nothing but the calls made to it, so that a replay and a
-// replica come to the same data.
+// replica come to the same data. That holds too for work that its owner lets
+// run off the lock: see Build.
 package state
 
 import (
@@ -38,8 +39,11 @@ type State struct {
 
 	checksum Checksum
 
-	due    int64 // no expiry or end of a period is earlier
-	tidyAt int64 // no remembered write can be freed earlier
+	builds builds
+
+	nextEnd int64 // no period ends earlier
+	due     int64 // no expiry or end of a period is earlier
+	tidyAt  int64 // no remembered write can be freed earlier
 
 	zones  map[string]*period.Zone
 	closed []*table.Base // waiting to be compacted
@@ -49,7 +53,8 @@ type State struct {
 // New returns an empty State, as every log begins: at the first level, and with
 // the Unix epoch for its time.
 func New() *State {
-	s := &State{epochs: new(paged.Epochs), level: wire.Level1, due: Never, tidyAt: Never, zones: map[string]*period.Zone{}}
+	s := &State{epochs: new(paged.Epochs), level: wire.Level1, nextEnd: Never, due: Never, tidyAt: Never, zones: map[string]*period.Zone{}}
+	s.builds.nextEnd = Never
 	s.created = newCreations(s.epochs)
 	for i := range s.spaces {
 		s.spaces[i] = newSpace(s, i)
@@ -79,6 +84,11 @@ func (s *State) RaiseLevel(level wire.Level) { s.level = max(s.level, level) }
 // Due returns a time before which the data does not change by itself.
 func (s *State) Due() int64 { return s.due }
 
+// NextEnd returns a time before which no period ends.
+func (s *State) NextEnd() int64 { return s.nextEnd }
+
+func (s *State) noteEnd(at int64) { s.nextEnd, s.due = min(s.nextEnd, at), min(s.due, at) }
+
 // NextWork returns a time before which Advance has nothing to do.
 func (s *State) NextWork() int64 { return min(s.due, s.tidyAt) }
 
@@ -94,13 +104,19 @@ func (s *State) Advance(now int64) {
 	if s.now < s.NextWork() {
 		return
 	}
-	s.due, s.tidyAt = Never, Never
+	if s.now >= s.builds.nextEnd {
+		s.finishBuilds()
+	}
+	for i := range s.spaces {
+		s.spaces[i].freeExpired()
+		s.spaces[i].endPeriods()
+		s.spaces[i].forgetWrites()
+	}
+	s.nextEnd, s.due, s.tidyAt = s.builds.nextEnd, s.builds.nextEnd, Never
 	for i := range s.spaces {
 		space := &s.spaces[i]
-		space.freeExpired()
-		space.endPeriods()
-		space.forgetWrites()
-		s.due = min(s.due, space.expiries.next(), space.schedule.ends.next())
+		s.noteEnd(space.schedule.ends.next())
+		s.due = min(s.due, space.expiries.next())
 		s.tidyAt = min(s.tidyAt, space.schedule.forgets.next())
 	}
 }

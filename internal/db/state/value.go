@@ -83,8 +83,8 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 	return nil
 }
 
-// Copy returns a new value with the contents of v.
-func (sp *Space) Copy(v Value) (Value, error) {
+// Clone returns a new value with the contents that v, which may be frozen, has at the time now.
+func Clone(v Value, now int64) (Value, error) {
 	switch v := v.(type) {
 	case *zset.Set:
 		return v.Clone(), nil
@@ -97,11 +97,11 @@ func (sp *Space) Copy(v Value) (Value, error) {
 	}
 	var buf bytes.Buffer
 	e := wire.NewEncoder(&buf)
-	saveValue(e, v)
+	v.Save(e)
 	if err := e.Flush(); err != nil {
 		return nil, err
 	}
 	d := wire.NewDecoder(&buf)
-	v = sp.state.loadValue(d)
+	v = board.Load(d, func(string) *period.Zone { return v.(*board.Board).Zone() }, now)
 	return v, d.Finish()
 }

@@ -66,7 +66,8 @@ func creationBucket(space int, key []byte) uint32 {
 }
 
 func (c *creations) note(space int, key []byte, version int64) {
-	*c.buckets.Edit(creationBucket(space, key)) = version
+	last := c.buckets.Edit(creationBucket(space, key))
+	*last = max(*last, version) // a Build may end after later writes
 }
 
 func (c *creations) last(space int, key []byte) int64 {

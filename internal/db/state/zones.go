@@ -46,6 +46,7 @@ func (s *State) LearnZone(rules *period.Zone) {
 }
 
 func (s *State) replaceZone(zone *period.Zone) {
+	s.finishBuilds() // they may hold boards of the zone
 	s.zones[zone.Name()] = zone
 	for i := range s.spaces {
 		for _, key := range s.spaces[i].Boards() {

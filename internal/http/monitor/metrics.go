@@ -48,7 +48,7 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 // count walks a space a few keys at a time, so that it holds no writer up.
 func count(db *core.DB, space int) (keys, rows int, err error) {
 	for cursor, more := uint64(0), true; more && err == nil; more = cursor != 0 {
-		err = db.Read(space, func(space *state.Space) error {
+		err = db.ReadKeys(space, func(space *state.Space) error {
 			keys = space.Len()
 			cursor = space.Scan(cursor, 1000, func(key state.Key) { rows += rowsOf(key.Value()) })
 			return nil

@@ -38,13 +38,13 @@ func readBoard(db *core.DB, at address) (*boardPage, error) {
 	if at.view == viewTeams {
 		p.Noun = "team"
 	}
-	err := db.Read(at.db, func(space *state.Space) error {
+	err := db.ReadKeys(at.db, func(space *state.Space) error {
 		b, err := space.Board([]byte(at.key))
 		if err != nil {
 			return err
 		}
 		return p.fill(b, at)
-	})
+	}, []byte(at.key))
 	for i := range p.Rows {
 		r, to := &p.Rows[i], at
 		to.member, to.offset = r.Key, 0

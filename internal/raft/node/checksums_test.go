@@ -8,19 +8,20 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 // corrupt changes a key behind the log's back, as a bug or bad memory would.
 func (n *testNode) corrupt(key, value string) {
-	n.cluster.Helper()
-	snapshot, err := n.db.Freeze(0, func(space *state.Space) error {
-		found := space.Find([]byte(key))
-		found.Put(state.String(value))
-		return nil
-	})
-	must(n.cluster, err)
-	snapshot.Release()
+	n.db.Apply(&core.Batch{Steps: []core.Step{{}}, Observer: corruption{key, value}})
+}
+
+type corruption struct{ key, value string }
+
+func (c corruption) Observe(_ int, space *state.Space, _ error) {
+	found := space.Find([]byte(c.key))
+	found.Put(state.String(c.value))
 }
 
 func (n *testNode) awaitHalt() {
@@ -46,7 +47,7 @@ func TestNodeWhoseOutcomeDiffersFromTheMajoritysHalts(t *testing.T) {
 			saved := wrong.dir.SnapshotIndex()
 			_, _ = a.dial().Conn.Write([]byte("INCR n\r\n")) // The leader may halt before it replies.
 			wrong.awaitHalt()
-			_, err := wrong.db.Freeze(0, nil)
+			_, err := wrong.db.ReadSnapshot()
 			wantError(t, err, "differs from that of a majority")
 			wantError(t, wrong.db.Close(), "empty its directory, "+wrong.path)
 			if wrong.dir.SnapshotIndex() != saved {

@@ -143,20 +143,24 @@ func (s *Scores) Scan(dst []zset.Entry, cursor uint64, count int) ([]zset.Entry,
 	return dst, next
 }
 
-// RemoveRange deletes the rows at ascending positions from up to but excluding to.
-func (s *Scores) RemoveRange(from, to int) error {
+// CheckRemoveRange returns an error if the board does not allow RemoveRange.
+func (s *Scores) CheckRemoveRange() error {
 	if len(s.series) > 1 {
 		return fault.Invalid("removing a range is refused on a board with several kinds of PERIOD, " +
 			"where trimming one would destroy the others: use LB.DEL")
 	}
+	return nil
+}
+
+// RemoveRange deletes the rows at ascending positions from up to but excluding to.
+func (s *Scores) RemoveRange(from, to int) {
 	if from < to && to-from == s.table().Size() {
 		s.series[0].members, s.series[0].idle = nil, false // in constant time
-		return nil
+		return
 	}
 	from, to = s.flip(from, to)
 	for range to - from {
 		s.table().Delete(s.table().At(table.All, from))
 		s.series[0].idle = false
 	}
-	return nil
 }

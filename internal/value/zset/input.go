@@ -25,6 +25,23 @@ func (f *Formula) weighted(inputs []Input) []weightedInput {
 	return weighted
 }
 
+// Cost returns about how many members working out the result has to visit or look up.
+func (f *Formula) Cost(inputs []Input) int {
+	total, least := 0, inputs[0].len()
+	for _, in := range inputs {
+		least = min(least, in.len())
+		if f.Operator == Difference {
+			total += min(in.len(), inputs[0].len())
+		} else {
+			total += in.len()
+		}
+	}
+	if f.Operator == Intersection {
+		return least * len(inputs)
+	}
+	return total
+}
+
 func (in Input) len() int {
 	if in.Plain != nil {
 		return in.Plain.Len()
