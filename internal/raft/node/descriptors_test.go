@@ -21,8 +21,7 @@ type scarceFS struct {
 const plenty = 1 << 60
 
 func (n *testNode) useScarceFS() *scarceFS {
-	disk, err := crashfs.New(n.path)
-	must(n.cluster, err)
+	disk := n.useFaultyDisk()
 	fs := &scarceFS{FS: disk}
 	fs.left.Store(plenty)
 	disk.Before(func(call crashfs.Call) error {

@@ -2,13 +2,11 @@ package node
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -75,20 +73,12 @@ func TestLongLogStartsASnapshot(t *testing.T) {
 func TestWritesThatOutrunTheLeadersSnapshotWait(t *testing.T) {
 	cl := newCluster(t, "a")
 	a := cl.nodes[0]
-	disk, err := crashfs.New(a.path)
-	must(t, err)
-	a.options.FS, a.options.Allowance, a.options.CommitTimeout = disk, 1, time.Minute
+	disk := a.useFaultyDisk()
+	a.options.Allowance, a.options.CommitTimeout = 1, time.Minute
 	cl.start()
 	must(t, a.dial().Do("SET", "k", string(make([]byte, fullEntry))).Err())
 
-	hang, release := context.WithCancel(t.Context())
-	defer release()
-	disk.Before(func(call crashfs.Call) error {
-		if strings.HasSuffix(call.Name, ".db.tmp") {
-			<-hang.Done()
-		}
-		return nil
-	})
+	release := cl.hang(disk, ".db.tmp")
 	must(t, a.SaveInBackground())
 	written := make(chan error)
 	go func() { written <- a.Commit(new(core.Batch)) }()
@@ -104,9 +94,7 @@ func TestWritesThatOutrunTheLeadersSnapshotWait(t *testing.T) {
 func TestNodeWhoseDiskFailsLeavesAndComesBack(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	a, b := cl.nodes[0], cl.nodes[1]
-	disk, err := crashfs.New(b.path)
-	must(t, err)
-	b.options.FS = disk
+	disk := b.useFaultyDisk()
 	cl.start()
 	leader, follower := a.dial(), b.dial()
 	leader.do("SET k 1")
@@ -129,18 +117,11 @@ func TestLeaderWhoseDiskHangsStepsDownAndComesBack(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c").electing()
 	disks := map[*testNode]*crashfs.FS{}
 	for _, n := range cl.nodes {
-		disk, err := crashfs.New(n.path)
-		must(t, err)
-		disks[n], n.options.FS, n.options.CommitTimeout = disk, disk, 2*time.Second
+		disks[n], n.options.CommitTimeout = n.useFaultyDisk(), 2*time.Second
 	}
 	cl.start()
 	stuck := cl.leader()
-	hang, release := context.WithCancel(t.Context())
-	defer release()
-	disks[stuck].Before(func(crashfs.Call) error {
-		<-hang.Done()
-		return nil
-	})
+	release := cl.hang(disks[stuck], "")
 	if stuck.Commit(new(core.Batch)) == nil {
 		t.Error("a write did not wait for the disk")
 	}
@@ -155,9 +136,7 @@ func TestLeaderWhoseDiskHangsStepsDownAndComesBack(t *testing.T) {
 func TestNodeThatCannotStoreATermLeaves(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	b, c := cl.nodes[1], cl.nodes[2]
-	disk, err := crashfs.New(b.path)
-	must(t, err)
-	b.options.FS = disk
+	disk := b.useFaultyDisk()
 	cl.start()
 	disk.Before(func(call crashfs.Call) error {
 		if call.Kind == crashfs.Create {

@@ -1,14 +1,11 @@
 package node
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"testing"
 
 	"github.com/hashicorp/raft"
-
-	"github.com/tiebreakdb/tiebreak/internal/disk/vfs/crashfs"
 )
 
 // resend sends a follower the leader's entries from+1 to through, as the leader
@@ -103,9 +100,7 @@ func TestDeposedLeaderDoesNotWriteInItsSuccessorsTerm(t *testing.T) {
 func TestFollowerWhoseDiskHangsAnswersHeartbeatsOfItsTermOnly(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	a, b := cl.nodes[0], cl.nodes[1]
-	disk, err := crashfs.New(b.path)
-	must(t, err)
-	b.options.FS = disk
+	disk := b.useFaultyDisk()
 	cl.start()
 	old := a.heartbeat()
 	cl.nodes[2].elect()
@@ -115,12 +110,7 @@ func TestFollowerWhoseDiskHangsAnswersHeartbeatsOfItsTermOnly(t *testing.T) {
 		t.Error("a heartbeat of an earlier term was accepted")
 	}
 
-	hang, release := context.WithCancel(t.Context())
-	defer release()
-	disk.Before(func(crashfs.Call) error {
-		<-hang.Done()
-		return nil
-	})
+	cl.hang(disk, "")
 	a.dial().do("SET k 1")
 	cl.eventually(func() error {
 		if b.dir.Stalled() == 0 {

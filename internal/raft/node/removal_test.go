@@ -59,10 +59,12 @@ func TestNodeThatLearnsOfItsRemovalRefusesReads(t *testing.T) {
 			remove(c)
 			return c
 		},
-		"cut off meanwhile": func(cl *testCluster, _, c *testNode) *testNode {
+		"cut off meanwhile": func(cl *testCluster, a, c *testNode) *testNode {
 			cl.isolate(c)
 			remove(c)
-			cl.nodes[1].elect() // The new leader owes c no last message.
+			cl.nodes[1].elect()
+			a.crash() // so that c never gets the entry that removed it
+			a.start()
 			cl.heal()
 			return c
 		},
