@@ -16,6 +16,10 @@ var backupCommands = []command.Command{
 }
 
 func startBackup(c *conn, _ [][]byte) error {
+	c.download.end()
+	if err := c.server.readers.awaitRoom(c.socket); err != nil {
+		return err
+	}
 	snapshot, err := c.server.db.ReadSnapshot()
 	if err != nil {
 		return err

@@ -120,7 +120,7 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 	switch err := c.Reply(call.cmd, call.args, c.batch.Steps[step].Op, space, c.batch.Time, err); {
 	case err == nil:
 	case errors.Is(err, command.ErrLong):
-		c.late = append(c.late, lateReply{mark: c.Out.Mark(), read: c.PutOff(call.cmd, call.args, space)})
+		c.putOff(step, space)
 	default:
 		c.fail(err)
 	}

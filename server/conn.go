@@ -33,15 +33,16 @@ type conn struct {
 	framer resp.Framer
 	client client
 
-	maxUnread int // bytes of replies that the client may leave unread
-	space     int // the selected database
-	resp3     bool
-	tx        transaction
-	waiter    *waiter  // the command on which the client is blocked, if any
-	paused    bool     // a long reply is being sent, and further commands wait for it
-	heldInput int      // the bytes of input that readers.queued counts
-	ending    error    // once set, no further command runs
-	download  download // of LB.BACKUP or LB.DUMP
+	maxUnread   int // bytes of replies that the client may leave unread
+	space       int // the selected database
+	resp3       bool
+	tx          transaction
+	waiter      *waiter  // the command on which the client is blocked, if any
+	paused      bool     // a long reply is being sent, and further commands wait for it
+	waitingRead *call    // a long read that waits for other readers to make room
+	heldInput   int      // the bytes of input that readers.queued counts
+	ending      error    // once set, no further command runs
+	download    download // of LB.BACKUP or LB.DUMP
 }
 
 func newConn(s *Server, id int64, netConn net.Conn) *conn {
@@ -109,6 +110,7 @@ func (c *conn) Received(n int) error {
 		c.paused = c.socket.Streaming()
 		c.stopwatch.start(c.server, &c.client)
 		c.resume()
+		c.retryRead()
 		c.runInput()
 		c.flush()
 	}

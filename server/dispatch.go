@@ -35,7 +35,9 @@ func (c *conn) dispatch(args [][]byte) {
 		}
 	default:
 		c.add(cmd, args, c.space)
-		if len(c.calls) >= maxBatch || c.versions >= maxVersions || cmd.MayBlock() {
+		if cmd.MayBeLong() && c.server.readers.crowded() {
+			c.runEndingInRead()
+		} else if len(c.calls) >= maxBatch || c.versions >= maxVersions || cmd.MayBlock() {
 			c.runBatch()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/net/socket"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
 
@@ -50,19 +51,35 @@ func (r *readers) batchRoom(unread int) int {
 }
 
 // reserve waits until n more bytes are within the limit, or are the only ones
-// reserved, and reserves them. It reports false if the caller has given up first.
-func (r *readers) reserve(n int64, givenUp func() bool) bool {
+// reserved, and reserves them. It fails if the client is disconnected first.
+func (r *readers) reserve(n int64, client *socket.Socket) error {
 	r.wanted.Add(n)
 	defer r.wanted.Add(-n)
-	for !givenUp() {
+	for !client.Aborted() {
 		others := r.reserved.Load()
 		if r.limit > 0 && others > 0 && others+n > r.limit {
 			time.Sleep(watchEvery / 10)
 		} else if r.reserved.CompareAndSwap(others, others+n) {
-			return true
+			return nil
 		}
 	}
-	return false
+	return errHangUp
+}
+
+// crowded reports whether readers pin all that they may. If nothing more is frozen
+// then, they can pin at most one more copy of the data, whatever is written.
+func (r *readers) crowded() bool { return r.limit > 0 && paged.Pinned() > r.limit }
+
+// awaitRoom waits while readers are crowded. It fails if the client is
+// disconnected first.
+func (r *readers) awaitRoom(client *socket.Socket) error {
+	for r.crowded() {
+		if client.Aborted() {
+			return errHangUp
+		}
+		time.Sleep(watchEvery / 10)
+	}
+	return nil
 }
 
 // A stall is how long a client has not read what the server holds for it.

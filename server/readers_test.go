@@ -59,7 +59,19 @@ func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
 				readers = append(readers, c)
 				fillWide(t, writer, key)
 			}
-			s.SetStallTime(0)
+			// A short read goes on. A long one waits, and so sees a later write.
+			late := startReading(t, s, "ZREVRANGEBYSCORE "+key+" +inf 6000\r\nPING")
+			talk(t, writer, "ZRANGE "+key+" 1 0 -> []\nZREMRANGEBYRANK "+key+" -1 -1 -> 1")
+			rows := make(chan int)
+			go func() {
+				reply, _ := late.TryRead() // After an error it has no rows.
+				rows <- len(reply.Items)
+			}()
+			s.SetStallTime(200 * time.Millisecond)
+			if got := <-rows; got != wideRows-6001 {
+				t.Errorf("the read that waited got %d rows", got)
+			}
+			expectReply(t, late, `"PONG"`)
 			eventually(t, "the readers are within the limit", func() bool { return paged.Pinned()+s.HeldByReaders() <= limit })
 			if rest := readers[0].Rest(); len(rest) >= wideRows*1000 || log.dropped.Load() == 0 {
 				t.Errorf("the first reader got %d bytes, and %d are logged", len(rest), log.dropped.Load())

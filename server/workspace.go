@@ -25,11 +25,12 @@ type workspace struct {
 
 	// The batch being built. A call, and the step of the same index, is one
 	// command; its arguments are slices of the input, listed in args.
-	args     [][]byte
-	calls    []call
-	batch    core.Batch
-	late     []lateReply
-	versions int // see maxVersions
+	args        [][]byte
+	calls       []call
+	batch       core.Batch
+	late        []lateReply
+	versions    int  // see maxVersions
+	readMayWait bool // see runEndingInRead
 
 	stopwatch stopwatch
 }

@@ -112,7 +112,19 @@ func (call *combination) start(c *Context, inputs []zset.Input) bool {
 	if c.long(min(total, call.mostRows*len(inputs))) {
 		return false
 	}
-	return call.result == counted || c.reserve(call.mostRows*bytesPerResultRow)
+	if c.sink == nil || call.result == counted || total == 0 {
+		return true
+	}
+	// A row's name is copied into the result, and into the table that finds repeats.
+	inputBytes := 0
+	for _, in := range inputs {
+		if in.Plain != nil {
+			inputBytes += in.Plain.Memory()
+		} else if in.Sorted != nil {
+			inputBytes += in.Sorted.Memory()
+		}
+	}
+	return c.reserve(call.mostRows * (bytesPerResultRow + 2*inputBytes/total))
 }
 
 // mostListed bounds a result that is sorted in one list, which keeps a score of
