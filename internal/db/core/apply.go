@@ -1,6 +1,9 @@
 package core
 
-import "github.com/tiebreakdb/tiebreak/internal/invariants"
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/invariants"
+)
 
 // Apply applies batches that have been logged. It is for the Log to call. If one of
 // them needs a key that is being built, Apply waits for that without the lock.
@@ -22,20 +25,22 @@ func (db *DB) Apply(batches ...*Batch) {
 }
 
 func (db *DB) apply(b *Batch) {
-	db.clearWay(b)
+	db.finishObstacles(b)
 	db.state.RaiseLevel(b.Level)
 	if b.Time > 0 || b.writes() > 0 {
 		db.state.SetRealTime(b.Time > 0) // a manual clock stands at the epoch
 	}
 	db.state.SetBuildPolicy(db.policy)
 	db.state.Advance(b.Time)
-	db.clearWay(b)
+	db.finishObstacles(b) // of the periods that have just ended
 	b.Time = db.state.Now()
-	if b.end()-b.Ran > 1 { // A later step may need what an earlier one builds.
-		db.state.SetBuildPolicy(nil)
-	} else {
-		db.state.SetBuildPolicy(db.policy)
+	// Only a heavy step that is alone builds off the lock: whatever else is in its
+	// batch, or in its operation, may need the result.
+	var policy *state.BuildPolicy
+	if steps := b.Steps[b.Ran:b.end()]; len(steps) == 1 && mayBeHeavy(steps) {
+		policy = db.policy
 	}
+	db.state.SetBuildPolicy(policy)
 	b.run(db.state)
 }
 

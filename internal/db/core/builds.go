@@ -64,12 +64,12 @@ func (db *DB) finish(build *state.Build) error {
 	return err
 }
 
-// await is finish for a caller that did not start the build, whose error concerns it not.
+// await is finish for a caller that did not start the build, and so ignores its error.
 func (db *DB) await(build *state.Build) { _ = db.finish(build) }
 
-// clearWay finishes the builds that b must not meet. The caller holds the lock for
-// writing, and clearWay lets go of it while it waits, so that reads go on.
-func (db *DB) clearWay(b *Batch) {
+// finishObstacles finishes the builds that b must not meet. The caller holds the lock for
+// writing, and finishObstacles lets go of it while it waits, so that reads go on.
+func (db *DB) finishObstacles(b *Batch) {
 	for {
 		build := b.obstacle(db.state, b.Time)
 		if build == nil {

@@ -14,10 +14,11 @@ import (
 // Schedule must follow a change to when the key's board ends a period or
 // forgets a write.
 func (k *Key) Schedule(b *board.Board) {
-	sp := k.space
-	sp.schedule.set(k.name, b)
-	sp.state.noteEnd(b.NextEnd())
-	sp.state.tidyAt = min(sp.state.tidyAt, b.NextForget())
+	sp, end, forget := k.space, b.NextEnd(), b.NextForget()
+	sp.schedule.ends.set(k.name, end)
+	sp.schedule.forgets.set(k.name, forget)
+	sp.state.noteEnd(end)
+	sp.state.tidyAt = min(sp.state.tidyAt, forget)
 }
 
 // unschedule must precede the loss of a stored key's value.

@@ -3,7 +3,6 @@ package state
 import (
 	"bytes"
 
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -16,12 +15,6 @@ type schedule struct {
 
 func newSchedule() schedule {
 	return schedule{timeline{zset.New()}, timeline{zset.New()}, timeline{zset.New()}}
-}
-
-// set enters the deadlines of a board that is on the schedule.
-func (s *schedule) set(key []byte, b *board.Board) {
-	s.ends.set(key, b.NextEnd())
-	s.forgets.set(key, b.NextForget())
 }
 
 func (s *schedule) remove(key []byte) {
