@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -132,6 +133,9 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	keepHeapSmall(ctx, (*core.DB)(db), srv)
+	if os.Getenv("GOMAXPROCS") == "" {
+		(*core.DB)(db).WhileBuilding(addProcessor)
+	}
 
 	ended := make(chan error, 2)
 	where := []slog.Attr{slog.Any("address", ports.resp.Addr())}
@@ -179,6 +183,15 @@ func keepHeapSmall(ctx context.Context, db *core.DB, srv *server.Server) {
 		debug.SetGCPercent(25)
 	}
 	go memory.Reclaim(ctx, func() uint64 { return stats.Of(srv).Latency.Count + db.Tidied() })
+}
+
+// addProcessor lets Go run one more goroutine at a time, until undo is called. While
+// a build and the collector keep all processors busy, Go looks at the network only
+// every 10 ms, and a command can wait several times that. The system's scheduler
+// takes turns faster. See BenchmarkWaiting.
+func addProcessor() (undo func()) {
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	return runtime.SetDefaultGOMAXPROCS
 }
 
 func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {

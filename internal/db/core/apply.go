@@ -54,8 +54,10 @@ func (db *DB) publish() {
 	db.level.Store(uint32(s.Level()))
 	db.nextEnd.Store(s.NextEnd())
 	db.building.Store(s.Building())
-	select {
-	case db.buildStarted <- struct{}{}:
-	default:
+	if s.Building() {
+		select {
+		case db.buildStarted <- struct{}{}:
+		default:
+		}
 	}
 }

@@ -103,7 +103,16 @@ func (db *DB) runBuilds() {
 		case <-db.stop:
 			return
 		case <-db.buildStarted:
+			end := func() {}
+			if begin := db.whileBuilding.Load(); begin != nil {
+				end = (*begin)()
+			}
 			db.finishBuilds()
+			end()
 		}
 	}
 }
+
+// WhileBuilding has begin called, without the lock, when the DB starts to build
+// something. The function that it returns is called once nothing is being built.
+func (db *DB) WhileBuilding(begin func() (end func())) { db.whileBuilding.Store(&begin) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -97,16 +98,25 @@ func TestOnlyTheKeyThatIsBuiltWaits(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s := newSite(t)
 				key, _, _ := strings.Cut(name, " ")
+				var building atomic.Bool
+				s.db.WhileBuilding(func() func() {
+					building.Store(true)
+					return func() { building.Store(false) }
+				})
 				result := s.write(c.op)
 				if key == "to" {
 					must(t, <-s.write(increment("big"))) // an input takes writes, which the result does not show
 				}
-				if len(result) > 0 {
-					t.Error("the command has replied before its build has ended")
+				if len(result) > 0 || !building.Load() {
+					t.Error("the command has replied before its build has ended, or the build was not announced")
 				}
 				s.expectOnlyWaits(key)
 				must(t, <-result)
 				s.expectRows(key, c.rows)
+				synctest.Wait()
+				if building.Load() {
+					t.Error("the end of the build was not announced")
+				}
 			})
 		})
 	}

@@ -70,10 +70,11 @@ type DB struct {
 	stop       chan struct{}
 	background sync.WaitGroup
 
-	gate         sync.RWMutex // see commit.go; taken before mu
-	builds       state.BuildPolicy
-	policy       *state.BuildPolicy // builds once the DB has started: a replay builds in place
-	buildStarted chan struct{}      // wakes runBuilds
+	gate          sync.RWMutex // see commit.go; taken before mu
+	builds        state.BuildPolicy
+	policy        *state.BuildPolicy // builds once the DB has started: a replay builds in place
+	buildStarted  chan struct{}      // wakes runBuilds
+	whileBuilding atomic.Pointer[func() (end func())]
 
 	// These follow the state, for use without the lock.
 	level    atomic.Uint32
