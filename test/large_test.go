@@ -20,7 +20,7 @@ type runner struct {
 // TestLargeBoard goes where the model is too slow to: the index has several
 // levels, and pipelines are prefetched.
 func TestLargeBoard(t *testing.T) {
-	db, c := startWithoutBackground(t)
+	_, c := startWithoutBackground(t)
 	mustDo(t, c, "LB.CREATE b BY score DESC CARRY BY time ASC RANKS SHARED 1 PERIOD day PERIOD all")
 	random, runners, writes := rand.New(rand.NewPCG(1, 2)), make([]runner, 20_000), 0
 	var lines []string
@@ -54,8 +54,6 @@ func TestLargeBoard(t *testing.T) {
 			lines, runners = append(lines, "LB.ERASE "+runners[i].name), slices.Delete(runners, i, i+1)
 		}
 		mustDo(t, c, lines...)
-		expectOrder(t, c, "day:-1", runners)
-		db.Compact()
 		expectOrder(t, c, "day:-1", runners)
 		for i := range runners {
 			runners[i].score, runners[i].ended = 0, i

@@ -103,8 +103,6 @@ func (h *history) step(board int) {
 		h.send(h.sortedSet(s))
 	case n < 955:
 		h.freeze()
-	case n < 965:
-		h.db().Compact()
 	case n < 990:
 		h.passTime(s)
 	case n < 992:
@@ -205,9 +203,6 @@ func (h *history) passTime(s *sketch) {
 		lines = append(lines, pick(h.generator, h.erase(h.member()), h.manage(s), h.read(s)))
 	}
 	h.send(lines...)
-	if h.chance(30) {
-		h.db().Compact()
-	}
 	if h.chance(8) {
 		h.restart()
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 var boardWriteCommands = []Command{
@@ -86,7 +87,7 @@ func parseWriteRow(o *op.WriteRow, args [][]byte) error {
 			o.HasToken, o.Token = true, operands[0]
 		case i == clauseWithRow:
 			o.WithRow = true
-		case len(o.Updates) == board.MaxFields:
+		case len(o.Updates) == boarddef.MaxFields:
 			return fault.Invalid("the write names more fields than a board can have")
 		default:
 			o.Updates = append(o.Updates, board.Update{}) // Filled in place: a copy shows in a profile.

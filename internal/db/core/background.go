@@ -45,21 +45,3 @@ func (db *DB) overdue() bool {
 	defer db.mu.RUnlock()
 	return db.state.NextWork() <= max(now, db.state.Now())
 }
-
-// Compact packs the periods that have ended. It holds no lock while it does.
-func (db *DB) Compact() {
-	db.mu.RLock()
-	idle := !db.state.HasClosed()
-	db.mu.RUnlock()
-	if idle {
-		return
-	}
-	db.mu.Lock()
-	closed := db.state.TakeClosed()
-	db.mu.Unlock()
-	for i, rows := range closed {
-		rows.Compact(db.closed.Load)
-		closed[i] = nil
-		db.tidied.Add(1)
-	}
-}

@@ -124,7 +124,6 @@ func (db *DB) Start(log Log) {
 		db.CheckClock(0)
 	}
 	db.background.Go(func() { db.every(db.keepTime) })
-	db.background.Go(func() { db.every(db.Compact) })
 }
 
 // Log returns the log that Start was given.

@@ -4,6 +4,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -52,12 +53,11 @@ func (o *WriteRow) Apply(space *state.Space) error {
 	return err
 }
 
-// Destination implements state.Mover.
-func (o *WriteRow) Destination(v state.Value, words []int64) (uint64, bool) {
+// Warm implements state.Mover.
+func (o *WriteRow) Warm(v state.Value, _ *zset.Warmer, boards *board.Warmer) {
 	if b, ok := v.(*board.Board); ok {
-		return b.Destination(&o.Write, words)
+		boards.AddWrite(b, &o.Write)
 	}
-	return 0, false
 }
 
 // A MemberEdit is what EditMembers does.
@@ -167,8 +167,9 @@ func (o *Erase) Apply(space *state.Space) error {
 	}
 	for _, key := range affected {
 		b := key.Edit().(*board.Board)
-		b.Erase(o.Member, alias)
-		key.Changed()
+		if b.Erase(o.Member, alias, space.Now()) {
+			key.Changed()
+		}
 		key.Schedule(b)
 	}
 	o.Boards = knew

@@ -109,8 +109,8 @@ func (o *Copy) Apply(space *state.Space) error {
 		return nil
 	}
 	job := &state.Job{Rows: o.Rows(space), Expiry: from.Expiry(), NextEnd: nextEnd(from.Value())}
-	source, now := state.Freeze(&job.Inputs, from.Value()), space.Now()
-	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source, now) }
+	source := state.Freeze(&job.Inputs, from.Value())
+	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source), nil }
 	o.Applied = true
 	return to.Build(job)
 }

@@ -69,19 +69,15 @@ func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
 	return err
 }
 
-// Destination implements state.Mover, for the first pair.
-func (o *ZAdd) Destination(v state.Value, words []int64) (uint64, bool) {
-	if len(o.Pairs) == 0 {
-		return 0, false
+// Warm implements state.Mover, for the first pair.
+func (o *ZAdd) Warm(v state.Value, sets *zset.Warmer, boards *board.Warmer) {
+	switch v := v.(type) {
+	case *zset.Set:
+		sets.AddWrite(v, &o.Pairs[0], o.Flags)
+	case *board.Board:
+		boards.AddScore(v, &o.Pairs[0], o.Flags)
 	}
-	if b, ok := v.(*board.Board); ok {
-		return b.ScoreDestination(o.Pairs[0], o.Flags, words)
-	}
-	return 0, false
 }
-
-// FirstPair implements state.ScoreWriter.
-func (o *ZAdd) FirstPair() (*zset.Pair, zset.Flags) { return &o.Pairs[0], o.Flags }
 
 // ZRem is ZREM, on a sorted set or a board.
 type ZRem struct {

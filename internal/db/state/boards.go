@@ -6,19 +6,18 @@ import (
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // Schedule must follow a change to when the key's board ends a period or
-// forgets a write.
+// has tidying to do.
 func (k *Key) Schedule(b *board.Board) {
-	sp, end, forget := k.space, b.NextEnd(), b.NextForget()
+	sp, end, tidy := k.space, b.NextEnd(), b.NextTidy()
 	sp.schedule.ends.set(k.name, end)
-	sp.schedule.forgets.set(k.name, forget)
+	sp.schedule.tidying.set(k.name, tidy)
 	sp.state.noteEnd(end)
-	sp.state.tidyAt = min(sp.state.tidyAt, forget)
+	sp.state.tidyAt = min(sp.state.tidyAt, tidy)
 }
 
 // unschedule must precede the loss of a stored key's value.
@@ -86,7 +85,7 @@ const smallEnd = 128
 // endPeriods cannot be put off like other work: reads would see the old period.
 // Once it has copied many rows, it leaves the copying of more to Builds.
 func (sp *Space) endPeriods() {
-	s, now, copied := sp.state, sp.state.now, 0
+	s, now, level, copied := sp.state, sp.state.now, sp.state.level, 0
 	for {
 		key, b := sp.dueBoard(sp.schedule.ends)
 		if b == nil {
@@ -99,37 +98,25 @@ func (sp *Space) endPeriods() {
 		copied += rows
 		if sp.Defers(copied) && sp.Defers(rows*smallEnd) {
 			job := &Job{Rows: copied, Expiry: key.Expiry(), NextEnd: b.NextEndAfter(now), Run: func(Value) (Value, error) {
-				for _, rows := range b.EndPeriods(now, nil) {
-					rows.Compact(func() bool { return false })
-				}
+				b.EndPeriods(now, level)
 				return b, nil
 			}}
 			_ = key.Build(job) // it cannot fail, and the State's owner finishes it
 			continue
 		}
-		s.closed = b.EndPeriods(now, s.closed)
+		b.EndPeriods(now, level)
 		key.Changed()
 		key.Schedule(b)
 	}
 }
 
-func (sp *Space) forgetWrites() {
+func (sp *Space) tidyBoards() {
 	for left := freeLimit; left > 0; {
-		key, b := sp.dueBoard(sp.schedule.forgets)
+		key, b := sp.dueBoard(sp.schedule.tidying)
 		if b == nil {
 			return
 		}
-		left -= b.Forget(sp.state.now, left)
+		left -= b.Tidy(sp.state.now, left)
 		key.Schedule(b)
 	}
-}
-
-// HasClosed reports whether TakeClosed would return anything.
-func (s *State) HasClosed() bool { return len(s.closed) > 0 }
-
-// TakeClosed returns the rows of the periods that have ended since the last
-// call, for the caller to compact.
-func (s *State) TakeClosed() (closed []*table.Base) {
-	closed, s.closed = s.closed, nil
-	return closed
 }

@@ -61,12 +61,12 @@ func (sp *Space) check() error {
 	expiries := deadlineTally{name: "expiries", list: &sp.expiries}
 	boards := deadlineTally{name: "boards", list: sp.schedule.keys}
 	ends := deadlineTally{name: "ends of periods", list: sp.schedule.ends}
-	forgets := deadlineTally{name: "remembered writes", list: sp.schedule.forgets}
+	tidying := deadlineTally{name: "tidying", list: sp.schedule.tidying}
 	for id := range dict.ID(sp.keys.Len()) {
 		name, value := sp.keys.Name(id, nil), sp.keys.Value(id)
 		err := cmp.Or(value.Check(), expiries.expect(name, expiryOf(&sp.keys, id)))
 		if b, ok := value.(*board.Board); ok {
-			err = cmp.Or(err, boards.expect(name, 0), ends.expect(name, b.NextEnd()), forgets.expect(name, b.NextForget()))
+			err = cmp.Or(err, boards.expect(name, 0), ends.expect(name, b.NextEnd()), tidying.expect(name, b.NextTidy()))
 		}
 		if err != nil {
 			return fmt.Errorf("key %q: %w", name, err)
@@ -75,5 +75,5 @@ func (sp *Space) check() error {
 	if first := min(sp.expiries.next(), sp.schedule.ends.next()); first < sp.state.due {
 		return fmt.Errorf("a deadline at %d comes before the time at which the state is due, %d", first, sp.state.due)
 	}
-	return cmp.Or(sp.keys.Check(), expiries.complete(), boards.complete(), ends.complete(), forgets.complete())
+	return cmp.Or(sp.keys.Check(), expiries.complete(), boards.complete(), ends.complete(), tidying.complete())
 }

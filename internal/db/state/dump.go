@@ -86,7 +86,7 @@ func (sp *Space) LoadDump(pieces [][]byte) (*board.Board, error) {
 		return nil, badDump(err)
 	}
 	s.zones[zone.Name()] = zone
-	s.closed = b.EndPeriods(s.now, s.closed)
+	b.EndPeriods(s.now, s.level)
 	return b, nil
 }
 

@@ -10,7 +10,7 @@ import (
 type schedule struct {
 	keys    timeline // all at time 0, which leaves them in their own order
 	ends    timeline // of periods
-	forgets timeline // of remembered writes
+	tidying timeline // see board.Board.Tidy
 }
 
 func newSchedule() schedule {
@@ -20,7 +20,7 @@ func newSchedule() schedule {
 func (s *schedule) remove(key []byte) {
 	s.keys.set(key, Never)
 	s.ends.set(key, Never)
-	s.forgets.set(key, Never)
+	s.tidying.set(key, Never)
 }
 
 // A timeline is a set of keys in the order of their times, and then of their

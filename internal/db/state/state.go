@@ -10,7 +10,6 @@ import (
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
-	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -45,9 +44,8 @@ type State struct {
 	due     int64 // no expiry or end of a period is earlier
 	tidyAt  int64 // no remembered write can be freed earlier
 
-	zones  map[string]*period.Zone
-	closed []*table.Base // waiting to be compacted
-	ready  func(space int, key []byte)
+	zones map[string]*period.Zone
+	ready func(space int, key []byte)
 }
 
 // New returns an empty State, as every log begins: at the first level, and with
@@ -110,13 +108,13 @@ func (s *State) Advance(now int64) {
 	for i := range s.spaces {
 		s.spaces[i].freeExpired()
 		s.spaces[i].endPeriods()
-		s.spaces[i].forgetWrites()
+		s.spaces[i].tidyBoards()
 	}
 	s.nextEnd, s.due, s.tidyAt = s.builds.nextEnd, s.builds.nextEnd, Never
 	for i := range s.spaces {
 		space := &s.spaces[i]
 		s.noteEnd(space.schedule.ends.next())
 		s.due = min(s.due, space.expiries.next())
-		s.tidyAt = min(s.tidyAt, space.schedule.forgets.next())
+		s.tidyAt = min(s.tidyAt, space.schedule.tidying.next())
 	}
 }

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
@@ -83,25 +82,19 @@ func (s *State) loadValue(d *wire.Decoder) Value {
 	return nil
 }
 
-// Clone returns a new value with the contents that v, which may be frozen, has at the time now.
-func Clone(v Value, now int64) (Value, error) {
+// Clone returns a new value with the contents of v, which may be frozen.
+func Clone(v Value) Value {
 	switch v := v.(type) {
 	case *zset.Set:
-		return v.Clone(), nil
+		return v.Clone()
 	case *hash.Hash:
-		return v.Clone(), nil
+		return v.Clone()
 	case *hash.Set:
-		return v.Clone(), nil
+		return v.Clone()
+	case *board.Board:
+		return v.Clone()
 	case String:
-		return v, nil
+		return v
 	}
-	var buf bytes.Buffer
-	e := wire.NewEncoder(&buf)
-	v.Save(e)
-	if err := e.Flush(); err != nil {
-		return nil, err
-	}
-	d := wire.NewDecoder(&buf)
-	v = board.Load(d, func(string) *period.Zone { return v.(*board.Board).Zone() }, now)
-	return v, d.Finish()
+	panic(fmt.Sprintf("state: no clone of %T", v))
 }

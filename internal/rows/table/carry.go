@@ -1,69 +1,68 @@
 package table
 
 import (
-	"sync"
-
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
+	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
 )
 
-// worthSharing is the number of rows from which Carry uses a second processor.
-const worthSharing = 1 << 14
-
-// Carry returns the Table with which the next period starts: every row of t,
-// at zero, and in t's order. t must not change afterwards.
+// Carry returns the Rows with which the next period starts: every row of t, at
+// zero, and in t's order. It changes neither t nor its Roster.
 //
-// Every client waits for it, so it goes through the rows as they lie in memory,
-// never in their order. See BenchmarkPeriods.
-func (t *Table) Carry() *Table {
-	next := &Table{layout: t.layout, epochs: t.epochs, textBytes: t.textBytes}
-	next.lists = [2]skiplist.List{skiplist.New(t.epochs), skiplist.New(t.epochs)}
-	var ranks []uint32
-	t.both(
-		func() { next.rows, next.texts = t.rows.Clone(t.epochs), t.texts.Clone(t.epochs) },
-		func() { ranks = t.carryIndex(&next.lists[All]) },
-	)
-	next.carryRows(ranks)
-	return next
-}
-
-// both calls two functions, at the same time if t is large.
-func (t *Table) both(first, second func()) {
-	if t.Size() < worthSharing {
-		first()
-		second()
-		return
+// If t is closed, the new rows keep their origins. See BenchmarkLargePeriodEnd.
+func (t *Table) Carry() *Rows {
+	next := &Table{Rows: t.cloneUnindexed(t.epochs), Roster: t.Roster}
+	if t.extra != nil {
+		next.extra.erased = t.extra.erased.clone(t.epochs)
 	}
-	var other sync.WaitGroup
-	other.Go(first)
-	second()
-	other.Wait()
-}
+	next.carryIndex(t.Rows)
 
-// carryIndex builds the next period's index. It returns each row's position
-// plus one, or 0 if the row is hidden.
-func (t *Table) carryIndex(list *skiplist.List) []uint32 {
-	l, loader := t.layout, list.Load()
-	blank := make([]int64, l.Width)
-	l.carryOver(blank, 0)
-	prefix, ranks := l.Leading(All, l.Carry).Key(blank), make([]uint32, t.Size())
-	each(t, func(position int, r Row) bool {
-		loader.Append(prefix.ThenDistinct(int64(position)).Low(), r, position == 0 && l.Dense > 0)
-		ranks[r] = uint32(position + 1)
-		return true
-	})
-	loader.Finish()
-	return ranks
-}
-
-// carryRows starts the rows at zero.
-func (t *Table) carryRows(ranks []uint32) {
-	for i, rank := range ranks {
-		r, position := Row(i), int64(number.Unset)
-		if rank > 0 {
-			position = int64(rank - 1)
-			t.rows.SetTag(r, uint32(skiplist.Loaded(rank-1)))
+	// The rows are changed as they lie in memory, which is far quicker than in their order.
+	var room Words
+	for r := range t.Each {
+		words, previous, place := t.Words(r, &room), int64(number.Unset), skiplist.Nowhere
+		if position, ok := t.Position(All, r); ok {
+			previous = int64(t.Origin(position))
+			if next.all.list != nil {
+				place = skiplist.Loaded(uint32(position))
+			}
 		}
-		t.layout.carryOver(t.rows.EditWords(r), position)
+		t.layout.carryOver(words, previous)
+		next.setWords(r, words)
+		next.setPlace(All, r, place)
+		if t.formerName(r) != "" {
+			next.setWord(r, t.layout.formerColumn, 0)
+		}
 	}
+	next.buildGroups(false)
+	return next.Rows
+}
+
+// carryIndex builds the index All without reading a row, since the key of a row
+// at zero follows from its position before. It does not tell the rows their places.
+func (t *Table) carryIndex(before *Rows) {
+	l, b := t.layout, t.buildIndex(All, before.Len(All), false)
+	var blank Words
+	l.carryOver(blank[:], 0)
+	prefix := l.leading(All, l.Carry).Key(blank[:])
+	for position, r := range before.inOrder {
+		if t.all.list == nil {
+			t.all.few = append(t.all.few, r)
+			continue
+		}
+		key := prefix.ThenDistinct(int64(before.Origin(position)))
+		b.loader.Append(key.Low(), r, position == 0 && l.Dense > 0)
+	}
+	b.finish()
+}
+
+// carryOver turns a row's words into those with which it starts the next period.
+func (l *Layout) carryOver(words []int64, position int64) {
+	for _, t := range l.Terms[1:l.Carry] {
+		words[t.Word] = number.Unset
+		if t.Kind == sortkey.Ratio {
+			words[t.Divisor] = number.Unset
+		}
+	}
+	words[l.Terms[0].Word], words[l.Previous] = 0, position
 }

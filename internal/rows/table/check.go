@@ -2,58 +2,144 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
-// Check returns an error if an index or a count does not agree with the rows.
-// A nil Table is in order.
-func (t *Table) Check() error {
-	if t == nil {
+// Check returns an error if the Roster's hash index does not agree with its names.
+func (r *Roster) Check() error {
+	if r == nil {
 		return nil
 	}
-	return cmp.Or(t.rows.Check(), t.checkIndex(All), t.checkIndex(ByTeam), t.checkTexts())
+	return r.names.Check()
 }
 
-func (t *Table) checkIndex(x Index) error {
-	list := &t.lists[x]
-	err := list.Check(t.owner(x), func(r Row) skiplist.Place { return t.place(x, r) })
-	if err != nil {
+// Check returns an error if an index or a count does not agree with the rows, or
+// if a name is missing. groups has the names of the named groups.
+func (t *Table) Check(groups *Roster) error {
+	if t.Rows == nil {
+		return nil
+	}
+	if err := t.checkNames(); err != nil {
 		return err
 	}
-	listed := 0
-	for r := range Row(t.Size()) {
-		p := t.place(x, r)
-		belongs := !t.Hidden(r) && (x == All || t.layout.inTeam(t.rows.Words(r)))
-		if belongs != (p != skiplist.Nowhere) {
-			return fmt.Errorf("table: index %d is wrong about whether it holds %q", x, t.Name(r))
-		}
-		if !belongs {
-			continue
-		}
-		listed++
-		prev, hasPrev := list.Prev(p)
-		startsRank := t.layout.Dense > 0 && (!hasPrev || !t.sameGroup(x, prev, r))
-		if list.Marked(p) != startsRank {
-			return fmt.Errorf("table: index %d is wrong about whether %q starts a dense rank", x, t.Name(r))
+	for x := range t.layout.indexes() {
+		if err := cmp.Or(t.checkOrder(x), t.checkMembership(x)); err != nil {
+			return fmt.Errorf("table: index %d: %w", x, err)
 		}
 	}
-	if listed != list.Len() {
-		return fmt.Errorf("table: index %d has %d entries for %d rows", x, list.Len(), listed)
+	if x := t.extra; x != nil {
+		return cmp.Or(t.checkGroupSizes(groups), x.texts.check(t.Rows), x.formerNames.check(t.Rows))
 	}
 	return nil
 }
 
-func (t *Table) checkTexts() error {
-	size := 0
-	for r := range Row(t.texts.Len()) {
-		for _, text := range t.texts.Item(r) {
-			size += len(text)
+func (t *Table) checkNames() error {
+	if t.named != nil {
+		return t.named.Check()
+	}
+	rows := 0
+	for r := range t.Each {
+		if !t.Roster.Has(int64(r)) {
+			return fmt.Errorf("table: row %d has no name in the roster", r)
+		}
+		rows++
+	}
+	if rows != t.Size() {
+		return fmt.Errorf("table: it has %d rows, but counts %d", rows, t.Size())
+	}
+	return nil
+}
+
+func (t *Table) checkOrder(x Index) error {
+	if t.lostNames() {
+		return nil
+	}
+	in := t.index(x)
+	if in.list != nil {
+		return in.list.Check(t.owner(x), func(r Row) skiplist.Place { return t.place(x, r) })
+	}
+	for i := 1; i < len(in.few); i++ {
+		if !t.before(x, in.few[i-1], in.few[i]) {
+			return fmt.Errorf("position %d is out of order", i)
 		}
 	}
-	if size != t.textBytes {
-		return fmt.Errorf("table: its texts take %d bytes, but it counts %d", size, t.textBytes)
+	return nil
+}
+
+func (t *Table) checkMembership(x Index) error {
+	var room Words
+	list, listed := t.index(x).list, 0
+	for r := range t.Each {
+		words, place := t.Words(r, &room), t.place(x, r)
+		_, holds := t.Position(x, r)
+		if holds != (t.Ranked(r) && t.layout.belongs(x, words)) || list == nil && place != skiplist.Nowhere {
+			return fmt.Errorf("it is wrong about whether it holds %q", t.Name(r, nil))
+		}
+		if !holds {
+			continue
+		}
+		listed++
+		if list == nil {
+			continue
+		}
+		prev, hasPrev := list.Prev(place)
+		if list.Marked(place) != (t.layout.Dense > 0 && (!hasPrev || !t.sharesDenseRank(x, prev, words))) {
+			return fmt.Errorf("it is wrong about whether %q starts a dense rank", t.Name(r, nil))
+		}
+	}
+	if listed != t.Len(x) {
+		return fmt.Errorf("it has %d entries for %d rows", t.Len(x), listed)
+	}
+	return nil
+}
+
+func (t *Rows) checkGroupSizes(groups *Roster) error {
+	want, got := map[int64]int64{}, map[int64]int64{}
+	for r := range t.Each {
+		for _, g := range t.layout.Groups {
+			if word := t.Word(r, g.Word); g.Named && word != number.Unset {
+				want[word]++
+			}
+		}
+	}
+	for n := range t.extra.groupSizes.all {
+		if !groups.Has(int64(n)) {
+			return fmt.Errorf("table: group %d has no name in the roster", n)
+		}
+		page, i := t.extra.groupSizes.at(n)
+		got[int64(n)] = page.Word(i, 0)
+	}
+	if !maps.Equal(got, want) {
+		return errors.New("table: it is wrong about the sizes of its groups")
+	}
+	return nil
+}
+
+func (s *textStore) check(t *Rows) error {
+	if s == nil {
+		return nil
+	}
+	slots, size := 0, 0
+	for r := range t.Each {
+		slot, ok := s.slot(t, r)
+		if !ok {
+			continue
+		}
+		if int(slot) >= s.owners.Len() || *s.owners.At(slot) != r {
+			return fmt.Errorf("table: row %d has the texts of another", r)
+		}
+		for _, text := range s.slots.Item(slot) {
+			size += len(text)
+		}
+		slots++
+	}
+	if slots != s.slots.Len() || size != s.bytes {
+		return fmt.Errorf("table: %d rows have %d bytes of text, but it counts %d with %d", slots, size, s.slots.Len(), s.bytes)
 	}
 	return nil
 }

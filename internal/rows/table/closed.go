@@ -2,164 +2,122 @@ package table
 
 import (
 	"sort"
-	"sync/atomic"
 	"unsafe"
 
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
-// A Closed is the rows with which a period ended, less the hidden ones. Its
-// methods take nil as empty.
-//
-// The rows themselves never change, so Compact needs no lock. What is erased
-// is noted beside them by position, which packing leaves as it is.
-type Closed struct {
-	layout *Layout
-	base   *Base
-	edits  *edits // nil until something is erased
-}
-
-// A Base is a Closed's rows: the Table as it ended, and later the same packed.
-type Base struct {
-	rows atomic.Pointer[measured]
-	gaps []int // the origins of the rows that were erased before these were loaded
-}
-
-func (b *Base) origin(position int) int {
-	return position + sort.Search(len(b.gaps), func(i int) bool { return b.gaps[i]-i > position })
-}
-
-type measured struct {
-	Rows
-	bytes int
-}
-
-func newClosed(l *Layout, rows Rows, bytes int) *Closed {
-	c := &Closed{layout: l, base: new(Base)}
-	c.base.rows.Store(&measured{rows, bytes})
-	return c
-}
-
-// Close returns t as a Closed, in constant time. t must not change afterwards.
-func (t *Table) Close() *Closed {
-	if t.Len(All) == 0 {
-		return nil
+// Compact suits the indexes to a period that has ended, in constant time. They
+// then take two fifths of the memory, and a write to them has to read about six
+// more rows in each.
+func (t *Rows) Compact() {
+	for x := range t.layout.indexes() {
+		if list := t.index(x).list; list != nil {
+			list.DropKeys()
+		}
 	}
-	return newClosed(t.layout, t, t.Memory())
 }
 
-// Base returns the rows of c, which is not nil, for compacting.
-func (c *Closed) Base() *Base { return c.base }
+// DeleteUnranked deletes the rows that are not ranked.
+func (t *Table) DeleteUnranked() {
+	var rows []Row
+	for r := range t.Each {
+		if len(rows) == t.Size()-t.Len(All) {
+			break
+		}
+		if !t.Ranked(r) {
+			rows = append(rows, r)
+		}
+	}
+	for i := range rows {
+		t.Delete(rows[len(rows)-1-i]) // from the last, so that none of the others is renumbered
+	}
+}
 
-// Compact packs the rows, unless they are packed or stop comes to be true. It
-// may run beside anything but itself.
-func (b *Base) Compact(stop func() bool) {
-	t, open := b.rows.Load().Rows.(*Table)
-	if !open {
+// Under TiesMember, a row of a closed period keeps its place when it gets an
+// alias. The names are then no longer in order, and the name that placed the row
+// must not be saved. Two things keep a walk through such rows exact: each row's
+// origin, which is saved, and the former names, which only memory holds.
+
+// KeepOrder has a row go on being ordered by the name that it has now.
+func (t *Table) KeepOrder(r Row) {
+	if t.layout.Ties != TiesMember || t.formerName(r) != "" {
 		return
 	}
-	p := newPacker(t.layout)
-	each(t, func(position int, r Row) bool {
-		var texts []string
-		if len(t.layout.Texts) > 0 {
-			texts = t.texts.Item(r)
-		}
-		p.add(t.Name(r), t.Words(r, nil), texts)
-		return position%chunkRows != 0 || !stop()
-	})
-	if p.n == t.Len(All) {
-		rows, _ := p.finish() // a Table's names are distinct
-		b.rows.Store(&measured{rows, rows.Memory()})
+	x := t.editExtra()
+	if x.formerNames == nil {
+		x.formerNames = newTextStore(t.epochs, t.layout.formerColumn, 1)
 	}
+	x.formerNames.set(t.Rows, r, 0, string(t.Name(r, nil)))
 }
 
-// Rows returns the rows for one read. Their Find may return a row that has no
-// position, which does not count.
-func (c *Closed) Rows() Rows {
-	if c == nil {
-		return (*Table)(nil)
+func (t *Rows) formerName(r Row) string {
+	if t.extra == nil {
+		return ""
 	}
-	return c.withEdits(c.base.rows.Load().Rows)
+	return t.extra.formerNames.get(t, r, 0)
 }
 
-// withEdits takes the rows as an argument, since packing renumbers them and may
-// end at any time.
-func (c *Closed) withEdits(base Rows) Rows {
-	if c.edits == nil {
-		return base
+// lostNames reports whether rows were loaded at the places of names that are gone.
+func (t *Rows) lostNames() bool { return t.extra != nil && t.extra.namesLost }
+
+// sortName returns the name by which a row is ordered.
+func (t *Table) sortName(r Row, buf *dict.NameBuffer) []byte {
+	if name := t.formerName(r); name != "" {
+		return []byte(name)
 	}
-	return &edited{base, c.layout, c.edits}
+	return t.Name(r, buf)
 }
 
-// Carried returns the rows as they would be in the next period under CARRY, if
-// nobody wrote in it.
-func (c *Closed) Carried() Rows {
-	base := c.base.rows.Load().Rows
-	return &carried{c.withEdits(base), base, c}
+// Erase is Delete for a closed period: the other rows keep their origins.
+func (t *Table) Erase(r Row) {
+	if position, ok := t.Position(All, r); ok {
+		t.skipOrigin(t.Origin(position))
+	}
+	t.Delete(r)
 }
 
-// Origin returns the position in All that the row now at a position had when
-// the period ended. Neither erasing nor a restart changes a row's origin.
-func (c *Closed) Origin(position int) int {
-	if c.edits != nil {
-		position = c.edits.erased[All].absent(position)
+// Origin returns the position in All that the row now at a position had when the
+// period ended. Neither Erase nor a restart changes a row's origin.
+func (t *Rows) Origin(position int) int {
+	if t.extra == nil || t.extra.erased == nil {
+		return position
 	}
-	return c.base.origin(position)
+	erased := &t.extra.erased.list
+	return position + sort.Search(erased.Len(), func(i int) bool { return int(erased.At(i))-i > position })
 }
 
-// Has reports whether there is a row with the name.
-func (c *Closed) Has(name []byte) bool {
-	rows := c.Rows()
-	r, ok := rows.Find(name)
-	if ok {
-		_, ok = rows.Position(All, r)
+func (t *Rows) skipOrigin(origin int) {
+	x := t.editExtra()
+	if x.erased == nil {
+		x.erased = &origins{skiplist.New(t.epochs)}
 	}
-	return ok
+	x.erased.list.Insert(noOwner{}, uint64(origin), Row(origin))
 }
 
-// Erase returns c without the named row or, given an alias that no row has,
-// with the row under that name and its texts unset. It may change c itself,
-// unless a snapshot is reading it.
-func (c *Closed) Erase(epochs *paged.Epochs, name, alias []byte) *Closed {
-	if !c.Has(name) {
-		return c
+// origins is a sorted set of origins. Each is both the key and the row of an entry.
+type origins struct{ list skiplist.List }
+
+// noOwner is the owner of a List whose keys are its rows, and are never deleted.
+type noOwner struct{}
+
+func (noOwner) Before(a, b Row) bool       { return a < b }
+func (noOwner) Key(r Row) uint64           { return uint64(r) }
+func (noOwner) Touch(skiplist.Candidates)  {}
+func (noOwner) Placed(Row, skiplist.Place) {}
+
+func (o *origins) clone(epochs *paged.Epochs) *origins {
+	if o == nil {
+		return nil
 	}
-	if c.edits == nil || epochs.Shared(c.edits.born) {
-		c = &Closed{c.layout, c.base, c.edits.fork(epochs)}
-	}
-	rows := edited{c.base.rows.Load().Rows, c.layout, c.edits}
-	r, _ := rows.Find(name)
-	if alias == nil {
-		rows.erase(r)
-	} else {
-		rows.rename(r, alias)
-	}
-	return c
+	return &origins{o.list.Clone(epochs)}
 }
 
-// Memory returns the bytes that c takes.
-func (c *Closed) Memory() int {
-	if c == nil {
+func (o *origins) memory() int {
+	if o == nil {
 		return 0
 	}
-	return int(unsafe.Sizeof(*c)) + c.base.rows.Load().bytes + 8*cap(c.base.gaps) + c.edits.memory()
+	return int(unsafe.Sizeof(*o)) + o.list.Memory()
 }
-
-// carried is Rows with every row at zero.
-type carried struct {
-	Rows
-	base   Rows
-	closed *Closed
-}
-
-func (c *carried) Words(r Row, scratch []int64) []int64 {
-	words := scratch[:copy(scratch, c.Rows.Words(r, scratch))]
-	position, _ := c.base.Position(All, r)
-	c.closed.layout.carryOver(words, int64(c.closed.base.origin(position)))
-	return words
-}
-
-func (c *carried) Seek(x Index, p Probe) int { return c.closed.layout.search(c, x, &p) }
-
-// Groups is 1, since ranks look only at terms before CARRY.
-func (*carried) Groups(Index, int) int { return 1 }

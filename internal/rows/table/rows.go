@@ -1,100 +1,228 @@
 package table
 
 import (
-	"bytes"
-	"sort"
+	"slices"
+	"unsafe"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
 
-// A Row is the number of a row in some Rows. It holds until they change.
+// A Row is the number of a row. In numbered Rows it is the number of the row's
+// name. In named Rows it holds only until a row is deleted.
 type Row = dict.ID
 
-// A Probe is a point in an index.
-type Probe struct {
-	Words []int64
-	// Terms is how many terms to compare, after the team if the index has one.
-	// With Whole, all are, and the ties too, for which Name may be needed.
-	Terms int
-	Name  []byte
-	// After puts the point behind the rows that equal it, not ahead of them.
-	After bool
+// Rows is the rows of one period, and their indexes. A row that is not ranked is
+// in no index. A nil Rows has no rows.
+type Rows struct {
+	layout *Layout
+	epochs *paged.Epochs
+	born   paged.Epoch
+
+	// One of these holds the rows.
+	named    *dict.Dict
+	numbered *sparse
+
+	all   index
+	extra *extra // nil until it is needed, which keeps a small board small
 }
 
-// Whole is the Probe.Terms that compares all that orders rows.
-const Whole = -1
+// extra is the parts of Rows that many have no use for.
+type extra struct {
+	groups     []index // by Layout.Groups
+	groupSizes sparse  // under each number in a named group's word, how many rows have it
+	texts      *textStore
 
-func (l *Layout) probeKey(x Index, p *Probe) uint64 {
-	var key sortkey.Key
-	if p.Terms == Whole {
-		key = l.key(x, p.Words, p.Name)
-	} else {
-		key = l.Leading(x, p.Terms).Key(p.Words)
+	// These keep the order in which a closed period ended; see closed.go.
+	erased      *origins
+	formerNames *textStore
+	namesLost   bool
+}
+
+// NewNamed returns empty Rows that hold their names. A lookup then finds the name
+// and the words in one place.
+func NewNamed(l *Layout, epochs *paged.Epochs) *Rows {
+	t := newRows(l, epochs)
+	t.named = new(dict.NewPacking(epochs, l.columns))
+	return t
+}
+
+// NewNumbered returns empty Rows whose names are in a Roster.
+func NewNumbered(l *Layout, epochs *paged.Epochs) *Rows {
+	t := newRows(l, epochs)
+	t.numbered = new(sparse)
+	return t
+}
+
+func newRows(l *Layout, epochs *paged.Epochs) *Rows {
+	t := &Rows{layout: l, epochs: epochs, born: epochs.Now()}
+	if len(l.Groups) > 0 {
+		t.extra = &extra{groups: make([]index, len(l.Groups))}
 	}
-	if p.After {
-		return key.High()
+	return t
+}
+
+func (t *Rows) editExtra() *extra {
+	if t.extra == nil {
+		t.extra = new(extra)
 	}
-	return key.Low()
+	return t.extra
 }
 
-// ahead reports whether a row is ahead of a point.
-func (l *Layout) ahead(x Index, words []int64, name []byte, p *Probe) bool {
-	var order int
-	if p.Terms != Whole {
-		order = l.Leading(x, p.Terms).Compare(words, p.Words)
-	} else if order = l.orders[x].Compare(words, p.Words); order == 0 && l.Ties == TiesMember {
-		order = bytes.Compare(name, p.Name)
+// Own returns Rows to change in place of t: t itself, unless it is frozen.
+func (t *Rows) Own() *Rows {
+	if t.epochs.Shared(t.born) {
+		return t.fork()
 	}
-	return order < 0 || order == 0 && p.After
+	return t
 }
 
-// Rows is a table for reading. Positions count from 0.
-type Rows interface {
-	// Find returns the row with a name.
-	Find(name []byte) (Row, bool)
-	Name(Row) []byte
-	// Words returns a row's words. It may use scratch, which has room for them.
-	Words(r Row, scratch []int64) []int64
-	// Text returns the text of the field Shape.Texts[i].
-	Text(r Row, i int) string
-
-	Len(Index) int
-	// Position returns where a row is in an index, if it is in it.
-	Position(Index, Row) (int, bool)
-	// Fill fills dst with the rows from a position on.
-	Fill(x Index, dst []Row, position int)
-	// Seek returns the number of rows ahead of a point.
-	Seek(Index, Probe) int
-	// Groups returns the number of dense ranks up to and including a position.
-	Groups(x Index, position int) int
-}
-
-// each calls visit for every row of the index All, in order, until it is false.
-func each(rows Rows, visit func(position int, r Row) bool) {
-	var buf [128]Row
-	for from, n := 0, rows.Len(All); from < n; from += len(buf) {
-		chunk := buf[:min(len(buf), n-from)]
-		rows.Fill(All, chunk, from)
-		for i, r := range chunk {
-			if !visit(from+i, r) {
-				return
-			}
+// fork copies the structs of t, which then share their pages with the copies.
+func (t *Rows) fork() *Rows {
+	f := *t
+	f.born, f.named, f.numbered, f.all = t.epochs.Now(), copyOf(t.named), copyOf(t.numbered), t.all.fork()
+	f.extra = copyOf(t.extra)
+	if x := f.extra; x != nil {
+		x.groups = slices.Clone(x.groups)
+		for i := range x.groups {
+			x.groups[i] = x.groups[i].fork()
 		}
+		x.texts, x.erased, x.formerNames = copyOf(x.texts), copyOf(x.erased), copyOf(x.formerNames)
+	}
+	return &f
+}
+
+func copyOf[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
+// Clone returns a copy that belongs to epochs, and shares no page with t.
+func (t *Rows) Clone(epochs *paged.Epochs) *Rows {
+	if t == nil {
+		return nil
+	}
+	c := t.cloneUnindexed(epochs)
+	for x := range t.layout.indexes() {
+		*c.index(x) = t.index(x).clone(epochs)
+	}
+	if x := t.extra; x != nil {
+		c.extra.erased, c.extra.formerNames, c.extra.namesLost = x.erased.clone(epochs), x.formerNames.clone(epochs), x.namesLost
+	}
+	return c
+}
+
+// cloneUnindexed copies the rows and their texts, and leaves the indexes empty.
+func (t *Rows) cloneUnindexed(epochs *paged.Epochs) *Rows {
+	c := newRows(t.layout, epochs)
+	if t.named != nil {
+		c.named = new(t.named.Clone(epochs))
+	} else {
+		c.numbered = new(t.numbered.clone(epochs))
+	}
+	if t.extra != nil {
+		x := c.editExtra()
+		x.groupSizes, x.texts = t.extra.groupSizes.clone(epochs), t.extra.texts.clone(epochs)
+	}
+	return c
+}
+
+// Drop must be called when t is given up, so that paged.Pinned can count it.
+func (t *Rows) Drop() {
+	if t != nil && t.epochs.Shared(t.born) {
+		t.epochs.Drop(t.born, t.Memory())
 	}
 }
 
-func rowAt(rows Rows, x Index, position int) Row {
-	var one [1]Row
-	rows.Fill(x, one[:], position)
-	return one[0]
+// Memory returns the bytes that t takes, less its Roster.
+func (t *Rows) Memory() int {
+	if t == nil {
+		return 0
+	}
+	n := int(unsafe.Sizeof(*t))
+	if t.named != nil {
+		n += int(unsafe.Sizeof(*t.named)) + t.named.Memory()
+	} else {
+		n += int(unsafe.Sizeof(*t.numbered)) + t.numbered.memory()
+	}
+	for x := range t.layout.indexes() {
+		n += t.index(x).memory()
+	}
+	if x := t.extra; x != nil {
+		n += int(unsafe.Sizeof(*x)) + len(x.groups)*int(unsafe.Sizeof(index{})) +
+			x.groupSizes.memory() + x.texts.memory() + x.erased.memory() + x.formerNames.memory()
+	}
+	return n
 }
 
-// search is Rows.Seek for rows that have no index of keys.
-func (l *Layout) search(rows Rows, x Index, p *Probe) int {
-	scratch := make([]int64, l.Width)
-	return sort.Search(rows.Len(x), func(i int) bool {
-		r := rowAt(rows, x, i)
-		return !l.ahead(x, rows.Words(r, scratch), rows.Name(r), p)
-	})
+// Size returns the number of rows, unranked ones too.
+func (t *Rows) Size() int {
+	switch {
+	case t == nil:
+		return 0
+	case t.named != nil:
+		return t.named.Len()
+	}
+	return t.numbered.n
+}
+
+// Each yields every row, unranked ones too, in the order of their numbers.
+func (t *Rows) Each(yield func(Row) bool) {
+	switch {
+	case t == nil:
+	case t.named != nil:
+		t.named.IDs(yield)
+	default:
+		t.numbered.all(yield)
+	}
+}
+
+// Find returns a member's row. m.Number must be that in t's Roster, if it has one.
+func (t *Rows) Find(m *Member) (Row, bool) {
+	switch {
+	case t == nil:
+		return 0, false
+	case t.named != nil:
+		return t.named.FindHashed(m.Name, m.Hash)
+	}
+	return m.Number, t.numbered.contains(m.Number)
+}
+
+// Words returns a row's words, which it puts into room.
+func (t *Rows) Words(r Row, room *Words) []int64 {
+	dst := room[:t.layout.Width]
+	if t.named != nil {
+		return t.named.Load(r, dst)
+	}
+	page, i := t.numbered.at(r)
+	return page.Load(i, dst)
+}
+
+// Word returns one of a row's words.
+func (t *Rows) Word(r Row, column int) int64 {
+	if t.named != nil {
+		return t.named.Word(r, column)
+	}
+	page, i := t.numbered.at(r)
+	return page.Word(i, column)
+}
+
+func (t *Rows) setWords(r Row, words []int64) {
+	if t.named != nil {
+		t.named.Store(r, words)
+		return
+	}
+	page, i := t.numbered.edit(t.epochs, r)
+	page.Store(t.epochs, i, words)
+}
+
+func (t *Rows) setWord(r Row, column int, word int64) {
+	if t.named != nil {
+		t.named.SetWord(r, column, word)
+		return
+	}
+	page, i := t.numbered.edit(t.epochs, r)
+	page.SetWord(t.epochs, i, column, word)
 }

@@ -1,129 +1,115 @@
 package table
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// A saved row is its name, its words and its texts. Closed rows are a list of
-// them, in order, where an empty name alone stands for an erased row and keeps
-// the origins of those behind it. A Table is a list of its rows in order, and
-// then a list of its hidden rows.
+// A saved row is its name, its words and its texts. A saved table is a list of
+// its ranked rows, in order, and then a list of the others. In a closed period, an
+// empty name alone stands for an erased row, and keeps the origins of those behind
+// it. At wire.Level1 a closed period has no second list.
+//
+// The number that a row has in its Roster is not saved. The word of a named group
+// is saved as the place of its name in the list that Roster.Save writes.
 
-// SaveClosed writes rows, which are c.Rows or c.Carried. The name and values of
-// an erased row, and a renamed row's old name, are not among it.
-func (l *Layout) SaveClosed(e *wire.Encoder, c *Closed, rows Rows) {
-	l.saveRanked(e, rows, c.Origin)
+// Saved says where in the saved list of a Roster each number is. It is nil if
+// each is at its own place.
+type Saved []Row
+
+// Word returns what to save for a word that is unset or a number.
+func (s Saved) Word(word int64) int64 {
+	if s == nil || word == number.Unset {
+		return word
+	}
+	return int64(s[word])
 }
 
-func (l *Layout) saveRanked(e *wire.Encoder, rows Rows, origin func(position int) int) {
-	n := rows.Len(All)
-	if n > 0 {
-		n = origin(n-1) + 1
+// Save writes a list of the names. Adding them to a new Roster in that order
+// gives them the numbers that the result says.
+func (r *Roster) Save(e *wire.Encoder) (saved Saved) {
+	if r != nil && r.Len() < int(r.names.Limit()) {
+		saved = make(Saved, r.names.Limit())
 	}
-	e.Len(n)
-	saved, scratch := 0, make([]int64, l.Width)
-	each(rows, func(position int, r Row) bool {
-		for place := origin(position); saved < place; saved++ {
-			e.Bytes(nil)
+	e.Len(r.Len())
+	var buf dict.NameBuffer
+	var next Row
+	for n := range r.Numbers {
+		e.Bytes(r.Name(n, &buf))
+		if saved != nil {
+			saved[n] = next
 		}
-		l.saveRow(e, rows, r, scratch)
-		saved++
-		return e.Err() == nil
-	})
+		next++
+	}
+	return saved
 }
 
-func (l *Layout) saveRow(e *wire.Encoder, rows Rows, r Row, scratch []int64) {
-	e.Bytes(rows.Name(r))
-	for _, word := range rows.Words(r, scratch) {
-		e.Int(word)
-	}
-	for i := range l.Texts {
-		e.String(rows.Text(r, i))
+// Save writes the rows of a period. groups is from the Roster of its named groups.
+func (t *Table) Save(e *wire.Encoder, closed bool, groups Saved) {
+	s := saver{Table: t, e: e, groups: groups}
+	s.ranked()
+	if !closed || e.Level() >= wire.Level2 {
+		s.unranked()
 	}
 }
 
-// SaveTable writes t, which may be nil.
-func (l *Layout) SaveTable(e *wire.Encoder, t *Table) {
-	l.saveRanked(e, t, func(position int) int { return position })
-	hidden := t.Size() - t.Len(All)
-	e.Len(hidden)
-	for r := Row(0); hidden > 0; r++ {
-		if t.Hidden(r) {
-			l.saveRow(e, t, r, nil)
-			hidden--
+type saver struct {
+	*Table
+	e      *wire.Encoder
+	groups Saved
+	name   dict.NameBuffer
+	words  Words
+}
+
+func (s *saver) ranked() {
+	n := s.Len(All)
+	if n == 0 {
+		s.e.Len(0)
+		return
+	}
+	s.e.Len(s.Origin(n-1) + 1)
+	var buf [32]Row
+	for from, written := 0, 0; from < n && s.e.Err() == nil; from += len(buf) {
+		chunk := buf[:min(len(buf), n-from)]
+		s.Fill(All, chunk, from)
+		s.TouchRows(chunk)
+		for i, r := range chunk {
+			for origin := s.Origin(from + i); written < origin; written++ {
+				s.e.Bytes(nil)
+			}
+			s.row(r)
+			written++
 		}
 	}
 }
 
-// loadRows reads a list of rows, and returns where it has erased ones. add
-// borrows its arguments.
-func (l *Layout) loadRows(d *wire.Decoder, add func(name []byte, words []int64, texts []string)) (gaps []int) {
-	var name []byte
-	var added int
-	words, texts := make([]int64, l.Width), make([]string, len(l.Texts))
-	d.Each(func() {
-		if name = append(name[:0], d.Bytes()...); len(name) == 0 {
-			gaps = append(gaps, added+len(gaps))
+func (s *saver) unranked() {
+	left := s.Size() - s.Len(All)
+	s.e.Len(left)
+	for r := range s.Each {
+		if left == 0 {
 			return
 		}
-		for i := range words {
-			words[i] = d.Int()
+		if !s.Ranked(r) {
+			s.row(r)
+			left--
 		}
-		for i := range texts {
-			texts[i] = d.String()
-		}
-		add(name, words, texts)
-		added++
-	})
-	return gaps
+	}
 }
 
-// LoadClosed reads what SaveClosed wrote.
-func (l *Layout) LoadClosed(d *wire.Decoder) *Closed {
-	p := newPacker(l)
-	gaps := l.loadRows(d, p.add)
-	if p.n == 0 {
-		return nil
-	}
-	rows, distinct := p.finish()
-	if !distinct {
-		d.Fail("a closed period has a member twice")
-	}
-	c := newClosed(l, rows, rows.Memory())
-	c.base.gaps = gaps
-	return c
-}
-
-// LoadTable reads what SaveTable wrote. It returns nil if there are no rows.
-func (l *Layout) LoadTable(d *wire.Decoder, epochs *paged.Epochs) *Table {
-	t := New(l, epochs)
-	loader := t.rows.Load()
-	add := func(name []byte, words []int64, texts []string) {
-		r := loader.Append(name)
-		t.fill(r, words)
-		for i, text := range texts {
-			t.SetText(r, i, text)
+func (s *saver) row(r Row) {
+	s.e.Bytes(s.Name(r, &s.name))
+	words := s.Words(r, &s.words)
+	for _, g := range s.layout.Groups {
+		if g.Named {
+			words[g.Word] = s.groups.Word(words[g.Word])
 		}
 	}
-	l.loadRows(d, add)
-	ranked := t.Size()
-	l.loadRows(d, add)
-	if !loader.Finish() {
-		d.Fail("a period has a member twice")
+	for _, word := range words {
+		s.e.Int(word)
 	}
-	for r := 1; r < ranked; r++ {
-		if !t.before(All, Row(r-1), Row(r)) {
-			d.Fail("a period's rows are out of order")
-		}
+	for i := range s.layout.Texts {
+		s.e.String(s.Text(r, i))
 	}
-	if d.Err() != nil || t.Size() == 0 {
-		return nil
-	}
-	t.build(All, ranked, func(i int) Row { return Row(i) })
-	if l.Teams {
-		order := l.sortByTeam(t, ranked)
-		t.build(ByTeam, len(order), func(i int) Row { return order[i] })
-	}
-	return t
 }

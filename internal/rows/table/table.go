@@ -1,232 +1,206 @@
 package table
 
 import (
-	"unsafe"
-
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
-	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
-// A Table is the rows of an open period. A hidden row is in neither index.
+// A Table is Rows with the Roster that has their names, if they are numbered.
+// Rows do not point to their Roster, so that freezing a board copies nothing for
+// each of its periods.
+//
+// The methods that write need Rows that Own has returned.
 type Table struct {
-	layout *Layout
-	epochs *paged.Epochs
-	// A row's tag is its place in the index All. With teams, one word beyond
-	// the Layout's is its place in ByTeam.
-	rows      dict.Dict
-	lists     [2]skiplist.List
-	texts     paged.Array[string] // parallel to rows, if there are any texts
-	textBytes int
+	*Rows
+	Roster *Roster
+
+	writing Index  // the index that is asking; see owner
+	loaded  uint64 // keeps the compiler from dropping a prefetch
 }
 
-// New returns an empty Table.
-func New(l *Layout, epochs *paged.Epochs) *Table {
-	words := l.Width
-	if l.Teams {
-		words++
+// names returns the Dict in which a Row is the ID of its name.
+func (t *Table) names() *dict.Dict {
+	if t.named != nil {
+		return t.named
 	}
-	return &Table{
-		layout: l,
-		epochs: epochs,
-		rows:   dict.New(epochs, words),
-		lists:  [2]skiplist.List{skiplist.New(epochs), skiplist.New(epochs)},
-		texts:  paged.New[string](epochs, len(l.Texts)),
-	}
+	return &t.Roster.names
 }
 
-// Fork returns a Table to change in place of t, which a snapshot is reading.
-// The fork of nil is nil.
-func (t *Table) Fork() *Table {
-	if t == nil {
-		return nil
+// Lookup returns the row with a name.
+func (t *Table) Lookup(name []byte) (Row, bool) {
+	if t.Rows == nil {
+		return 0, false
 	}
-	fork := *t
-	return &fork
+	r, ok := t.names().Find(name)
+	return r, ok && (t.named != nil || t.numbered.contains(r))
 }
 
-// Insert adds a row under a name that no row has. Its texts are empty.
-func (t *Table) Insert(name []byte, words []int64, hidden bool) Row {
-	r := t.rows.Add(name)
-	t.fill(r, words)
-	if !hidden {
-		t.enter(r)
+// Name returns a row's name, as dict.Dict.Name does.
+func (t *Table) Name(r Row, buf *dict.NameBuffer) []byte { return t.names().Name(r, buf) }
+
+// Scan visits rows, unranked ones too, as dict.Dict.Scan does. In numbered Rows it
+// looks at about count names, of which fewer may have a row.
+func (t *Table) Scan(cursor uint64, count int, visit func(Row)) (next uint64) {
+	if cursor == 0 && count >= t.Size() || t.Rows == nil {
+		for r := range t.Each {
+			visit(r)
+		}
+		return 0
+	}
+	return t.names().Scan(cursor, count, func(r Row) {
+		if t.named != nil || t.numbered.contains(r) {
+			visit(r)
+		}
+	})
+}
+
+// Insert adds a row for a member that has none, and gives the member a number if
+// it needs one. The row's texts are empty.
+func (t *Table) Insert(m *Member, words []int64, ranked bool) Row {
+	var r Row
+	if t.named != nil {
+		r = t.named.AddHashed(m.Name, m.Hash)
+	} else {
+		t.Roster.Add(m)
+		r = m.Number
+		t.numbered.add(t.epochs, r, t.layout.columns)
+	}
+	t.setWords(r, words)
+	t.countGroups(words, 1)
+	if ranked {
+		t.enter(r, words)
 	}
 	return r
 }
 
-// fill sets up a row that has just been added to the dict.
-func (t *Table) fill(r Row, words []int64) {
-	copy(t.rows.EditWords(r), words)
-	t.owner(All).Placed(r, skiplist.Nowhere)
-	if t.layout.Teams {
-		t.owner(ByTeam).Placed(r, skiplist.Nowhere)
+// Update replaces a row's words, which are old, and moves the row to where the new
+// ones place it in each index.
+func (t *Table) Update(r Row, old, words []int64) {
+	t.setWords(r, words)
+	moves := t.layout.orders[All].Compare(old, words) != 0
+	if moves {
+		t.move(All, r, words)
+	} else {
+		t.rewritten(r)
 	}
-	if len(t.layout.Texts) > 0 {
-		t.texts.Push()
-	}
-}
-
-// Update replaces a row's words with others that leave it where it is.
-func (t *Table) Update(r Row, words []int64) { copy(t.rows.EditWords(r), words) }
-
-// Move replaces a row's words, and moves it to where they place it.
-func (t *Table) Move(r Row, words []int64) {
-	switch {
-	case t.Hidden(r):
-		t.Update(r, words)
-	case t.layout.Dense == 0 && !t.layout.Teams:
-		t.Update(r, words)
-		t.lists[All].Move(t.owner(All), t.place(All, r), t.key(All, r), r)
-	default:
-		t.leave(r)
-		t.Update(r, words)
-		t.enter(r)
-	}
-}
-
-// SetTeam changes a row's team, which may be unset.
-func (t *Table) SetTeam(r Row, team int64) {
-	t.unlink(ByTeam, r)
-	t.rows.EditWords(r)[t.layout.Team] = team
-	if team != number.Unset && !t.Hidden(r) {
-		t.link(ByTeam, r)
-	}
-}
-
-// SetText sets the text of the field Shape.Texts[i], but not its word.
-func (t *Table) SetText(r Row, i int, text string) {
-	cell := &t.texts.EditItem(r)[i]
-	t.textBytes += len(text) - len(*cell)
-	*cell = text
-}
-
-// Hidden reports whether a row is hidden.
-func (t *Table) Hidden(r Row) bool { return skiplist.Place(t.rows.Tag(r)) == skiplist.Nowhere }
-
-// SetHidden hides or shows a row.
-func (t *Table) SetHidden(r Row, hidden bool) {
-	switch {
-	case hidden == t.Hidden(r):
-	case hidden:
-		t.leave(r)
-	default:
-		t.enter(r)
-	}
-}
-
-// Delete removes a row. Another may have its number afterwards.
-func (t *Table) Delete(r Row) {
-	t.leave(r)
-	if len(t.layout.Texts) > 0 {
-		for _, text := range t.texts.Item(r) {
-			t.textBytes -= len(text)
+	for x := All + 1; x < t.layout.indexes(); x++ {
+		g := t.layout.Groups[x-1]
+		switch {
+		case old[g.Word] != words[g.Word]:
+			t.countGroup(g, old, -1)
+			t.countGroup(g, words, 1)
+			t.unlink(x, r)
+			if t.Ranked(r) && t.layout.belongs(x, words) {
+				t.link(x, r, words)
+			}
+		case moves:
+			t.move(x, r, words)
 		}
-		t.texts.Remove(r)
 	}
-	if !t.rows.Remove(r) {
+}
+
+// SetWord is Update for one word.
+func (t *Table) SetWord(r Row, i int, word int64) {
+	var old, words Words
+	t.Words(r, &old)
+	words = old
+	words[i] = word
+	t.Update(r, old[:t.layout.Width], words[:t.layout.Width])
+}
+
+// SetRanked puts a row into the indexes, or takes it out of them.
+func (t *Table) SetRanked(r Row, ranked bool) {
+	switch {
+	case ranked == t.Ranked(r):
+	case ranked:
+		var room Words
+		t.enter(r, t.Words(r, &room))
+	default:
+		for x := range t.layout.indexes() {
+			t.unlink(x, r)
+		}
+	}
+}
+
+// enter puts a row into the indexes in which it belongs.
+func (t *Table) enter(r Row, words []int64) {
+	for x := range t.layout.indexes() {
+		if t.layout.belongs(x, words) {
+			t.link(x, r, words)
+		}
+	}
+}
+
+// Delete removes a row. In named Rows another may have its number afterwards.
+func (t *Table) Delete(r Row) {
+	t.SetRanked(r, false)
+	if x := t.extra; x != nil {
+		var room Words
+		t.countGroups(t.Words(r, &room), -1)
+		x.texts.clear(t.Rows, r)
+		x.formerNames.clear(t.Rows, r)
+	}
+	if t.named == nil {
+		t.numbered.remove(t.epochs, r)
+		t.Roster.Doubt(1)
+	} else if t.named.Remove(r) {
+		t.renumbered(Row(t.named.Len()), r)
+	}
+}
+
+// renumbered tells all that refers to a row that it has another number.
+func (t *Table) renumbered(from, to Row) {
+	for x := range t.layout.indexes() {
+		t.renumber(x, from, to)
+	}
+	if x := t.extra; x != nil {
+		x.texts.renumbered(t.Rows, to)
+		x.formerNames.renumbered(t.Rows, to)
+	}
+}
+
+// Renamed makes a row go by another name, which no row has, and unsets its texts.
+// Numbered Rows have the name from their Roster, which must have been told. The
+// row moves to where its new name places it, unless KeepOrder has been called for it.
+func (t *Table) Renamed(r Row, name []byte) {
+	if t.named != nil {
+		t.named.Rename(r, name)
+	}
+	t.unsetTexts(r)
+	if t.layout.Ties == TiesMember && t.formerName(r) == "" && t.Ranked(r) {
+		t.SetRanked(r, false)
+		t.SetRanked(r, true)
+	}
+	t.rewritten(r)
+}
+
+func (t *Rows) countGroups(words []int64, change int64) {
+	for _, g := range t.layout.Groups {
+		t.countGroup(g, words, change)
+	}
+}
+
+// countGroup changes the count of the rows that share a row's word for a named group.
+func (t *Rows) countGroup(g Group, words []int64, change int64) {
+	if !g.Named || words[g.Word] == number.Unset {
 		return
 	}
-	for x := range t.lists {
-		if p := t.place(Index(x), r); p != skiplist.Nowhere {
-			t.lists[x].Renumber(p, r)
-		}
+	sizes, n := &t.extra.groupSizes, Row(words[g.Word])
+	if !sizes.contains(n) {
+		sizes.add(t.epochs, n, 1)
+	}
+	page, i := sizes.edit(t.epochs, n)
+	if size := page.Word(i, 0) + change; size > 0 {
+		page.SetWord(t.epochs, i, 0, size)
+	} else {
+		sizes.remove(t.epochs, n)
 	}
 }
 
-// Rename gives a row a name that no row has, and unsets its texts.
-func (t *Table) Rename(r Row, name []byte) {
-	words, hidden := append([]int64(nil), t.Words(r, nil)...), t.Hidden(r)
-	t.layout.unsetTexts(words)
-	t.Delete(r)
-	t.Insert(name, words, hidden)
-}
-
-func (l *Layout) unsetTexts(words []int64) {
-	for _, field := range l.Texts {
-		words[field] = number.Unset
-	}
-}
-
-// Size returns the number of rows, hidden ones too. That of nil is 0.
-func (t *Table) Size() int {
-	if t == nil {
+// NamedGroups returns how many different numbers the words of named groups hold.
+func (t *Rows) NamedGroups() int {
+	if t == nil || t.extra == nil {
 		return 0
 	}
-	return t.rows.Len()
+	return t.extra.groupSizes.n
 }
-
-// Parts returns the dict and the index All, for prefetching and scanning.
-func (t *Table) Parts() (*dict.Dict, *skiplist.List) { return &t.rows, &t.lists[All] }
-
-// Memory returns the bytes that the Table takes. That of nil is 0.
-func (t *Table) Memory() int {
-	if t == nil {
-		return 0
-	}
-	return int(unsafe.Sizeof(*t)) + t.rows.Memory() + t.lists[All].Memory() + t.lists[ByTeam].Memory() +
-		t.texts.Memory() + t.textBytes
-}
-
-// Find implements Rows. A nil Table has no rows.
-func (t *Table) Find(name []byte) (Row, bool) {
-	if t == nil {
-		return 0, false
-	}
-	return t.rows.Find(name)
-}
-
-// Name implements Rows.
-func (t *Table) Name(r Row) []byte { return t.rows.Name(r) }
-
-// Words implements Rows. It needs no scratch.
-func (t *Table) Words(r Row, _ []int64) []int64 { return t.rows.Words(r)[:t.layout.Width] }
-
-// Row returns both a row's Name and its Words.
-func (t *Table) Row(r Row) (name []byte, words []int64) {
-	name, words = t.rows.Row(r)
-	return name, words[:t.layout.Width]
-}
-
-// TouchRows prefetches rows that are about to be read.
-func (t *Table) TouchRows(rows []Row) { t.rows.TouchRows(rows) }
-
-// Text implements Rows.
-func (t *Table) Text(r Row, i int) string { return t.texts.Item(r)[i] }
-
-// Len implements Rows. That of nil is 0.
-func (t *Table) Len(x Index) int {
-	if t == nil {
-		return 0
-	}
-	return t.lists[x].Len()
-}
-
-// Position implements Rows.
-func (t *Table) Position(x Index, r Row) (int, bool) {
-	p := t.place(x, r)
-	if p == skiplist.Nowhere {
-		return 0, false
-	}
-	return t.lists[x].Position(p), true
-}
-
-// At returns the row at a position.
-func (t *Table) At(x Index, position int) Row { return t.lists[x].At(position) }
-
-// Fill implements Rows.
-func (t *Table) Fill(x Index, dst []Row, position int) { t.lists[x].Fill(dst, position) }
-
-// Seek implements Rows. A nil Table has no rows.
-func (t *Table) Seek(x Index, p Probe) int {
-	if t == nil {
-		return 0
-	}
-	return t.lists[x].Seek(t.layout.probeKey(x, &p), func(r Row) bool {
-		return t.layout.ahead(x, t.rows.Words(r), t.rows.Name(r), &p)
-	})
-}
-
-// Groups implements Rows.
-func (t *Table) Groups(x Index, position int) int { return t.lists[x].Marks(position) }

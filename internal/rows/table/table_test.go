@@ -15,43 +15,66 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// The rows of these tests have two terms and a text.
-const textField = 2
+// The rows of these tests have two terms, a text, and a field to group by.
+const textField, groupField, fields = 2, 3, 4
 
 var (
 	terms  = sortkey.Order{{Word: 0, Desc: true}, {Word: 1}}
+	groups = []Group{{Word: groupField}, {Word: OwnWord, Named: true}}
 	shapes = map[string]Shape{
-		"first": {Fields: 3, Texts: []int{textField}, Terms: terms},
-		"teams": {Fields: 3, Texts: []int{textField}, Terms: terms, Ties: TiesMember, Dense: 2, Teams: true},
-		"carry": {Fields: 3, Texts: []int{textField}, Terms: terms, Ties: TiesLast, Dense: 1, Carry: 1},
+		"first":  {Fields: fields, Texts: []int{textField}, Terms: terms},
+		"groups": {Fields: fields, Texts: []int{textField}, Terms: terms, Ties: TiesMember, Dense: 2, Groups: groups},
+		"carry":  {Fields: fields, Texts: []int{textField}, Terms: terms, Ties: TiesLast, Dense: 1, Carry: 1, Groups: groups[:1]},
 	}
 )
 
 type modelRow struct {
-	name, text string
-	words      []int64
-	hidden     bool
+	name, sortName, text string
+	words                []int64
+	unranked             bool
 }
 
-// A fixture is a model of a table's rows, by name.
+// A fixture is a Table, and a model of its rows by name.
 type fixture struct {
 	*testing.T
 	*Layout
+	table      Table
+	groupNames *Roster
+	epochs     *paged.Epochs
+	named      bool
+	members    int
+
 	model    map[string]modelRow
-	epochs   paged.Epochs
 	random   *rand.Rand
 	arrivals int64
 }
 
-func eachShape(t *testing.T, test func(*fixture, *Table)) {
+// eachTable runs a test on each shape and kind of Rows. The smaller size keeps an
+// index near fewRows, so that it changes its form.
+func eachTable(t *testing.T, test func(*fixture)) {
 	for name, shape := range shapes {
-		t.Run(name, func(t *testing.T) {
-			f := &fixture{T: t, Layout: NewLayout(shape), model: map[string]modelRow{}, random: rand.New(rand.NewPCG(1, 2))}
-			table := New(f.Layout, &f.epochs)
-			f.churn(table)
-			test(f, table)
-		})
+		for _, named := range []bool{false, true} {
+			for _, members := range []int{fewRows * 5 / 4, 900} {
+				t.Run(name+"/named="+strconv.FormatBool(named)+"/"+strconv.Itoa(members), func(t *testing.T) {
+					f := &fixture{T: t, Layout: NewLayout(shape), epochs: new(paged.Epochs), named: named, members: members}
+					f.model, f.random, f.groupNames = map[string]modelRow{}, rand.New(rand.NewPCG(1, 2)), NewRoster(f.epochs, 0)
+					for _, group := range []string{"a", "b", "c", "d"} {
+						f.groupNames.Ensure([]byte(group))
+					}
+					f.table = f.newTable()
+					f.churn()
+					test(f)
+				})
+			}
+		}
 	}
+}
+
+func (f *fixture) newTable() Table {
+	if f.named {
+		return Table{Rows: NewNamed(f.Layout, f.epochs)}
+	}
+	return Table{Rows: NewNumbered(f.Layout, f.epochs), Roster: NewRoster(f.epochs, 0)}
 }
 
 func (f *fixture) word(n int64) int64 {
@@ -61,34 +84,48 @@ func (f *fixture) word(n int64) int64 {
 	return f.random.Int64N(n)
 }
 
-func (f *fixture) churn(t *Table) {
-	for range 3000 {
-		name := "m" + strconv.Itoa(f.random.IntN(1500))
-		m := f.model[name]
-		r, exists := t.Find([]byte(name))
+func (f *fixture) insert(name string) modelRow {
+	m := modelRow{name: name, sortName: name, words: slices.Repeat([]int64{number.Unset}, f.Width), unranked: f.random.IntN(9) == 0}
+	f.arrivals++
+	m.words[f.Arrival] = f.arrivals
+	member := Named([]byte(name))
+	f.table.Roster.Find(&member)
+	f.table.Insert(&member, m.words, !m.unranked)
+	return m
+}
+
+func (f *fixture) churn() {
+	t := &f.table
+	t.Rows = t.Own()
+	for range 3 * f.members {
+		name := "m" + strconv.Itoa(f.random.IntN(f.members))
+		m, exists := f.model[name]
 		if !exists {
-			m = modelRow{name: name, words: slices.Repeat([]int64{number.Unset}, f.Width), hidden: f.random.IntN(9) == 0}
-			f.arrivals++
-			m.words[f.Arrival] = f.arrivals
-			r = t.Insert([]byte(name), m.words, m.hidden)
+			m = f.insert(name)
 		}
-		m.words = slices.Clone(m.words)
+		r, _ := t.Lookup([]byte(name))
+		old := m.words
+		m.words = slices.Clone(old)
 		switch n := f.random.IntN(10); {
 		case n == 0:
 			t.Delete(r)
 			delete(f.model, name)
 			continue
 		case n == 1:
-			m.hidden = !m.hidden
-			t.SetHidden(r, m.hidden)
-		case n < 5 && f.Teams:
-			m.words[f.Team] = f.word(4)
-			t.SetTeam(r, m.words[f.Team])
+			m.unranked = !m.unranked
+			t.SetRanked(r, !m.unranked)
+		case n < 5 && len(f.Groups) > 0:
+			word := f.Groups[n%len(f.Groups)].Word
+			m.words[word] = f.word(4)
+			t.SetWord(r, word, m.words[word])
 		default:
 			f.arrivals++
 			m.words[0], m.words[1], m.words[textField], m.words[f.Arrival] = f.word(30)<<50, f.word(8), 0, f.arrivals
+			if n == 5 {
+				m.words[groupField] = f.word(4)
+			}
 			m.text = "text of " + name
-			t.Move(r, m.words)
+			t.Update(r, old, m.words)
 			t.SetText(r, 0, m.text)
 		}
 		f.model[name] = m
@@ -97,146 +134,194 @@ func (f *fixture) churn(t *Table) {
 
 func (f *fixture) sorted(x Index) []modelRow {
 	rows := slices.DeleteFunc(slices.Collect(maps.Values(f.model)), func(m modelRow) bool {
-		return m.hidden || x == ByTeam && !f.inTeam(m.words)
+		return m.unranked || !f.belongs(x, m.words)
 	})
 	slices.SortFunc(rows, func(a, b modelRow) int {
-		return cmp.Or(f.orders[x].Compare(a.words, b.words), cmp.Compare(a.name, b.name))
+		return cmp.Or(f.orders[x].Compare(a.words, b.words), cmp.Compare(a.sortName, b.sortName))
 	})
 	return rows
 }
 
-func (f *fixture) check(rows Rows) {
+func (f *fixture) check(t Table) {
 	f.Helper()
-	for _, x := range []Index{All, ByTeam} {
-		want, got := f.sorted(x), make([]Row, rows.Len(x))
-		rows.Fill(x, got, 0)
-		if len(got) != len(want) {
-			f.Fatalf("index %d has %d rows, want %d", x, len(got), len(want))
+	if err := t.Check(f.groupNames); err != nil || t.Size() != len(f.model) {
+		f.Fatalf("it has %d rows, want %d (%v)", t.Size(), len(f.model), err)
+	}
+	for name, m := range f.model {
+		r, found := t.Lookup([]byte(name))
+		if !found || string(t.Name(r, nil)) != name || t.Ranked(r) == m.unranked ||
+			!slices.Equal(t.Words(r, new(Words)), m.words) || t.Text(r, 0) != m.text {
+			f.Fatalf("the row of %s is missing or wrong", name)
 		}
-		groups, start := 0, 0
-		for i, m := range want {
-			if i == 0 || !f.sameGroup(x, want[i-1].words, m.words) {
-				groups, start = groups+1, i
-			}
-			r, found := rows.Find([]byte(m.name))
-			position, _ := rows.Position(x, r)
-			switch {
-			case !found || r != got[i] || position != i || string(rows.Name(r)) != m.name:
-				f.Fatalf("index %d has %s at %d, want %s", x, rows.Name(got[i]), i, m.name)
-			case !slices.Equal(rows.Words(r, make([]int64, f.Width)), m.words) || rows.Text(r, 0) != m.text:
-				f.Fatalf("the values of %s are wrong", m.name)
-			case rows.Seek(x, Probe{Words: m.words, Terms: Whole, Name: []byte(m.name), After: true}) != i+1:
-				f.Fatalf("Seek misses %s", m.name)
-			case f.Dense > 0 && (rows.Groups(x, i) != groups || rows.Seek(x, Probe{Words: m.words, Terms: f.Dense}) != start):
-				f.Fatalf("%s is not in group %d, which starts at %d", m.name, groups, start)
-			}
+	}
+	for x := range f.indexes() {
+		f.checkIndex(&t, x)
+	}
+}
+
+func (f *fixture) checkIndex(t *Table, x Index) {
+	f.Helper()
+	want, got := f.sorted(x), make([]Row, t.Len(x))
+	if len(got) != len(want) {
+		f.Fatalf("index %d has %d rows, want %d", x, len(got), len(want))
+	}
+	t.Fill(x, got, 0)
+	ranks, start := 0, 0
+	for i, m := range want {
+		if i == 0 || !f.sameDenseRank(x, want[i-1].words, m.words) {
+			ranks, start = ranks+1, i
+		}
+		position, _ := t.Position(x, got[i])
+		switch {
+		case position != i || string(t.Name(got[i], nil)) != m.name:
+			f.Fatalf("index %d has %s at %d, want %s", x, t.Name(got[i], nil), i, m.name)
+		case !t.lostNames() && t.Seek(x, Probe{Words: m.words, Terms: Whole, Name: []byte(m.sortName), After: true}) != i+1:
+			f.Fatalf("Seek misses %s", m.name)
+		case f.Dense > 0 && (t.DenseRanks(x, i) != ranks || t.Seek(x, Probe{Words: m.words, Terms: f.Dense}) != start):
+			f.Fatalf("%s does not have dense rank %d, which starts at %d", m.name, ranks, start)
 		}
 	}
 }
 
-// roundTrip has load read what save wrote.
-func (f *fixture) roundTrip(save func(*wire.Encoder), load func(*wire.Decoder)) {
+// reload returns what t is after saving and loading.
+func (f *fixture) reload(t Table, closed bool) Table {
 	var stored bytes.Buffer
 	e := wire.NewEncoder(&stored)
-	save(e)
-	if e.Flush() != nil {
-		f.Fatal(e.Err())
+	t.Save(e, closed, nil)
+	if err := e.Flush(); err != nil {
+		f.Fatal(err)
 	}
-	d := wire.NewDecoder(&stored)
-	load(d)
-	if d.Finish() != nil {
-		f.Fatal(d.Err())
+	d, loaded := wire.NewDecoder(&stored), f.newTable()
+	loaded.Load(d, closed, f.groupNames)
+	if err := d.Finish(); err != nil {
+		f.Fatal(err)
 	}
+	return loaded
 }
 
-func TestSnapshotLoadsAsOfItsInstant(t *testing.T) {
-	eachShape(t, func(f *fixture, frozen *Table) {
-		f.epochs.Freeze(new(paged.Reader), frozen)
-		live, then := frozen.Fork(), maps.Clone(f.model)
-		f.churn(live)
-		f.check(live)
+func TestFrozenRowsAndClonesStayAsTheyWere(t *testing.T) {
+	eachTable(t, func(f *fixture) {
+		frozen, then, other := f.table, maps.Clone(f.model), new(paged.Epochs)
+		clone := Table{Rows: frozen.Clone(other), Roster: frozen.Roster.Clone(other)}
+		var reader paged.Reader
+		f.epochs.Freeze(&reader, nil)
+		f.table.Roster = frozen.Roster.Fork()
+		f.churn()
+		f.check(f.table)
 
-		var loaded *Table
-		f.roundTrip(func(e *wire.Encoder) { f.SaveTable(e, frozen) }, func(d *wire.Decoder) { loaded = f.LoadTable(d, &f.epochs) })
 		f.model = then
-		f.check(loaded)
-		f.churn(loaded)
-		f.check(loaded)
+		f.check(frozen)
+		loaded := f.reload(frozen, false)
+		reader.Release()
+		for _, f.table = range []Table{clone, loaded} {
+			f.model = maps.Clone(then)
+			f.check(f.table)
+			f.churn()
+			f.check(f.table)
+		}
 	})
 }
 
-func TestClosedRowsUnderErasingPackingAndLoading(t *testing.T) {
-	eachShape(t, func(f *fixture, table *Table) {
-		closed := table.Close()
-		erase := func(round int) {
+func TestCompactRowsTakeWrites(t *testing.T) {
+	eachTable(t, func(f *fixture) {
+		open := f.table.Memory()
+		f.table.Compact()
+		if closed := f.table.Memory(); f.members > 2*fewRows && closed >= open {
+			f.Errorf("compact rows take %d bytes, open ones %d", closed, open)
+		}
+		for range 2 {
+			f.churn()
+			f.check(f.table)
+			f.table = f.reload(f.table, true)
+			f.check(f.table)
+		}
+		f.table.DeleteUnranked()
+		maps.DeleteFunc(f.model, func(_ string, m modelRow) bool { return m.unranked })
+		f.check(f.table)
+	})
+}
+
+func (f *fixture) rename(r Row, m modelRow, alias string) {
+	if !f.named {
+		f.table.Roster.Rename(r, []byte(alias))
+	}
+	f.table.Renamed(r, []byte(alias))
+	delete(f.model, m.name)
+	m.name, m.text, m.words = alias, "", slices.Clone(m.words)
+	m.words[textField], f.model[alias] = number.Unset, m
+}
+
+func TestOpenRowsSortByTheirNewNames(t *testing.T) {
+	eachTable(t, func(f *fixture) {
+		for i, m := range f.sorted(All) {
+			if i%3 == 0 {
+				r, _ := f.table.Lookup([]byte(m.name))
+				m.sortName = strconv.Itoa(f.members - i)
+				f.rename(r, m, m.sortName)
+			}
+		}
+		f.check(f.table)
+	})
+}
+
+func TestClosedRowsKeepTheirOrderAndOriginsUnderErasing(t *testing.T) {
+	eachTable(t, func(f *fixture) {
+		f.table.Compact()
+		origins := map[int64]int{} // by arrival
+		for i, m := range f.sorted(All) {
+			origins[m.words[f.Arrival]] = i
+		}
+		for round := range 6 {
 			for i, m := range f.sorted(All) {
-				switch f.random.IntN(6) {
+				r, _ := f.table.Lookup([]byte(m.name))
+				switch f.random.IntN(4) {
 				case 0:
+					f.table.Erase(r)
 					delete(f.model, m.name)
-					closed = closed.Erase(&f.epochs, []byte(m.name), nil)
 				case 1:
-					if f.Ties == TiesMember {
-						continue // the row keeps its position, which the model would not give it
-					}
-					delete(f.model, m.name)
-					old := m.name
-					m.name, m.text, m.words = "alias"+strconv.Itoa(round*10000+i), "", slices.Clone(m.words)
-					m.words[textField], f.model[m.name] = number.Unset, m
-					closed = closed.Erase(&f.epochs, []byte(old), []byte(m.name))
+					f.table.KeepOrder(r)
+					f.rename(r, m, "alias"+strconv.Itoa(round*10000+i))
 				}
 			}
-			f.check(closed.Rows())
+			if round == 2 {
+				f.table = f.reload(f.table, true)
+				f.table.editExtra().namesLost = true // even where the aliases happen to be in order
+			}
+			f.check(f.table)
+			for i, m := range f.sorted(All) {
+				if got, want := f.table.Origin(i), origins[m.words[f.Arrival]]; got != want {
+					f.Fatalf("%s has origin %d, want %d", m.name, got, want)
+				}
+			}
 		}
-		erase(0)
-		open := closed.Memory()
-		closed.Base().Compact(func() bool { return false })
-		f.check(closed.Rows())
-		if closed.Memory() >= open {
-			f.Errorf("packed rows take %d bytes, open ones %d", closed.Memory(), open)
-		}
-		erase(1)
-		f.roundTrip(func(e *wire.Encoder) { f.SaveClosed(e, closed, closed.Rows()) }, func(d *wire.Decoder) { closed = f.LoadClosed(d) })
-		erase(2)
 	})
 }
 
 func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
-	f := &fixture{T: t, Layout: NewLayout(shapes["carry"]), model: map[string]modelRow{}, random: rand.New(rand.NewPCG(3, 4))}
-	table := New(f.Layout, &f.epochs)
-	for range 3 {
-		f.churn(table)
-		closed, next, ended := table.Close(), table.Carry(), maps.Clone(f.model)
-		positions := map[string]int64{}
-		for i, m := range f.sorted(All) {
-			positions[m.name] = int64(i)
-		}
-		for name, m := range f.model {
-			m.words = slices.Clone(m.words)
-			m.words[0], m.words[f.Previous] = 0, positions[name]
-			if m.hidden {
-				m.words[f.Previous] = number.Unset
+	eachTable(t, func(f *fixture) {
+		for range 3 * f.Carry {
+			f.table.Compact()
+			ended, then := f.table, maps.Clone(f.model)
+			f.table.Rows = ended.Carry()
+			positions := map[string]int64{}
+			for i, m := range f.sorted(All) {
+				positions[m.name] = int64(i)
 			}
-			f.model[name] = m
+			for name, m := range f.model {
+				m.words = slices.Clone(m.words)
+				m.words[0], m.words[f.Previous] = 0, positions[name]
+				if m.unranked {
+					m.words[f.Previous] = number.Unset
+				}
+				f.model[name] = m
+			}
+			f.check(f.table)
+			f.churn()
+			f.check(f.table)
+
+			f.model, then = then, f.model
+			f.check(ended)
+			f.model = then
 		}
-		f.check(closed.Carried())
-		f.check(next)
-		f.churn(next)
-		f.check(next)
-
-		f.model, ended = ended, f.model
-		f.check(closed.Rows())
-		table, f.model = next, ended
-	}
-}
-
-func TestCarryOfALargeTable(t *testing.T) {
-	f := &fixture{T: t, Layout: NewLayout(shapes["carry"]), model: map[string]modelRow{}}
-	table := New(f.Layout, &f.epochs)
-	for i := range int64(worthSharing + 1) {
-		name := strconv.FormatInt(i, 10)
-		table.Insert([]byte(name), []int64{i, 1, number.Unset, i, number.Unset}, false)
-		f.model[name] = modelRow{name: name, words: []int64{0, 1, number.Unset, i, worthSharing - i}}
-	}
-	f.epochs.Freeze(new(paged.Reader), table)
-	f.check(table.Carry())
+	})
 }

@@ -10,21 +10,13 @@ import (
 
 // Verify returns an error if rows that were loaded from an untrusted source break
 // a rule on which their order depends. No row may have arrived after lastArrival.
-// It calls verifyRow for each row, hidden ones too, so that the owner can check
+// It calls verifyRow for each row, unranked ones too, so that the owner can check
 // what the words mean.
-func (l *Layout) Verify(rows Rows, lastArrival int64, verifyRow func(r Row, words []int64) error) error {
-	ranked, size := rows.Len(All), rows.Len(All)
-	if t, open := rows.(*Table); open {
-		size = t.Size()
-	}
+func (t *Rows) Verify(lastArrival int64, verifyRow func(r Row, words []int64) error) error {
 	var arrivals, previous []int64
-	scratch, ahead := make([]int64, l.Width), make([]int64, l.Width)
-	for r := range Row(size) { // loading numbers the rows by their positions
-		words := rows.Words(r, scratch)
-		if 0 < r && int(r) < ranked && l.orders[All].Compare(ahead, words) > 0 {
-			return errors.New("a period's rows are out of order")
-		}
-		copy(ahead, words)
+	var room Words
+	for r := range t.Each {
+		l, words := t.layout, t.Words(r, &room)
 		arrivals = append(arrivals, words[l.Arrival])
 		if l.Carry > 0 && words[l.Previous] != number.Unset {
 			previous = append(previous, words[l.Previous])

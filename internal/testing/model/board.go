@@ -30,6 +30,7 @@ type table struct {
 
 type row struct {
 	name     string
+	unranked bool // it was hidden when its period ended
 	values   []*value
 	terms    []*big.Rat // follow from values
 	reached  int        // the write by which it reached these terms
@@ -110,7 +111,7 @@ func (b *board) order(n int) func(x, y row) int {
 // visible returns the rows that have a position, in order.
 func (b *board) visible(t *table) []row {
 	slices.SortStableFunc(t.rows, b.order(len(b.terms)))
-	return slices.DeleteFunc(slices.Clone(t.rows), func(r row) bool { return !t.closed && b.hidden[r.name] })
+	return slices.DeleteFunc(slices.Clone(t.rows), func(r row) bool { return r.unranked || !t.closed && b.hidden[r.name] })
 }
 
 func (b *board) applyCap(t *table) {

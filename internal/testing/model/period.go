@@ -112,9 +112,9 @@ func (b *board) advance(now time.Time) {
 }
 
 func (b *board) close(t *table) {
-	t.rows, t.closed = b.visible(t), true
+	t.closed = true
 	for i, r := range t.rows {
-		t.rows[i].team = b.teamOf[r.name]
+		t.rows[i].team, t.rows[i].unranked = b.teamOf[r.name], b.hidden[r.name]
 	}
 }
 

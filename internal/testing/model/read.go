@@ -127,7 +127,7 @@ func (v *view) named(name string) reply {
 	if v.teams {
 		rows = v.rows
 	}
-	if i := find(rows, name); i >= 0 && v.includes(rows[i]) {
+	if i := find(rows, name); i >= 0 && v.includes(rows[i]) && !rows[i].unranked {
 		return v.print(rows[i])
 	}
 	return casetest.Nil

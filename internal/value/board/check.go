@@ -4,41 +4,57 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
 
-// Check returns an error if an index or a count of the open periods is wrong,
-// or if a row does not follow its member's mark.
+// Check returns an error if an index or a count of any period is wrong, if a name
+// is missing from its roster, or if an open row does not follow its member's mark.
 func (b *Board) Check() error {
-	err := cmp.Or(b.marks.Check(), b.teamNames.Check(), b.remembered.Check(), b.checkHiddenCount())
-	for i := range b.series {
-		s := &b.series[i]
-		err = cmp.Or(err, s.members.Check(), s.teams.Check(), b.checkMarks(s.members))
+	err := cmp.Or(b.members.Check(), b.teams.Check(), new(b.rememberedTable()).Check(nil), b.checkMarks())
+	for p := range b.allRows {
+		err = cmp.Or(err, new(b.memberTable(p)).Check(b.teams), new(b.teamTable(p)).Check(nil))
+	}
+	for i := 0; err == nil && i < len(b.series); i++ {
+		err = b.checkOpenRows(&b.series[i].rows)
 	}
 	return err
 }
 
-func (b *Board) checkHiddenCount() error {
-	hidden := 0
-	for id := range dict.ID(b.marks.Len()) {
-		if b.markAt(id).hidden {
-			hidden++
+func (b *Board) checkMarks() error {
+	hidden, teamSizes := 0, map[int64]int64{}
+	for n := range b.members.Numbers {
+		hidden += int(b.members.Word(n, wordHidden))
+		if team := b.markOf(n).team; team != number.Unset {
+			teamSizes[team]++
 		}
 	}
-	if hidden != b.hidden {
+	if hidden != b.Hidden() {
 		return fmt.Errorf("board: %d members are hidden, but it counts %d", hidden, b.hidden)
+	}
+	for n := range b.teams.Numbers {
+		if got, want := b.teams.Word(n, wordTeamSize), teamSizes[int64(n)]; got != want {
+			return fmt.Errorf("board: team %q has %d members, but counts %d", b.teams.Name(n, nil), want, got)
+		}
+		delete(teamSizes, int64(n))
+	}
+	if len(teamSizes) > 0 {
+		return fmt.Errorf("board: %d teams of its members have no name", len(teamSizes))
 	}
 	return nil
 }
 
-func (b *Board) checkMarks(members *table.Table) error {
-	for r := range table.Row(members.Size()) {
-		name, words := members.Row(r)
-		m := b.markOf(name)
-		if members.Hidden(r) != m.hidden || b.members.Teams && words[b.members.Team] != m.team {
+func (b *Board) checkOpenRows(p *periodRows) error {
+	s, t := p.schema.members, b.memberTable(p)
+	for r := range t.Each {
+		name := t.Name(r, nil)
+		m := b.markOf(b.member(name).Number)
+		if t.Ranked(r) == m.hidden || s.byTeam != table.All && t.Word(r, s.teamWord) != m.team {
 			return fmt.Errorf("board: the row of %q does not follow its mark %+v", name, m)
 		}
+	}
+	if p.overCap() {
+		return fmt.Errorf("board: it has %d rows, which is more than its cap", t.Len(table.All))
 	}
 	return nil
 }

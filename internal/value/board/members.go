@@ -4,71 +4,102 @@ import (
 	"cmp"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
+
+// The words of a name in Board.members. They are the member's mark.
+const (
+	wordHidden = iota // 1 if the member is hidden
+	wordTeam          // the number of its team plus one, or 0
+	memberWords
+)
+
+// The words of a name in Board.teams.
+const (
+	wordTeamSize = iota // how many members have the team in their marks
+	teamWords
+)
+
+func (b *Board) ensureMemberRoster() {
+	if b.members == nil {
+		b.members = table.NewRoster(b.epochs, memberWords)
+	}
+}
+
+func (b *Board) ensureTeamRoster() {
+	if b.teams == nil {
+		b.teams = table.NewRoster(b.epochs, teamWords)
+	}
+}
+
+// member returns the Member with a name, and its number if it has one. That
+// number holds until the next sweep, so nothing sweeps before an operation's end.
+func (b *Board) member(name []byte) table.Member {
+	m := table.Named(name)
+	b.members.Find(&m)
+	return m
+}
 
 // A mark is what a board knows of a member beyond its rows. The rows of the
 // open periods follow it.
 type mark struct {
 	hidden bool
-	team   int64 // or unset
+	team   int64 // its number, or unset
 }
 
 var noMark = mark{team: number.Unset}
 
-// The words of a row of Board.marks.
-const (
-	wordHidden = iota
-	wordTeam
-	markWords
-)
-
-func (b *Board) markAt(id dict.ID) mark {
-	words := b.marks.Words(id)
-	return mark{words[wordHidden] != 0, words[wordTeam]}
-}
-
-func (b *Board) markOf(member []byte) mark {
-	if id, ok := b.marks.Find(member); ok {
-		return b.markAt(id)
+func (b *Board) markOf(n table.Row) mark {
+	m := noMark
+	if n == table.NoNumber {
+		return m
 	}
-	return noMark
+	m.hidden = b.hidden > 0 && b.members.Word(n, wordHidden) != 0
+	if b.teams != nil {
+		if word := b.members.Word(n, wordTeam); word != 0 {
+			m.team = word - 1
+		}
+	}
+	return m
 }
 
 // setMark changes a member's mark, but not its rows.
-func (b *Board) setMark(member []byte, m mark) {
-	if id, ok := b.marks.Find(member); ok {
-		b.hidden -= int(b.marks.Words(id)[wordHidden])
-		b.marks.Remove(id)
-	}
-	if m == noMark {
+func (b *Board) setMark(member *table.Member, m mark) {
+	old := b.markOf(member.Number)
+	if m == old {
 		return
 	}
-	words := b.marks.EditWords(b.marks.Add(member))
-	words[wordTeam] = m.team
-	if m.hidden {
-		words[wordHidden] = 1
+	b.ensureMemberRoster()
+	b.members.Add(member)
+	switch {
+	case m.hidden && !old.hidden:
+		b.members.SetWord(member.Number, wordHidden, 1)
 		b.hidden++
+	case old.hidden && !m.hidden:
+		b.members.SetWord(member.Number, wordHidden, 0)
+		b.hidden--
+	}
+	if m.team != old.team {
+		b.members.SetWord(member.Number, wordTeam, max(m.team, -1)+1)
+		b.resizeTeam(old.team, -1)
+		b.resizeTeam(m.team, 1)
 	}
 }
 
-// teamName returns the name of a team, or nil for unset.
-func (b *Board) teamName(team int64) []byte {
-	if team < 0 || team >= int64(b.teamNames.Len()) {
-		return nil
+func (b *Board) resizeTeam(team, change int64) {
+	if team != number.Unset {
+		b.teams.SetWord(table.Row(team), wordTeamSize, b.teams.Word(table.Row(team), wordTeamSize)+change)
 	}
-	return b.teamNames.Name(dict.ID(team))
 }
 
-// editRows calls edit for each of a member's rows in the open periods, and
+// editOpenRows calls edit for each of a member's rows in the open periods, and
 // reports whether there was one.
-func (b *Board) editRows(member []byte, edit func(*table.Table, table.Row)) (found bool) {
+func (b *Board) editOpenRows(member *table.Member, edit func(*table.Table, table.Row)) (found bool) {
 	for i := range b.series {
-		s := &b.series[i]
-		if r, ok := s.members.Find(member); ok {
-			edit(s.members, r)
-			s.idle, found = false, true
+		p := &b.series[i].rows
+		if r, ok := p.members.Find(member); ok {
+			edit(new(b.editMembers(p)), r)
+			p.idle, found = false, true
 		}
 	}
 	return found
@@ -77,11 +108,12 @@ func (b *Board) editRows(member []byte, edit func(*table.Table, table.Row)) (fou
 // Delete deletes members' rows from the open periods, and returns how many of
 // them had one.
 func (b *Board) Delete(members [][]byte) (n int) {
-	for _, member := range members {
-		if b.editRows(member, (*table.Table).Delete) {
+	for _, name := range members {
+		if b.editOpenRows(new(b.member(name)), (*table.Table).Delete) {
 			n++
 		}
 	}
+	b.sweepAfter(len(members))
 	return n
 }
 
@@ -92,16 +124,20 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 			return 0, err
 		}
 	}
-	for _, member := range members {
-		if m := b.markOf(member); m.hidden != hidden {
-			b.setMark(member, mark{hidden, m.team})
-			b.editRows(member, func(t *table.Table, r table.Row) { t.SetHidden(r, hidden) })
+	for _, name := range members {
+		member := b.member(name)
+		if m := b.markOf(member.Number); m.hidden != hidden {
+			b.setMark(&member, mark{hidden, m.team})
+			b.editOpenRows(&member, func(t *table.Table, r table.Row) { t.SetRanked(r, !hidden) })
 			n++
 		}
 	}
 	for i := range b.series {
-		b.trim(&b.series[i])
+		if p := &b.series[i].rows; p.overCap() {
+			p.trim(new(b.editMembers(p)))
+		}
 	}
+	b.sweepAfter(len(members))
 	return n, nil
 }
 
@@ -110,8 +146,8 @@ func (b *Board) Join(team []byte, members [][]byte) (int, error) {
 	if err := cmp.Or(b.needTeams("LB.JOIN"), CheckName("a team", team), checkMembers(members...)); err != nil {
 		return 0, err
 	}
-	id, _ := b.teamNames.Ensure(team)
-	return b.setTeam(members, int64(id)), nil
+	b.ensureTeamRoster()
+	return b.setTeam(members, int64(b.teams.Ensure(team).Number)), nil
 }
 
 // Leave takes members out of their teams, and returns how many had one.
@@ -123,58 +159,14 @@ func (b *Board) Leave(members [][]byte) (int, error) {
 }
 
 func (b *Board) setTeam(members [][]byte, team int64) (n int) {
-	for _, member := range members {
-		if m := b.markOf(member); m.team != team {
-			b.setMark(member, mark{m.hidden, team})
-			b.editRows(member, func(t *table.Table, r table.Row) { t.SetTeam(r, team) })
+	for _, name := range members {
+		member := b.member(name)
+		if m := b.markOf(member.Number); m.team != team {
+			b.setMark(&member, mark{m.hidden, team})
+			b.editOpenRows(&member, func(t *table.Table, r table.Row) { t.SetWord(r, b.schema.members.teamWord, team) })
 			n++
 		}
 	}
+	b.sweepAfter(len(members))
 	return n
-}
-
-// Knows reports whether a member has a mark, a team, or a row in any period.
-func (b *Board) Knows(member []byte) bool {
-	for i := range b.series {
-		s := &b.series[i]
-		if _, ok := s.members.Find(member); ok {
-			return true
-		}
-		for _, c := range s.closed {
-			if c.members.Has(member) {
-				return true
-			}
-		}
-	}
-	return b.markOf(member) != noMark
-}
-
-// Erase forgets a member or, given an alias that the board does not know,
-// keeps all but its texts and remembered writes under that name.
-func (b *Board) Erase(member, alias []byte) {
-	for _, token := range b.tokensOf(member) {
-		r, _ := b.remembered.Find(token)
-		b.remembered.Delete(r)
-	}
-	m := b.markOf(member)
-	b.setMark(member, noMark)
-	if alias == nil {
-		b.editRows(member, (*table.Table).Delete)
-	} else {
-		b.editRows(member, func(t *table.Table, r table.Row) { t.Rename(r, alias) })
-		if m != noMark {
-			b.setMark(alias, m)
-		}
-	}
-	for i := range b.series {
-		s := &b.series[i]
-		for j := range s.closed {
-			c := &s.closed[j]
-			if s.sharesRows(j) {
-				c.members = s.closed[j-1].members
-			} else {
-				c.members = c.members.Erase(b.epochs, member, alias)
-			}
-		}
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -16,20 +17,30 @@ const NoCursor = "0"
 type cursor struct {
 	period periodRef
 	teams  bool
+	// words has teamMark in place of the team's number, which differs between nodes.
 	words  []int64
 	member []byte
-	// origin marks the place in a closed period, where names do not: an alias
-	// keeps the place of the name that it replaced. In an open one it is -1.
+	// origin marks the place where names do not: in a closed period under TIES MEMBER,
+	// an alias keeps the place of the name that it replaced. Elsewhere it is -1.
 	origin int
 }
 
 func (k *cursor) code(c *wire.Codec) {
-	wire.Int(c, &k.period.series)
+	wire.Int(c, &k.period.kind)
 	wire.Int(c, &k.period.n)
 	c.Bool(&k.teams)
 	wire.List(c, &k.words, wire.Int[int64])
 	c.Bytes(&k.member)
 	wire.Int(c, &k.origin)
+}
+
+// teamMark stands in a cursor for the TEAM of a query. It is negative. The first
+// release put a number of 0 or more there, which is taken on trust.
+func teamMark(q *Query) int64 {
+	if q.Team == nil {
+		return number.Unset
+	}
+	return -1 - stableHash(q.Team)
 }
 
 const maxCursor = 2 * MaxName
@@ -55,7 +66,13 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 		return from, to, NoCursor, nil
 	}
 	last := v.At(to - 1)
-	k := cursor{v.period, q.Teams, last.words, last.Member, v.origin(to - 1)}
+	k := cursor{v.period, q.Teams, last.words, last.Member, -1}
+	if v.schema.byTeam != table.All {
+		k.words[v.schema.teamWord] = teamMark(&q)
+	}
+	if v.schema.Ties == table.TiesMember && !q.Teams && !b.isOpen(v.period) {
+		k.origin = v.origin(to - 1)
+	}
 	return from, to, base64.RawURLEncoding.EncodeToString(wire.Append(nil, k.code)), nil
 }
 
@@ -75,29 +92,37 @@ func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error)
 		return 0, fault.ErrNoPeriod
 	}
 	v.open(b, k.period, q)
-	if len(k.words) != v.schema.Width || v.index == table.ByTeam && k.words[v.schema.Team] != v.team {
+	if len(k.words) != v.schema.Width {
 		return 0, errCursor(text)
 	}
+	if q.Team != nil {
+		if mark := k.words[v.schema.teamWord]; mark < 0 && mark != teamMark(q) {
+			return 0, errCursor(text)
+		}
+		k.words[v.schema.teamWord] = v.group
+	}
+	return v.after(&k), nil
+}
+
+// after returns the position that follows a cursor's row.
+func (v *View) after(k *cursor) int {
 	if k.origin >= 0 {
-		return sort.Search(v.Len(), func(position int) bool { return v.origin(position) > k.origin }), nil
+		return sort.Search(v.Len(), func(position int) bool { return v.origin(position) > k.origin })
 	}
 	// The period may have closed since, so a row that has not moved is a surer
 	// mark than its name.
-	if r, at, ok := v.locate(k.member); ok && at >= 0 && v.rows.Words(r, v.scratch[:])[v.schema.Arrival] == k.words[v.schema.Arrival] {
-		return at + 1 - v.from, nil
+	if position, ok := v.Position(k.member); ok {
+		words := v.At(position).words
+		if words[v.schema.Arrival] == k.words[v.schema.Arrival] && v.schema.Terms.Compare(words, k.words) == 0 {
+			return position + 1
+		}
 	}
-	return max(0, v.rows.Seek(v.index, table.Probe{Words: k.words, Terms: table.Whole, Name: k.member, After: true})-v.from), nil
+	return v.table.Seek(v.index, table.Probe{Words: k.words, Terms: table.Whole, Name: k.member, After: true}) - v.from
 }
 
 // origin returns where the row at a position stood among all members when the
-// period ended, or -1 if the view is not of a closed period's members.
+// period ended.
 func (v *View) origin(position int) int {
-	s := &v.board.series[v.period.series]
-	i, closed := s.search(v.period.n)
-	if !closed || v.schema != v.board.members {
-		return -1
-	}
-	v.rows.Fill(v.index, v.chunk[:1], v.from+position)
-	position, _ = v.rows.Position(table.All, v.chunk[0])
-	return s.closed[i].members.Origin(position)
+	position, _ = v.table.Position(table.All, v.table.At(v.index, v.from+position))
+	return v.table.Origin(position)
 }

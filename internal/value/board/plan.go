@@ -4,131 +4,137 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// A plan is what a write will do in one period. A write plans for every period
-// first, so that an error in one changes none.
+// A writer has the room for writing one member's rows at a time. It plans for every
+// period before it changes any, so that an error in one changes none.
+type writer struct {
+	board *Board
+	plans []plan // one for each kind of period
+
+	member table.Member
+	mark   mark
+	team   table.Member // has only a Number, which may be NoNumber
+
+	// rehearsed, unless nil, has the words of rows as writes that are planned but
+	// not made would leave them. See rehearse.
+	rehearsed map[rehearsedRow][]int64
+
+	table table.Table // the one being written; here so that it is not allocated
+	edits [boarddef.MaxFields]edit
+}
+
+// A plan is what a write will do in one period.
 type plan struct {
+	rows         *periodRows
 	applies      bool
 	member, team rowPlan
 }
 
 type rowPlan struct {
-	words  []int64 // afterwards
-	row    table.Row
-	exists bool
+	exists     bool
+	row        table.Row
+	old, words []int64 // before and afterwards
+	room       [2]table.Words
 }
 
-type scratch struct {
-	edits []edit
-	plans []plan
-}
+var writers = sync.Pool{New: func() any { return new(writer) }}
 
-func newScratch(b *Board) *scratch {
-	s := &scratch{edits: make([]edit, 0, len(b.def.Fields)), plans: make([]plan, len(b.series))}
-	for i := range s.plans {
-		s.plans[i].member.words = make([]int64, b.members.Width)
-		if b.teams != nil {
-			s.plans[i].team.words = make([]int64, b.teams.Width)
-		}
+// newWriter returns a writer for the open periods, which must be released.
+func (b *Board) newWriter() *writer {
+	wr := writers.Get().(*writer)
+	wr.board, wr.plans = b, slices.Grow(wr.plans[:0], len(b.series))[:len(b.series)]
+	for i := range wr.plans {
+		wr.plans[i].rows = &b.series[i].rows
 	}
-	return s
+	return wr
 }
 
-// plan works out what a write does in each open period, into b.scratch.plans.
-func (b *Board) plan(member []byte, m mark, edits []edit, when Condition, earlier rehearsal) error {
-	for i := range b.series {
-		s, p := &b.series[i], &b.scratch.plans[i]
-		old := p.member.find(&s.members, member, number.Unset, earlier)
-		p.applies = when.allows(p.member.exists)
-		if !p.applies {
-			continue
-		}
-		words := p.member.words
-		for j := range edits {
-			if e := &edits[j]; !e.apply(words) {
-				return b.errSum(s, e.field, "")
-			}
-		}
-		if when == IfBetter && p.member.exists {
-			p.applies = b.members.Terms.Compare(words, old) < 0
-		}
-		if p.applies && m.team != number.Unset {
-			words[b.members.Team] = m.team
-			if err := b.planTeam(s, &p.team, m.team, old, words, earlier); err != nil {
-				return err
-			}
+func (wr *writer) release() {
+	for i := range wr.plans {
+		wr.plans[i].rows = nil
+	}
+	wr.board, wr.member.Name, wr.table = nil, nil, table.Table{}
+	writers.Put(wr)
+}
+
+// plan works out what a write does in each period.
+func (wr *writer) plan(name []byte, hash dict.Hash, edits []edit, when Condition) error {
+	b := wr.board
+	wr.member.Name, wr.member.Hash = name, hash
+	b.members.Find(&wr.member)
+	wr.mark, wr.team.Number = b.markOf(wr.member.Number), table.NoNumber
+	if wr.mark.team != number.Unset {
+		wr.team.Number = table.Row(wr.mark.team)
+	}
+	for kind := range wr.plans {
+		if err := wr.planPeriod(kind, edits, when); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// A rehearsal holds rows as writes that are planned but not made would leave
-// them, so that several writes can be refused together before the first is made.
-type rehearsal map[rehearsedRow][]int64
-
-type rehearsedRow struct {
-	slot **table.Table
-	name string
-}
-
-// rehearse plans a write as if the earlier ones had been made, and adds it to them.
-func (b *Board) rehearse(member []byte, edits []edit, when Condition, earlier rehearsal) error {
-	m := b.markOf(member)
-	if err := b.plan(member, m, edits, when, earlier); err != nil {
-		return err
+func (wr *writer) planPeriod(kind int, edits []edit, when Condition) error {
+	p := &wr.plans[kind]
+	s, row := p.rows.schema.members, &p.member
+	wr.find(row, s, &p.rows.members, &wr.member, number.Unset)
+	p.applies = when.allows(row.exists)
+	if !p.applies {
+		return nil
 	}
-	for i := range b.series {
-		s, p := &b.series[i], &b.scratch.plans[i]
-		if !p.applies {
-			continue
-		}
-		earlier[rehearsedRow{&s.members, string(member)}] = slices.Clone(p.member.words)
-		if m.team != number.Unset {
-			earlier[rehearsedRow{&s.teams, string(b.teamName(m.team))}] = slices.Clone(p.team.words)
+	for i := range edits {
+		if e := &edits[i]; !e.apply(row.words) {
+			return wr.errSum(kind, int(e.field), "")
 		}
 	}
-	return nil
+	if when == IfBetter && row.exists && s.Terms.Compare(row.words, row.old) >= 0 {
+		p.applies, row.words = false, row.old
+		return nil
+	}
+	if wr.team.Number == table.NoNumber {
+		return nil
+	}
+	row.words[s.teamWord] = wr.mark.team
+	return wr.planTeam(kind)
 }
 
-// find starts a plan from the named row, whose words it returns, or else from
-// a row of blanks.
-func (p *rowPlan) find(slot **table.Table, name []byte, blank int64, earlier rehearsal) (old []int64) {
-	p.row, p.exists = (*slot).Find(name)
+// find starts a plan from the row that m has in a table, or else from a row of blanks.
+func (wr *writer) find(p *rowPlan, s *rowSchema, rows **table.Rows, m *table.Member, blank int64) {
+	p.old, p.words = p.room[0][:s.Width], p.room[1][:s.Width]
+	p.row, p.exists = (*rows).Find(m)
 	if p.exists {
-		old = (*slot).Words(p.row, nil)
-	}
-	if earlier != nil {
-		if words, ok := earlier[rehearsedRow{slot, string(name)}]; ok {
-			old, p.exists = words, true
+		(*rows).Words(p.row, &p.room[0])
+	} else {
+		for i := range p.old {
+			p.old[i] = blank
 		}
 	}
-	if copy(p.words, old) == 0 {
-		for i := range p.words {
-			p.words[i] = blank
-		}
+	if wr.rehearsed != nil && copy(p.old, wr.rehearsed[rehearsedRow{rows, string(m.Name), m.Number}]) > 0 {
+		p.exists = true
 	}
-	return old
+	copy(p.words, p.old)
 }
 
-// planTeam adds to a team's row the change of a member's, from old to words.
-func (b *Board) planTeam(s *series, p *rowPlan, team int64, old, words []int64, earlier rehearsal) error {
-	p.find(&s.teams, b.teamName(team), 0, earlier)
-	for i, field := range b.teams.source {
-		before := int64(number.Unset)
-		if old != nil {
-			before = old[field]
-		}
-		var ok bool
-		p.words[i], ok = shiftTotal(p.words[i], before, words[field])
+// planTeam adds the change in the member's row to the team's.
+func (wr *writer) planTeam(kind int) error {
+	p := &wr.plans[kind]
+	s := p.rows.schema.teams
+	wr.find(&p.team, s, &p.rows.teams, &wr.team, 0)
+	for i, field := range s.source {
+		total, ok := shiftTotal(p.team.words[i], p.member.old[field], p.member.words[field])
 		if !ok {
-			return b.errSum(s, field, " for team "+fault.Quote(b.teamName(team)))
+			return wr.errSum(kind, field, " for team "+fault.Quote(wr.board.teams.Name(wr.team.Number, nil)))
 		}
+		p.team.words[i] = total
 	}
 	return nil
 }
@@ -147,10 +153,38 @@ func shiftTotal(total, before, after int64) (int64, bool) {
 	return int64(low), high == int64(low)>>63 && int64(low) != number.Unset
 }
 
-func (b *Board) errSum(s *series, field int, whose string) error {
-	if s.kind.Unit != period.All {
-		whose += " in period " + b.calendar(s).Label(s.open)
+func (wr *writer) errSum(kind, field int, whose string) error {
+	b := wr.board
+	if calendar := b.calendar(kind); calendar.Kind.Unit != period.All {
+		whose += " in period " + calendar.Label(b.series[kind].open)
 	}
-	f := b.def.Fields[field]
+	f := b.schema.def.Fields[field]
 	return fault.New(fault.ErrRange, fmt.Sprintf("field '%s' is %s and its sum%s would be out of range", f.Name, f.Type, whose))
+}
+
+// A rehearsedRow is a row of a member or a team in one table.
+type rehearsedRow struct {
+	rows   **table.Rows
+	name   string
+	number table.Row
+}
+
+// rehearse plans a write as if those rehearsed before it had been made. So several
+// writes can be refused together before the first is made. wr.rehearsed must be a
+// map for the length of the rehearsal, and nil again afterwards.
+func (wr *writer) rehearse(name []byte, edits []edit, when Condition) error {
+	if err := wr.plan(name, dict.HashOf(name), edits, when); err != nil {
+		return err
+	}
+	for i := range wr.plans {
+		p := &wr.plans[i]
+		if !p.applies {
+			continue
+		}
+		wr.rehearsed[rehearsedRow{&p.rows.members, string(name), wr.member.Number}] = slices.Clone(p.member.words)
+		if wr.team.Number != table.NoNumber {
+			wr.rehearsed[rehearsedRow{&p.rows.teams, "", wr.team.Number}] = slices.Clone(p.team.words)
+		}
+	}
+	return nil
 }

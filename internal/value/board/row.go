@@ -15,7 +15,7 @@ type Row struct {
 	Team     []byte // given WithTeam; nil if it has none
 	Previous int    // given WithPrevious
 
-	schema *schema
+	schema *rowSchema
 	words  []int64
 	texts  []string
 }
@@ -40,35 +40,15 @@ func (r *Row) Ints() []int64 {
 // Text returns the value of field i, whose type is TEXT.
 func (r *Row) Text(i int) string { return r.texts[slices.Index(r.schema.Texts, i)] }
 
-func (r *Row) loadTexts(rows table.Rows, row table.Row) {
+func (r *Row) loadTexts(rows *table.Rows, row table.Row) {
 	r.texts = r.texts[:0]
 	for i := range r.schema.Texts {
 		r.texts = append(r.texts, rows.Text(row, i))
 	}
 }
 
-// copyOf gives r the values of a row, in memory of its own.
-func (r *Row) copyOf(s *schema, t *table.Table, row table.Row) {
-	r.schema, r.words = s, append(r.words[:0], t.Words(row, nil)[:s.Fields]...)
-	r.loadTexts(t, row)
-}
-
-// rankAt returns the rank, in the whole of an index, of the row at a position.
-func (s *schema) rankAt(rows table.Rows, x table.Index, position int, words []int64) int {
-	switch s.ranks {
-	case boarddef.RanksShared:
-		return rows.Seek(x, table.Probe{Words: words, Terms: s.rankTerms}) + 1
-	case boarddef.RanksDense:
-		return rows.Groups(x, position)
-	}
-	return position + 1
-}
-
-// rankOf returns the rank of a row of an open period, or 0 if it is hidden.
-func (s *schema) rankOf(t *table.Table, r table.Row) int {
-	position, ok := t.Position(table.All, r)
-	if !ok {
-		return 0
-	}
-	return s.rankAt(t, table.All, position, t.Words(r, nil))
+// set gives r the values of a row that has these words, in memory of its own.
+func (r *Row) set(s *rowSchema, words []int64, rows *table.Rows, row table.Row) {
+	r.schema, r.words = s, append(r.words[:0], words[:s.Fields]...)
+	r.loadTexts(rows, row)
 }

@@ -1,118 +1,90 @@
 package board
 
 import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
+
+// The tags of a saved span's options.
+const tagOwnDefinition = 1
 
 // Save writes the board, which may be frozen:
 //
 //	definition, number of writes
-//	a list of team names
+//	a list of the teams' names; a team is saved as its place in this list
 //	a list of marks: (member, hidden, team)
+//	options
 //	the table of remembered writes
 //	for each kind of period:
 //	    the numbers of the oldest and the open period, whether that is idle
 //	    the open table of members, and of teams if the board has them
-//	    a list of closed spans: (first, last, carried, members unless carried, teams)
+//	    a list of closed spans: (first, last, idle, options, members, teams)
 //
-// The rules of its zone are not among it.
+// The rules of its zone are not among it. Nor is the roster of members, which
+// Load makes from the rows and the marks.
+//
+// At wire.Level1 there are no options, a span is saved as idle only if it follows
+// the span that it was carried from, and then its members are left out.
 func (b *Board) Save(e *wire.Encoder) {
-	boarddef.Code(e.Codec(), &b.def)
+	boarddef.Code(e.Codec(), &b.schema.def)
 	e.Int(b.arrivals)
-	e.Len(b.teamNames.Len())
-	for id := range dict.ID(b.teamNames.Len()) {
-		e.Bytes(b.teamNames.Name(id))
-	}
-	e.Len(b.marks.Len())
-	for id := range dict.ID(b.marks.Len()) {
-		m := b.markAt(id)
-		e.Bytes(b.marks.Name(id))
-		e.Bool(m.hidden)
-		e.Int(m.team)
-	}
-	rememberedLayout.SaveTable(e, b.remembered)
+	teams := b.teams.Save(e)
+	b.saveMarks(e, teams)
+	e.Codec().EndOptions()
+	new(b.rememberedTable()).Save(e, false, nil)
 	for i := range b.series {
-		b.saveSeries(e, &b.series[i])
+		s := &b.series[i]
+		e.Int(s.first)
+		e.Int(s.open)
+		e.Bool(s.rows.idle)
+		new(b.memberTable(&s.rows)).Save(e, false, teams)
+		b.saveTeams(e, &s.rows, false)
+		e.Len(len(s.closed.Items))
+		for j := range s.closed.Items {
+			b.saveSpan(e, s.closed.Items, j, teams)
+		}
 	}
 }
 
-func (b *Board) saveSeries(e *wire.Encoder, s *series) {
+func (b *Board) saveMarks(e *wire.Encoder, teams table.Saved) {
+	marked := 0
+	for n := range b.members.Numbers {
+		if b.markOf(n) != noMark {
+			marked++
+		}
+	}
+	e.Len(marked)
+	for n := range b.members.Numbers {
+		if m := b.markOf(n); m != noMark {
+			e.Bytes(b.members.Name(n, nil))
+			e.Bool(m.hidden)
+			e.Int(teams.Word(m.team))
+		}
+	}
+}
+
+func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, teams table.Saved) {
+	s, c := &spans[i], e.Codec()
+	idle, first := s.idle, e.Level() < wire.Level2
+	if first {
+		idle = idle && i > 0 && spans[i-1].last == s.first-1 && !spans[i-1].idle
+	}
 	e.Int(s.first)
-	e.Int(s.open)
-	e.Bool(s.idle)
-	b.members.SaveTable(e, s.members)
-	if b.teams != nil {
-		b.teams.SaveTable(e, s.teams)
+	e.Int(s.last)
+	e.Bool(idle)
+	if c.Option(tagOwnDefinition, s.schema != b.schema && !s.schema.def.Equal(b.schema.def)) {
+		boarddef.Code(c, &s.schema.def)
 	}
-	e.Len(len(s.closed))
-	for i, c := range s.closed {
-		e.Int(c.first)
-		e.Int(c.last)
-		e.Bool(s.sharesRows(i))
-		if !s.sharesRows(i) {
-			b.members.SaveClosed(e, c.members, c.rows())
-		}
-		if b.teams != nil {
-			b.teams.SaveClosed(e, c.teams, c.teams.Rows())
-		}
+	c.EndOptions()
+	if !first || !idle {
+		new(b.memberTable(&s.periodRows)).Save(e, true, teams)
 	}
+	b.saveTeams(e, &s.periodRows, true)
 }
 
-// Load reads what Save wrote at the time now. zones returns the rules of the
-// named zone, or nil.
-func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Board {
-	var def *boarddef.Definition
-	boarddef.Code(d.Codec(), &def)
-	if d.Err() != nil {
-		return nil
+func (b *Board) saveTeams(e *wire.Encoder, p *periodRows, closed bool) {
+	if p.schema.teams != nil {
+		new(b.teamTable(p)).Save(e, closed, nil)
 	}
-	zone := zones(def.Zone)
-	if zone == nil {
-		d.Fail("a board's zone is missing")
-		return nil
-	}
-	b := New(def, zone, now)
-	b.arrivals = d.Int()
-	d.Each(func() { b.teamNames.Ensure(d.Bytes()) })
-	d.Each(func() {
-		member, m := []byte(d.String()), mark{d.Bool(), d.Int()}
-		if m.team != number.Unset && (b.teams == nil || b.teamName(m.team) == nil) {
-			d.Fail("a member's team is missing")
-		}
-		b.setMark(member, m)
-	})
-	b.remembered = rememberedLayout.LoadTable(d, b.epochs)
-	for i := range b.series {
-		b.loadSeries(d, &b.series[i])
-	}
-	return b
-}
-
-func (b *Board) loadSeries(d *wire.Decoder, s *series) {
-	s.first = d.Int()
-	if open := d.Int(); open != s.open || s.first > open || s.first < b.calendar(s).At(0) {
-		d.Fail("a board's periods do not fit the time")
-	}
-	s.idle = d.Bool() && b.def.Carry > 0
-	s.members = b.members.LoadTable(d, b.epochs)
-	if b.teams != nil {
-		s.teams = b.teams.LoadTable(d, b.epochs)
-	}
-	d.Each(func() {
-		c := span{first: d.Int(), last: d.Int()}
-		if shared := d.Bool(); !shared {
-			c.members = b.members.LoadClosed(d)
-		} else if n := len(s.closed); n > 0 && b.def.Carry > 0 {
-			c.members = s.closed[n-1].members
-			c.carried = c.members != nil
-		}
-		if b.teams != nil {
-			c.teams = b.teams.LoadClosed(d)
-		}
-		s.closed = append(s.closed, c)
-	})
 }

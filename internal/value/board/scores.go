@@ -7,7 +7,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -20,15 +19,16 @@ var errNoScore = fault.New(fault.ErrWrongType,
 
 // Scores returns b as a sorted set.
 func (b *Board) Scores() (*Scores, error) {
-	if b.def.Terms[0].Divisor >= 0 {
+	if b.schema.def.Terms[0].Divisor >= 0 {
 		return nil, errNoScore
 	}
 	return (*Scores)(b), nil
 }
 
-func (s *Scores) table() *table.Table { return s.series[0].members }
-func (s *Scores) field() int          { return s.def.Terms[0].Field }
-func (s *Scores) desc() bool          { return s.def.Terms[0].Desc }
+func (s *Scores) rows() *table.Rows  { return s.series[0].rows.members }
+func (s *Scores) table() table.Table { return (*Board)(s).memberTable(&s.series[0].rows) }
+func (s *Scores) field() int         { return s.schema.def.Terms[0].Field }
+func (s *Scores) desc() bool         { return s.schema.def.Terms[0].Desc }
 
 // unsetScore is the score of a row without one, which is last.
 func (s *Scores) unsetScore() float64 {
@@ -38,16 +38,21 @@ func (s *Scores) unsetScore() float64 {
 	return math.Inf(1)
 }
 
-func (s *Scores) score(r table.Row) number.Value {
-	word := s.table().Words(r, nil)[s.field()]
+func (s *Scores) score(r table.Row) number.Value { return s.scoreOf(s.rows().Word(r, s.field())) }
+
+func (s *Scores) scoreOf(word int64) number.Value {
 	if word == number.Unset {
 		return number.FloatValue(s.unsetScore())
 	}
-	return number.Value{Word: word, Type: s.def.Fields[s.field()].Type}
+	return number.Value{Word: word, Type: s.schema.def.Fields[s.field()].Type}
 }
 
-func (s *Scores) entry(r table.Row) zset.Entry {
-	return zset.Entry{Member: s.table().Name(r), Score: s.score(r)}
+func (s *Scores) appendEntry(dst []zset.Entry, t *table.Table, r table.Row) []zset.Entry {
+	dst = slices.Grow(dst, 1)[:len(dst)+1] // An old Entry may have a buffer to use again.
+	e := &dst[len(dst)-1]
+	e.SetMember(t.Names(), r)
+	e.Score = s.score(r)
+	return dst
 }
 
 // flip turns a range of ascending positions into the board's, or back.
@@ -59,12 +64,13 @@ func (s *Scores) flip(from, to int) (int, int) {
 }
 
 // Len implements zset.Reader.
-func (s *Scores) Len() int { return s.table().Len(table.All) }
+func (s *Scores) Len() int { return s.rows().Len(table.All) }
 
 // Score implements zset.Reader.
 func (s *Scores) Score(member []byte) (number.Value, bool) {
-	r, ok := s.table().Find(member)
-	if !ok || s.table().Hidden(r) {
+	t := s.table()
+	r, ok := t.Lookup(member)
+	if !ok || !t.Ranked(r) {
 		return number.Value{}, false
 	}
 	return s.score(r), true
@@ -72,11 +78,12 @@ func (s *Scores) Score(member []byte) (number.Value, bool) {
 
 // Position implements zset.Reader.
 func (s *Scores) Position(member []byte) (int, bool) {
-	r, ok := s.table().Find(member)
+	t := s.table()
+	r, ok := t.Lookup(member)
 	if !ok {
 		return 0, false
 	}
-	position, ok := s.table().Position(table.All, r)
+	position, ok := t.Position(table.All, r)
 	position, _ = s.flip(position, position+1)
 	return position, ok
 }
@@ -96,31 +103,33 @@ func (s *Scores) below(bound number.Bound, orEqual bool) int {
 		}
 		return s.Len()
 	}
-	most, equal := s.def.Fields[s.field()].Type.Floor(bound)
+	most, equal := s.schema.def.Fields[s.field()].Type.Floor(bound)
 	if equal && !orEqual {
 		most--
 	}
-	var words [boarddef.MaxFields]int64
+	var words table.Words
+	t := s.table()
 	words[s.field()] = most
 	switch probe := (table.Probe{Words: words[:], Terms: 1, After: !s.desc()}); {
 	case s.desc():
-		return s.Len() - s.table().Seek(table.All, probe)
+		return s.Len() - t.Seek(table.All, probe)
 	case most == number.Unset:
 		return 0
 	default:
-		return s.table().Seek(table.All, probe)
+		return t.Seek(table.All, probe)
 	}
 }
 
 // Range implements zset.Reader.
 func (s *Scores) Range(dst []zset.Entry, from, to int) []zset.Entry {
 	var buf [128]table.Row
-	start := len(dst)
+	t, start := s.table(), len(dst)
 	for from, to = s.flip(from, to); from < to; from += len(buf) {
 		rows := buf[:min(len(buf), to-from)]
-		s.table().Fill(table.All, rows, from)
+		t.Fill(table.All, rows, from)
+		t.TouchRows(rows)
 		for _, r := range rows {
-			dst = append(dst, s.entry(r))
+			dst = s.appendEntry(dst, &t, r)
 		}
 	}
 	if s.desc() {
@@ -131,13 +140,10 @@ func (s *Scores) Range(dst []zset.Entry, from, to int) []zset.Entry {
 
 // Scan implements zset.Reader.
 func (s *Scores) Scan(dst []zset.Entry, cursor uint64, count int) ([]zset.Entry, uint64) {
-	if s.table() == nil {
-		return dst, 0
-	}
-	rows, _ := s.table().Parts()
-	next := rows.Scan(cursor, count, func(r table.Row) {
-		if !s.table().Hidden(r) {
-			dst = append(dst, s.entry(r))
+	t := s.table()
+	next := t.Scan(cursor, count, func(r table.Row) {
+		if t.Ranked(r) {
+			dst = s.appendEntry(dst, &t, r)
 		}
 	})
 	return dst, next
@@ -154,13 +160,21 @@ func (s *Scores) CheckRemoveRange() error {
 
 // RemoveRange deletes the rows at ascending positions from up to but excluding to.
 func (s *Scores) RemoveRange(from, to int) {
-	if from < to && to-from == s.table().Size() {
-		s.series[0].members, s.series[0].idle = nil, false // in constant time
+	if from >= to {
 		return
 	}
+	b, rows := (*Board)(s), &s.series[0].rows
+	rows.idle = false
+	if to-from == rows.members.Size() {
+		b.dropRows(rows.members, nil)
+		rows.members = nil
+		b.sweepAfter(1)
+		return
+	}
+	t := b.editMembers(rows)
 	from, to = s.flip(from, to)
 	for range to - from {
-		s.table().Delete(s.table().At(table.All, from))
-		s.series[0].idle = false
+		t.Delete(t.At(table.All, from))
 	}
+	b.sweepAfter(to - from)
 }

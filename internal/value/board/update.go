@@ -28,58 +28,57 @@ type Update struct {
 	Field, Value []byte
 }
 
-// An edit is an Update that has been checked against the board.
+// An edit is an Update that has been checked against a schema.
 type edit struct {
-	field int
-	word  int64
-	text  []byte
-	verb  Verb
-	kind  number.Type
+	word   int64
+	field  uint8
+	update uint8 // its index among the Updates, which has the text of a TEXT field
+	verb   Verb
+	kind   number.Type
 }
 
-// resolve checks updates, and returns them as edits in the board's scratch.
-func (b *Board) resolve(updates []Update) ([]edit, error) {
+// resolve checks updates, and appends them as edits to room, which is empty and
+// has the capacity for them or for every field.
+func (s *schema) resolve(updates []Update, room []edit) ([]edit, error) {
 	if len(updates) == 0 {
 		return nil, fault.Invalid("a write needs at least one SET, ADD, MAX or MIN")
 	}
-	edits := b.scratch.edits[:0]
 	var named uint64
 	for i := range updates {
 		u := &updates[i]
-		field := b.def.FieldIndex(u.Field)
+		field := s.def.FieldIndex(u.Field)
 		if field < 0 {
-			return nil, b.errNoField(u.Field)
+			return nil, s.errNoField(u.Field)
 		}
 		if named&(1<<field) != 0 {
 			return nil, fault.Invalid("field " + fault.Quote(u.Field) + " is named twice in one write")
 		}
 		named |= 1 << field
-		edits = edits[:i+1] // There is room for every field.
-		if err := b.fillEdit(&edits[i], u.Verb, field, u.Value); err != nil {
+		room = room[:i+1]
+		room[i].update = uint8(i)
+		if err := s.fillEdit(&room[i], u.Verb, field, u.Value); err != nil {
 			return nil, err
 		}
 	}
-	return edits, nil
+	return room, nil
 }
 
-func (b *Board) errNoField(name []byte) error {
+func (s *schema) errNoField(name []byte) error {
 	var names []string
-	for _, f := range b.def.Fields {
+	for _, f := range s.def.Fields {
 		names = append(names, f.Name)
 	}
 	return fault.Invalid("no field " + fault.Quote(name) + " in this board, which has " + strings.Join(names, ", "))
 }
 
 // fillEdit fills e in place, since returning it shows in a profile.
-func (b *Board) fillEdit(e *edit, verb Verb, field int, value []byte) (err error) {
-	f := &b.def.Fields[field]
-	e.field, e.verb, e.kind, e.text = field, verb, f.Type, nil
+func (s *schema) fillEdit(e *edit, verb Verb, field int, value []byte) (err error) {
+	f := &s.def.Fields[field]
+	e.field, e.verb, e.kind = uint8(field), verb, f.Type
 	switch {
 	case f.Type == number.Text && verb != Set:
 		return fault.Invalid(fmt.Sprintf("field '%s' is TEXT and takes only SET, not %s", f.Name, verb))
-	case f.Type == number.Text:
-		e.text = value
-	case verb == Add && b.def.Cap > 0:
+	case verb == Add && s.def.Cap > 0:
 		return fault.Invalid(fmt.Sprintf(
 			"ADD to field '%s' is refused on a board with CAP, where a deleted row would lose its total: use SET or MAX", f.Name))
 	}

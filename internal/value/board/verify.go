@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -23,9 +22,9 @@ func (b *Board) Verify() error {
 	if b.arrivals < 0 || b.arrivals > math.MaxInt64/2 {
 		return errors.New("its count of writes is impossible")
 	}
-	err := cmp.Or(verifyNames("a member", &b.marks), verifyNames("a team", &b.teamNames), b.verifyRemembered())
-	for i := range b.series {
-		err = cmp.Or(err, b.verifySeries(&b.series[i]))
+	err := cmp.Or(verifyNames("a member", b.members), verifyNames("a team", b.teams), b.verifyRemembered())
+	for p := range b.allRows {
+		err = cmp.Or(err, b.verifyPeriod(p))
 	}
 	if err != nil {
 		return err
@@ -33,45 +32,28 @@ func (b *Board) Verify() error {
 	return b.Check()
 }
 
-func verifyNames(what string, names *dict.Dict) error {
-	for id := range dict.ID(names.Len()) {
-		if err := CheckName(what, names.Name(id)); err != nil {
+func verifyNames(what string, names *table.Roster) error {
+	for n := range names.Numbers {
+		if err := CheckName(what, names.Name(n, nil)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *Board) verifySeries(s *series) error {
-	if s.teams.Size() != s.teams.Len(table.All) {
+func (b *Board) verifyPeriod(p *periodRows) error {
+	if p.teams.Size() != p.teams.Len(table.All) {
 		return errors.New("a team is hidden")
 	}
-	err := cmp.Or(b.verifyRows(b.members, s.members), b.verifyRows(b.teams, s.teams))
-	for i, c := range s.closed {
-		if c.first > c.last || c.last < s.first || c.last >= s.open || i > 0 && c.first <= s.closed[i-1].last {
-			return errors.New("its closed periods are out of order")
-		}
-		if !s.sharesRows(i) {
-			err = cmp.Or(err, b.verifyRows(b.members, c.members.Rows()))
-		}
-		err = cmp.Or(err, b.verifyRows(b.teams, c.teams.Rows()))
-	}
-	return err
+	return cmp.Or(b.verifyRows(p.schema.members, b.memberTable(p)), b.verifyRows(p.schema.teams, b.teamTable(p)))
 }
 
-// verifyRows takes a nil schema for the teams of a board that has none.
-func (b *Board) verifyRows(s *schema, rows table.Rows) error {
-	if s == nil {
-		return nil
-	}
+func (b *Board) verifyRows(s *rowSchema, t table.Table) error {
 	row := Row{schema: s}
-	return s.Verify(rows, b.arrivals, func(r table.Row, words []int64) error {
-		if s.Teams && words[s.Team] != number.Unset && b.teamName(words[s.Team]) == nil {
-			return errors.New("a row's team is missing")
-		}
+	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
 		row.words = words
-		row.loadTexts(rows, r)
-		return cmp.Or(CheckName("a name", rows.Name(r)), row.verify())
+		row.loadTexts(t.Rows, r)
+		return cmp.Or(CheckName("a name", t.Name(r, nil)), row.verify())
 	})
 }
 
@@ -96,10 +78,11 @@ func (r *Row) verify() error {
 
 func (b *Board) verifyRemembered() error {
 	t := b.remembered
-	return rememberedLayout.Verify(t, b.arrivals, func(r table.Row, words []int64) error {
-		reply := Change{Row: Row{schema: b.members}}
+	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
+		reply := Change{Row: Row{schema: b.schema.members}}
 		err := wire.Parse([]byte(t.Text(r, textReply)), func(c *wire.Codec) { b.codeChange(c, &reply) })
-		if err != nil || t.Hidden(r) || words[wordForget] < 0 || words[rememberedLayout.Team] != memberHash([]byte(t.Text(r, textMember))) {
+		grouped := words[rememberedLayout.GroupWord(byMember)] == stableHash([]byte(t.Text(r, textMember)))
+		if err != nil || !t.Ranked(r) || words[wordForget] < 0 || !grouped {
 			return errors.New("a remembered write is impossible")
 		}
 		if reply.HasRow {

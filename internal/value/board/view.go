@@ -1,11 +1,10 @@
 package board
 
 import (
-	"iter"
-	"slices"
-	"strconv"
-
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
@@ -26,22 +25,25 @@ type Query struct {
 // It has room for all that a read needs, so one that is used again allocates
 // nothing.
 type View struct {
-	board    *Board
-	period   periodRef
-	schema   *schema
-	rows     table.Rows
-	table    *table.Table // rows, if they are a Table, which is quicker to read directly
+	board  *Board
+	period periodRef
+	schema *rowSchema // of the period, which need not be the board's
+	table  table.Table
+
+	// The view is the positions of one index from up to but excluding to. Unless
+	// that index is All, they are the rows whose word for it is group.
 	index    table.Index
-	team     int64
-	from, to int // the part of the index that is the view
-	withTeam bool
+	group    int64
+	from, to int
 
-	previous     *View // kept for its memory even while not used
+	withTeam     bool
 	withPrevious bool
+	previous     *View // kept for its memory even while not used
 
-	row           Row
-	scratch, last [boarddef.MaxFields + 3]int64
-	chunk         [128]table.Row
+	row            Row
+	words, last    table.Words // of row, and of the row before it in a walk
+	name, teamName dict.NameBuffer
+	chunk          [128]table.Row
 }
 
 // Open makes v the view of b that q chooses.
@@ -58,7 +60,7 @@ func (v *View) Open(b *Board, q Query) error {
 
 // Close lets go of the board, so that a View that is kept does not keep it.
 func (v *View) Close() {
-	v.board, v.rows, v.table = nil, nil, nil
+	v.board, v.table = nil, table.Table{}
 	v.row = Row{texts: v.row.texts[:0]}
 	if v.previous != nil {
 		v.previous.Close()
@@ -82,20 +84,27 @@ func (b *Board) checkQuery(q *Query) error {
 }
 
 func (v *View) open(b *Board, p periodRef, q *Query) {
-	v.board, v.period, v.schema, v.index, v.withTeam = b, p, b.members, table.All, q.WithTeam
-	if q.Teams {
-		v.schema = b.teams
+	rows := b.series[p.kind].rowsOf(p.n)
+	if (q.Teams || q.Team != nil) && rows.schema.teams == nil {
+		rows = periodRows{schema: b.schema} // the period had no teams, so the view is empty
 	}
-	v.rows = b.series[p.series].rows(p.n, q.Teams)
-	v.table, _ = v.rows.(*table.Table)
-	v.from, v.to = 0, v.rows.Len(table.All)
+	v.board, v.period, v.withTeam = b, p, q.WithTeam && rows.schema.teams != nil
+	if q.Teams {
+		v.schema, v.table = rows.schema.teams, b.teamTable(&rows)
+	} else {
+		v.schema, v.table = rows.schema.members, b.memberTable(&rows)
+	}
+	v.index, v.from, v.to = table.All, 0, v.table.Len(table.All)
 	if q.Team != nil {
-		v.narrow(q.Team)
+		team := table.Named(q.Team)
+		b.teams.Find(&team)
+		v.narrow(v.schema.byTeam, int64(team.Number))
 	}
 	v.row.schema, v.row.Team, v.row.Previous = v.schema, nil, 0
 
 	p.n--
-	if v.withPrevious = q.WithPrevious && b.keeps(p); v.withPrevious {
+	v.withPrevious = q.WithPrevious && b.keeps(p)
+	if v.withPrevious {
 		if v.previous == nil {
 			v.previous = new(View)
 		}
@@ -103,15 +112,11 @@ func (v *View) open(b *Board, p periodRef, q *Query) {
 	}
 }
 
-// narrow makes v one team's part of the index by team.
-func (v *View) narrow(team []byte) {
-	v.index, v.team, v.to = table.ByTeam, -1, 0
-	if id, ok := v.board.teamNames.Find(team); ok {
-		v.team = int64(id)
-		v.last[v.schema.Team] = v.team
-		v.from = v.rows.Seek(v.index, table.Probe{Words: v.last[:]})
-		v.to = v.rows.Seek(v.index, table.Probe{Words: v.last[:], After: true})
-	}
+// narrow makes v one group's part of an index.
+func (v *View) narrow(x table.Index, group int64) {
+	v.index, v.group, v.last[v.schema.GroupWord(x)] = x, group, group
+	v.from = v.table.Seek(x, table.Probe{Words: v.last[:]})
+	v.to = v.table.Seek(x, table.Probe{Words: v.last[:], After: true})
 }
 
 // Len returns the number of rows that have a position.
@@ -121,9 +126,7 @@ func (v *View) Len() int { return v.to - v.from }
 func (v *View) Fields() []boarddef.Field { return v.schema.fields }
 
 // Label returns the label of the view's period.
-func (v *View) Label() string {
-	return v.board.calendar(&v.board.series[v.period.series]).Label(v.period.n)
-}
+func (v *View) Label() string { return v.board.calendar(v.period.kind).Label(v.period.n) }
 
 // PreviousLabel returns the label of the period that WithPrevious looks at, or
 // "" if there is none.
@@ -134,165 +137,90 @@ func (v *View) PreviousLabel() string {
 	return v.previous.Label()
 }
 
-// locate finds a member's row in the view, and its position in the index, which
-// is -1 if the row is hidden.
-func (v *View) locate(member []byte) (r table.Row, position int, ok bool) {
-	r, ok = v.rows.Find(member)
-	if !ok || v.index == table.ByTeam && v.rows.Words(r, v.scratch[:])[v.schema.Team] != v.team {
-		return 0, 0, false
+// Stamp returns a value that stays equal for as long as the view's first
+// skiplist.StampRows rows read the same. Not every view has one.
+func (v *View) Stamp() (skiplist.Stamp, bool) {
+	if v.index != table.All || v.withTeam || v.withPrevious {
+		return skiplist.Stamp{}, false
 	}
-	position, ok = v.rows.Position(v.index, r)
-	if ok {
-		return r, position, true
+	return v.table.Stamp()
+}
+
+// locate returns the position in the index of a row of the table, which is -1 if
+// the row is not ranked, and reports whether the view shows that row.
+func (v *View) locate(r table.Row) (position int, shown bool) {
+	if v.index != table.All && v.table.Word(r, v.schema.GroupWord(v.index)) != v.group {
+		return -1, false
 	}
-	// A closed period does not have the rows that were hidden when it ended.
-	return r, -1, v.period.n == v.board.series[v.period.series].open
+	position, ranked := v.table.Position(v.index, r)
+	// A closed period may keep its unranked rows, but shows none.
+	return position, ranked || v.board.isOpen(v.period)
 }
 
 // Position returns a member's position, if it has one.
 func (v *View) Position(member []byte) (int, bool) {
-	_, position, ok := v.locate(member)
-	return position - v.from, ok && position >= 0
+	r, ok := v.table.Lookup(member)
+	if !ok {
+		return 0, false
+	}
+	position, _ := v.locate(r)
+	return position - v.from, position >= 0
 }
 
 // Find returns a member's row, hidden or not, or nil.
 func (v *View) Find(member []byte) *Row {
-	r, position, ok := v.locate(member)
+	r, ok := v.table.Lookup(member)
 	if !ok {
 		return nil
 	}
-	v.load(r)
+	position, shown := v.locate(r)
+	if !shown {
+		return nil
+	}
+	v.load(r, member)
 	if position >= 0 {
 		v.row.Rank = v.rankAt(position, v.row.words)
 	}
 	return &v.row
 }
 
-// load makes v.row a row, with no rank yet.
-func (v *View) load(r table.Row) {
+// load makes v.row the row with a name, with no rank yet.
+func (v *View) load(r table.Row, name []byte) {
 	row := &v.row
-	row.Rank = 0
-	if v.table != nil {
-		row.Member, row.words = v.table.Row(r)
-	} else {
-		row.Member, row.words = v.rows.Name(r), v.rows.Words(r, v.scratch[:])
-	}
+	row.Rank, row.Member, row.words = 0, name, v.table.Words(r, &v.words)
 	if len(v.schema.Texts) > 0 {
-		row.loadTexts(v.rows, r)
+		row.loadTexts(v.table.Rows, r)
 	}
 	if v.withTeam {
-		row.Team = v.board.teamName(row.words[v.schema.Team])
-	}
-	if v.withPrevious {
-		row.Previous = 0
-		if v.previous.Find(row.Member) != nil {
-			row.Previous = v.previous.row.Rank
+		row.Team = nil
+		if team := row.words[v.schema.teamWord]; team != number.Unset {
+			row.Team = v.board.teams.Name(table.Row(team), &v.teamName)
 		}
 	}
+	if v.withPrevious {
+		row.Previous = v.previous.rankOf(r)
+	}
+}
+
+// rankOf returns the rank of the member or team that has a number in its roster,
+// or 0. Only a kind with several periods has a previous one, and its rows are numbered.
+func (v *View) rankOf(n table.Row) int {
+	r, ok := v.table.Find(&table.Member{Number: n})
+	if !ok {
+		return 0
+	}
+	position, _ := v.locate(r)
+	if position < 0 {
+		return 0
+	}
+	return v.rankAt(position, v.table.Words(r, &v.words))
 }
 
 // rankAt returns the rank in the view of the row at a position of the index.
 func (v *View) rankAt(position int, words []int64) int {
-	rank := v.schema.rankAt(v.rows, v.index, position, words)
+	rank := v.schema.rankAt(&v.table, v.index, position, words)
 	if v.schema.ranks == boarddef.RanksDense && v.from > 0 {
-		return rank - v.rows.Groups(v.index, v.from-1)
+		return rank - v.table.DenseRanks(v.index, v.from-1)
 	}
 	return rank - v.from
-}
-
-// Walk yields the rows at the positions from up to but excluding to.
-func (v *View) Walk(from, to int) iter.Seq[*Row] {
-	return func(yield func(*Row) bool) { v.walk(from, to, yield) }
-}
-
-func (v *View) walk(from, to int, yield func(*Row) bool) {
-	rank := 0
-	for position := from; position < to; {
-		chunk := v.chunk[:min(len(v.chunk), to-position)]
-		v.rows.Fill(v.index, chunk, v.from+position)
-		if v.table != nil {
-			v.table.TouchRows(chunk)
-		}
-		for _, r := range chunk {
-			v.load(r)
-			if v.schema.ranks == boarddef.RanksDistinct {
-				rank = position + 1
-			} else {
-				rank = v.nextRank(rank, position)
-			}
-			v.row.Rank = rank
-			if !yield(&v.row) {
-				return
-			}
-			position++
-		}
-	}
-}
-
-// nextRank returns the shared or dense rank of v.row from that of the row before
-// it in a walk, which is 0 at the start.
-func (v *View) nextRank(rank, position int) int {
-	s, words := v.schema, v.row.words
-	switch {
-	case rank == 0:
-		rank = v.rankAt(v.from+position, words)
-	case s.Terms[:s.rankTerms].Compare(v.last[:], words) == 0:
-		return rank
-	case s.ranks == boarddef.RanksDense:
-		rank++
-	default:
-		rank = position + 1
-	}
-	copy(v.last[:], words)
-	return rank
-}
-
-// AllRows is the count that asks for all rows.
-const AllRows = -1
-
-// CheckCount checks the count of a read.
-func CheckCount(count int) error {
-	if count < 1 && count != AllRows {
-		return fault.Invalid("count is at least 1, or -1 for all rows, not " + strconv.Itoa(count))
-	}
-	return nil
-}
-
-// Top returns the positions of up to count rows after the first offset.
-func (v *View) Top(count, offset int) (from, to int) {
-	from = min(offset, v.Len())
-	if count == AllRows {
-		return from, v.Len()
-	}
-	return from, from + min(count, v.Len()-from)
-}
-
-// Around returns the positions of count rows around a member's.
-func (v *View) Around(member []byte, count int) (from, to int) {
-	position, ok := v.Position(member)
-	if !ok {
-		return 0, 0
-	}
-	_, count = v.Top(count, 0)
-	from = max(0, min(position-(count-1)/2, v.Len()-count))
-	return from, from + count
-}
-
-// Among returns the positions of those members that have one, once each and in
-// order.
-func (v *View) Among(members [][]byte) []int {
-	var positions []int
-	for _, member := range members {
-		if position, ok := v.Position(member); ok {
-			positions = append(positions, position)
-		}
-	}
-	slices.Sort(positions)
-	return slices.Compact(positions)
-}
-
-// At returns the row at a position.
-func (v *View) At(position int) *Row {
-	v.walk(position, position+1, func(*Row) bool { return true })
-	return &v.row
 }

@@ -1,51 +1,209 @@
 package board
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/rows/olddict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
-// Parts returns the rows and the index of the open period of the nth kind, or
-// nil, for prefetching.
-func (b *Board) Parts(kind int) (*dict.Dict, *skiplist.List) {
-	if t := b.series[kind].members; t != nil {
-		return t.Parts()
-	}
-	return nil, nil
+// A Warmer brings into the cache what a run of commands on boards will need.
+//
+// On a large board a command is a chain of cache misses: the name's slot, the name,
+// and then in each period the row, its leaf, and the leaf to which it moves. One
+// command cannot overlap them, but many can. So each link of the chain is loaded
+// for all the commands before the next is for any. It changes no board, and what
+// it works out is only a guess. See BenchmarkServed.
+type Warmer struct {
+	lookups  []lookup
+	probes   []probe
+	searches []skiplist.Search
+	words    table.Words
+	loaded   uint64 // keeps the compiler from dropping the loads
 }
 
-// Destination guesses the key that a row will have in its index after a write.
-// old is the row's words, or nil. It needs the lock that a write needs.
-func (b *Board) Destination(w *Write, old []int64) (key uint64, ok bool) {
-	edits, err := b.resolve(w.Updates)
-	if err != nil {
-		return 0, false
-	}
-	return b.destination(w.Member, edits, old), true
+// A lookup is a command's search for its member.
+type lookup struct {
+	board *Board
+	names *dict.Dict
+	name  []byte
+	hash  dict.Hash
+	id    dict.ID
+	found bool
+
+	ranked bool    // the command needs the row's position, or moves it
+	write  *Write  // nil unless the command is an LB.WRITE
+	score  [1]edit // of a ZADD
+	scores bool
 }
 
-// ScoreDestination is Destination for a pair of ZADD.
-func (b *Board) ScoreDestination(p zset.Pair, flags zset.Flags, old []int64) (key uint64, ok bool) {
-	verb, _, _ := translate(flags) // a guess may be wrong
-	e, err := (*Scores)(b).editOf(verb, p)
-	if err != nil {
-		return 0, false
+func (l *lookup) edits() []edit {
+	switch {
+	case l.write != nil:
+		return l.write.edits[:len(l.write.Updates)]
+	case l.scores:
+		return l.score[:]
 	}
-	return b.destination(p.Member, append(b.scratch.edits[:0], e), old), true
+	return nil
 }
 
-func (b *Board) destination(member []byte, edits []edit, old []int64) uint64 {
-	words := b.scratch.plans[0].member.words
-	if copy(words, old) == 0 {
-		for i := range words {
-			words[i] = number.Unset
+// A probe is a command's work in one period.
+type probe struct {
+	lookup *lookup
+	rows   *table.Rows
+	list   *skiplist.List // nil unless the command is ranked
+	place  skiplist.Place
+	found  bool
+}
+
+// worthWarming is the number of rows below which a table stays in the cache.
+const worthWarming = 4096
+
+// add adds a lookup without its hash, and returns it, unless the board is small.
+func (w *Warmer) add(b *Board, member []byte, ranked bool) *lookup {
+	t := b.memberTable(&b.series[0].rows)
+	names := t.Names()
+	if names == nil || names.Len() < worthWarming {
+		return nil
+	}
+	w.lookups = append(w.lookups, lookup{}) // Filled in place: a copy shows in a profile.
+	l := &w.lookups[len(w.lookups)-1]
+	l.board, l.names, l.name, l.ranked = b, names, member, ranked
+	return l
+}
+
+// AddRead adds a command that reads a member's row in the first kind of period.
+func (w *Warmer) AddRead(b *Board, member []byte, ranked bool) {
+	if l := w.add(b, member, ranked); l != nil {
+		l.hash = dict.HashOf(member)
+	}
+}
+
+// AddWrite adds an LB.WRITE.
+func (w *Warmer) AddWrite(b *Board, write *Write) {
+	l := w.add(b, write.Member, true)
+	switch {
+	case l == nil:
+	case write.prepareInPlace(b.schema):
+		l.hash, l.write = write.hash, write
+	default:
+		l.hash = dict.HashOf(write.Member)
+	}
+}
+
+// AddScore adds a pair of ZADD.
+func (w *Warmer) AddScore(b *Board, p *zset.Pair, flags zset.Flags) {
+	if l := w.add(b, p.Member, true); l != nil {
+		verb, _, _ := translate(flags) // a guess may be wrong
+		l.hash, l.scores = dict.HashOf(p.Member), b.schema.fillScoreEdit(&l.score[0], verb, p) == nil
+	}
+}
+
+// Run loads what the commands added since the last call will need.
+func (w *Warmer) Run() {
+	if len(w.lookups) > 1 {
+		w.loaded += w.warmNames() + w.warmRows() + w.warmPlaces() + w.warmDestinations()
+	}
+	clear(w.lookups)
+	clear(w.probes)
+	clear(w.searches)
+	w.lookups, w.probes, w.searches = w.lookups[:0], w.probes[:0], w.searches[:0]
+}
+
+func (w *Warmer) warmNames() (loaded uint64) {
+	for i := range w.lookups {
+		loaded += w.lookups[i].names.TouchSlot(w.lookups[i].hash)
+	}
+	for i := range w.lookups {
+		l := &w.lookups[i]
+		l.id, l.found = l.names.Guess(l.hash)
+	}
+	for i := range w.lookups {
+		if l := &w.lookups[i]; l.found {
+			loaded += l.names.TouchRow(l.id)
 		}
 	}
-	for i := range edits {
-		edits[i].apply(words)
+	return loaded
+}
+
+// warmRows makes the probes. A row that holds its name is in the cache already.
+func (w *Warmer) warmRows() (loaded uint64) {
+	for i := range w.lookups {
+		l := &w.lookups[i]
+		series := l.board.series
+		if l.write == nil && !l.scores {
+			series = series[:1]
+		}
+		for j := range series {
+			w.addProbe(l, series[j].rows.members)
+		}
 	}
-	words[b.members.Arrival] = b.arrivals
-	return b.members.Key(words, member)
+	for i := range w.probes {
+		if p := &w.probes[i]; p.found && !p.lookup.board.schema.named {
+			loaded += p.rows.TouchRow(p.lookup.id)
+		}
+	}
+	for i := range w.lookups {
+		if l := &w.lookups[i]; l.found {
+			loaded += l.names.TouchName(l.id)
+		}
+	}
+	return loaded
+}
+
+func (w *Warmer) addProbe(l *lookup, rows *table.Rows) {
+	if rows.Len(table.All) < worthWarming {
+		return
+	}
+	w.probes = append(w.probes, probe{})
+	p := &w.probes[len(w.probes)-1]
+	p.lookup, p.rows, p.place, p.found = l, rows, skiplist.Nowhere, l.found && rows.Has(l.id)
+	if l.ranked {
+		p.list = rows.List()
+	}
+}
+
+func (w *Warmer) warmPlaces() (loaded uint64) {
+	for i := range w.probes {
+		if p := &w.probes[i]; p.found && p.list != nil {
+			p.place = p.rows.Place(p.lookup.id)
+		}
+	}
+	for i := range w.probes {
+		if p := &w.probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchPlace(p.place)
+		}
+	}
+	for i := range w.probes {
+		if p := &w.probes[i]; p.place != skiplist.Nowhere {
+			loaded += p.list.TouchCounts(p.place)
+		}
+	}
+	return loaded
+}
+
+func (w *Warmer) warmDestinations() uint64 {
+	for i := range w.probes {
+		p := &w.probes[i]
+		l := p.lookup
+		edits, s := l.edits(), l.board.schema.members
+		if edits == nil {
+			continue
+		}
+		words := w.words[:s.Width]
+		if p.found {
+			p.rows.Words(l.id, &w.words)
+		} else {
+			for j := range words {
+				words[j] = number.Unset
+			}
+		}
+		for j := range edits {
+			edits[j].apply(words)
+		}
+		words[s.Arrival] = l.board.arrivals
+		w.searches = append(w.searches, skiplist.Search{List: p.list, Key: s.Key(words, l.name)})
+	}
+	return skiplist.TouchSearches(w.searches)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
@@ -29,40 +30,41 @@ func translate(flags zset.Flags) (verb Verb, when Condition, err error) {
 	return verb, when, err
 }
 
-func (s *Scores) editOf(verb Verb, p zset.Pair) (e edit, err error) {
-	if err := checkMembers(p.Member); err != nil {
-		return e, err
+// fillScoreEdit makes e the edit that a pair of ZADD stands for.
+func (s *schema) fillScoreEdit(e *edit, verb Verb, p *zset.Pair) error {
+	if err := CheckName("a member", p.Member); err != nil {
+		return err
 	}
-	if len(p.Text) == 0 {
-		p.Text = number.AppendFloat(nil, p.Score)
+	text := p.Text
+	if len(text) == 0 {
+		text = number.AppendFloat(nil, p.Score)
 	}
-	err = (*Board)(s).fillEdit(&e, verb, s.field(), p.Text)
-	return e, err
+	return s.fillEdit(e, verb, s.def.Terms[0].Field, text)
 }
 
 // Add is ZADD: it writes all pairs, from left to right, or none. It also
 // reports whether any period has changed.
 func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, changed bool, err error) {
-	b := (*Board)(s)
+	wr := (*Board)(s).newWriter()
+	defer wr.release()
 	verb, when, err := translate(flags)
 	if err == nil && len(pairs) > 1 {
-		err = s.rehearse(pairs, verb, when)
+		err = wr.rehearsePairs(pairs, verb, when)
 	}
 	if err != nil {
 		return did, false, err
 	}
-	first := &b.scratch.plans[0]
-	for _, p := range pairs {
-		e, err := s.editOf(verb, p)
-		edits, m := []edit{e}, b.markOf(p.Member)
-		if err == nil {
-			err = b.plan(p.Member, m, edits, when, nil)
+	first, edits := &wr.plans[0], wr.edits[:1]
+	for i := range pairs {
+		p := &pairs[i]
+		if err := s.schema.fillScoreEdit(&edits[0], verb, p); err != nil {
+			return did, changed, err
 		}
-		if err != nil {
+		if err := wr.plan(p.Member, dict.HashOf(p.Member), edits, when); err != nil {
 			return did, changed, err
 		}
 		existed := first.member.exists
-		differs, some := b.carryOut(p.Member, m, edits)
+		differs, some := wr.carryOut(edits, nil)
 		changed = changed || some
 		if differs {
 			did.Changed++
@@ -70,30 +72,30 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 				did.New++
 			}
 		}
-		if did.Applied = first.applies && first.member.exists; did.Applied {
-			did.Score = s.score(first.member.row)
+		did.Applied = first.applies && first.member.exists
+		if did.Applied {
+			did.Score = s.scoreOf(first.member.words[s.field()])
 		}
 	}
 	return did, changed, nil
 }
 
-// rehearse returns the error that writing several pairs would run into midway:
+// rehearsePairs returns the error that writing several pairs would run into midway:
 // a score that does not fit, or a team's total that leaves the range.
-func (s *Scores) rehearse(pairs []zset.Pair, verb Verb, when Condition) error {
-	edits := make([]edit, len(pairs))
-	for i, p := range pairs {
-		var err error
-		edits[i], err = s.editOf(verb, p)
-		if err != nil {
+func (wr *writer) rehearsePairs(pairs []zset.Pair, verb Verb, when Condition) error {
+	s, edits := wr.board.schema, make([]edit, len(pairs))
+	for i := range pairs {
+		if err := s.fillScoreEdit(&edits[i], verb, &pairs[i]); err != nil {
 			return err
 		}
 	}
 	if s.teams == nil {
 		return nil
 	}
-	earlier := rehearsal{}
-	for i, p := range pairs {
-		if err := (*Board)(s).rehearse(p.Member, edits[i:i+1], when, earlier); err != nil {
+	wr.rehearsed = map[rehearsedRow][]int64{}
+	defer func() { wr.rehearsed = nil }()
+	for i := range pairs {
+		if err := wr.rehearse(pairs[i].Member, edits[i:i+1], when); err != nil {
 			return err
 		}
 	}
@@ -107,12 +109,12 @@ func (b *Board) Adopt(set *zset.Set) error {
 	if err != nil {
 		return err
 	}
-	backward := b.def.AdoptsHighestFirst()
+	highestFirst := b.schema.def.AdoptsHighestFirst()
 	var entries []zset.Entry
 	var text []byte
 	for i, n := 0, set.Len(); i < n; i++ {
 		position := i
-		if backward {
+		if highestFirst {
 			position = n - 1 - i
 		}
 		entries = set.Range(entries[:0], position, position+1)

@@ -1,0 +1,53 @@
+package table
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
+)
+
+// The methods here let a caller with many operations overlap their cache misses,
+// as those of package dict do. They return what they loaded only so that the
+// compiler keeps the load.
+
+// Names returns the Dict in which a lookup in t starts, or nil if t has no rows.
+func (t *Table) Names() *dict.Dict {
+	if t.Rows == nil {
+		return nil
+	}
+	return t.names()
+}
+
+// List returns the List of the index All, or nil if there are few rows.
+func (t *Rows) List() *skiplist.List {
+	if t == nil {
+		return nil
+	}
+	return t.all.list
+}
+
+// Has reports whether there is a row for an ID in Names.
+func (t *Rows) Has(r Row) bool { return t.named != nil || t.numbered.contains(r) }
+
+// Place returns where in List a row is, or skiplist.Nowhere.
+func (t *Rows) Place(r Row) skiplist.Place { return t.place(All, r) }
+
+// TouchRow loads a row's words.
+func (t *Rows) TouchRow(r Row) uint64 {
+	if t.named != nil {
+		return t.named.TouchRow(r)
+	}
+	page, i := t.numbered.at(r)
+	return page.Touch(i)
+}
+
+// TouchRows loads the names and words of rows that are about to be read.
+//
+//go:noinline
+func (t *Table) TouchRows(rows []Row) (loaded uint64) {
+	if t.named == nil {
+		for _, r := range rows {
+			loaded += t.TouchRow(r)
+		}
+	}
+	return loaded + t.names().TouchRows(rows)
+}

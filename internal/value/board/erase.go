@@ -1,0 +1,69 @@
+package board
+
+import "github.com/tiebreakdb/tiebreak/internal/rows/table"
+
+// Knows reports whether a member has a mark, a team, or a row in any period.
+func (b *Board) Knows(name []byte) bool {
+	member := b.member(name)
+	if member.Number == table.NoNumber && !b.schema.named {
+		return false
+	}
+	for p := range b.allRows {
+		if _, ok := p.members.Find(&member); ok {
+			return true
+		}
+	}
+	return b.markOf(member.Number) != noMark
+}
+
+// Erase forgets a member or, given an alias that the board does not know,
+// keeps all but its texts and remembered writes under that name. It reports
+// whether a command could tell the difference.
+func (b *Board) Erase(name, alias []byte, now int64) (changed bool) {
+	changed = b.forgetWritesOf(name, now)
+	if !b.Knows(name) {
+		return changed
+	}
+	if member := b.member(name); alias == nil {
+		b.remove(&member)
+	} else {
+		b.rename(&member, alias)
+	}
+	b.sweepAfter(1)
+	return true
+}
+
+func (b *Board) remove(member *table.Member) {
+	b.setMark(member, noMark)
+	b.editOpenRows(member, (*table.Table).Delete)
+	b.editClosedRows(member, (*table.Table).Erase)
+	b.teams.Doubt(1) // a closed row may have been the last of a team
+	if member.Number != table.NoNumber {
+		b.members.Remove(member.Number)
+	}
+}
+
+func (b *Board) rename(member *table.Member, alias []byte) {
+	b.editClosedRows(member, (*table.Table).KeepOrder)
+	if member.Number != table.NoNumber {
+		if unswept := b.member(alias); unswept.Number != table.NoNumber {
+			b.members.Remove(unswept.Number)
+		}
+		b.members.Rename(member.Number, alias)
+	}
+	renamed := func(t *table.Table, r table.Row) { t.Renamed(r, alias) }
+	b.editOpenRows(member, renamed)
+	b.editClosedRows(member, renamed)
+}
+
+// editClosedRows calls edit for each of a member's rows in the closed periods.
+func (b *Board) editClosedRows(member *table.Member, edit func(*table.Table, table.Row)) {
+	for i := range b.series {
+		closed := &b.series[i].closed
+		for j := range closed.Items {
+			if r, ok := closed.Items[j].members.Find(member); ok {
+				edit(new(b.editMembers(&closed.Edit(b.epochs)[j].periodRows)), r)
+			}
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package board
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// Load reads what Save wrote at the time now. zones returns the rules of the
+// named zone, or nil.
+func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Board {
+	var def *boarddef.Definition
+	boarddef.Code(d.Codec(), &def)
+	if d.Err() != nil {
+		return nil
+	}
+	zone := zones(def.Zone)
+	if zone == nil {
+		d.Fail("a board's zone is missing")
+		return nil
+	}
+	b := New(def, zone, now)
+	b.arrivals = d.Int()
+	d.Each(func() {
+		b.ensureTeamRoster()
+		b.teams.Ensure(d.Bytes())
+		b.teams.Doubt(1) // it may have been saved before a sweep
+	})
+	d.Each(func() { b.loadMark(d) })
+	d.Codec().EndOptions()
+	b.remembered = new(b.editRemembered()).Load(d, false, nil)
+	for kind := range b.series {
+		b.loadSeries(d, kind)
+	}
+	return b
+}
+
+func (b *Board) loadMark(d *wire.Decoder) {
+	member, m := b.member([]byte(d.String())), mark{d.Bool(), d.Int()}
+	if m.team != number.Unset && (b.schema.teams == nil || !b.teams.Has(m.team)) {
+		d.Fail("a member's team is missing")
+		return
+	}
+	b.setMark(&member, m)
+}
+
+func (b *Board) loadSeries(d *wire.Decoder, kind int) {
+	s := &b.series[kind]
+	s.first = d.Int()
+	if open := d.Int(); open != s.open || s.first > open || s.first < b.calendar(kind).At(0) {
+		d.Fail("a board's periods do not fit the time")
+	}
+	s.rows.idle = d.Bool() && b.schema.def.Carry > 0
+	b.loadMembers(d, &s.rows, false)
+	b.loadTeams(d, &s.rows, false)
+	d.Each(func() { s.closed.Append(b.epochs, b.loadSpan(d, s)) })
+}
+
+// loadSpan reads the span that comes after those that s has.
+func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
+	loaded, c := span{d.Int(), d.Int(), periodRows{schema: b.schema, idle: d.Bool()}}, d.Codec()
+	var before span
+	if n := len(s.closed.Items); n > 0 {
+		before = s.closed.Items[n-1]
+	}
+	overlaps := before.schema != nil && loaded.first <= before.last
+	if overlaps || loaded.last < max(loaded.first, s.first) || loaded.last >= s.open {
+		d.Fail("a board's closed periods are out of order")
+	}
+	if c.Option(tagOwnDefinition, false) {
+		loaded.schema = b.loadOwnSchema(d)
+	}
+	c.EndOptions()
+	switch {
+	case d.Level() >= wire.Level2 || !loaded.idle:
+		b.loadMembers(d, &loaded.periodRows, true)
+	case b.schema.def.Carry == 0 || before.schema == nil || before.idle:
+		d.Fail("an idle period has no period to be carried from")
+	case before.members != nil:
+		loaded.members = new(b.memberTable(&before.periodRows)).Carry()
+		loaded.members.Compact()
+	}
+	b.loadTeams(d, &loaded.periodRows, true)
+	return loaded
+}
+
+func (b *Board) loadOwnSchema(d *wire.Decoder) *schema {
+	var def *boarddef.Definition
+	boarddef.Code(d.Codec(), &def)
+	if d.Err() != nil {
+		return b.schema
+	}
+	return schemaOf(def)
+}
+
+func (b *Board) loadMembers(d *wire.Decoder, p *periodRows, closed bool) {
+	p.members = new(b.editMembers(p)).Load(d, closed, b.teams)
+}
+
+func (b *Board) loadTeams(d *wire.Decoder, p *periodRows, closed bool) {
+	if p.schema.teams != nil {
+		p.teams = new(b.editTeams(p)).Load(d, closed, nil)
+	}
+}
