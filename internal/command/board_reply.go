@@ -8,9 +8,14 @@ import (
 
 // replyRows writes the rows of c.view at the positions from up to but excluding to.
 func (c *Context) replyRows(from, to int) {
-	if c.long(to - from) {
-		return
+	if stamp, ok := c.view.Stamp(); ok && worthKeeping(from, to) {
+		c.writePage(pageKey{stamp: stamp, from: from, to: to, form: pageForm{boardRows: true}}, func() { c.formatRows(from, to) })
+	} else if !c.long(to - from) {
+		c.formatRows(from, to)
 	}
+}
+
+func (c *Context) formatRows(from, to int) {
 	c.Out.Array(to - from)
 	for row := range c.view.Walk(from, to) {
 		c.replyRow(row, &c.view.query)

@@ -16,16 +16,25 @@ func TestKeptPagesAreNeverStale(t *testing.T) {
 	c, random := newCaller(t, true), rand.New(rand.NewPCG(5, 6))
 	c.raw("LB.CREATE b BY score DESC FIELD extra INT FIELD note TEXT RANKS SHARED 1 TEAMS 1 PERIOD day PERIOD all")
 	c.raw("LB.CREATE carried BY score DESC TIES MEMBER RANKS DENSE 1 PERIOD day CARRY")
-	for i := range members {
-		c.raw("ZADD z %d m%[1]d", i)
-		c.raw("ZADD b %d m%[1]d", i)
-		c.raw("ZADD carried %d m%[1]d", i)
+	c.raw("LB.CREATE lowest BY score ASC")
+	day := int64(0)
+	startDay := func() {
+		day++
+		c.raw("LB.CLOCK %s", time.Unix(day*86400, 0).UTC().Format(time.RFC3339))
+		for i := range members {
+			for _, key := range []string{"z", "b", "carried", "lowest"} {
+				c.raw("ZADD %s %d m%[2]d", key, i)
+			}
+			c.raw("LB.JOIN b t%d m%d", i/3, i)
+		}
 	}
+	startDay()
+	startDay()
 	// In each of these, M stands for a member and N for a number.
 	writes := []string{
 		"ZADD z N M", "ZADD z N M", "ZINCRBY z 0.5 M", "ZREM z M", "ZADD b N M", "ZADD carried N M", "ZINCRBY carried -1 M",
 		"LB.WRITE b M SET extra N", "LB.WRITE b M SET note N", "LB.WRITE b M ADD score 1", "LB.DEL b M",
-		"LB.HIDE b M", "LB.SHOW b M", "LB.JOIN b tN M", "LB.LEAVE b M",
+		"LB.HIDE b M", "LB.SHOW b M", "LB.JOIN b tN M", "LB.LEAVE b M", "ZADD lowest N M",
 	}
 	rareWrites := []string{
 		"LB.ERASE M", "LB.ERASE M AS aliasN", "ZPOPMAX z", "ZPOPMIN z", "ZREMRANGEBYRANK z 3 5", "COPY z copy REPLACE",
@@ -36,7 +45,8 @@ func TestKeptPagesAreNeverStale(t *testing.T) {
 		"ZREVRANGE z 29 128", "ZREVRANGEBYSCORE z +inf -inf LIMIT 0 10", "ZREVRANGE copy 0 99", "ZREVRANGE b 0 99 WITHSCORES",
 		"ZRANGE b 0 99", "ZRANGE carried 0 99 WITHSCORES", "LB.TOP b 100", "LB.TOP b 100 PERIOD all", "LB.TOP b 100 OFFSET 28",
 		"LB.TOP b 100 WITHTEAM", "LB.TOP b 100 WITHPREVIOUS", "LB.TOP b 10 TEAMS", "LB.TOP b 10 TEAM t1", "LB.STANDINGS b m399 10",
-		"LB.TOP carried 100", "LB.AROUND b m390 9",
+		"LB.TOP carried 100", "LB.TOP b 100 PERIOD day:-1", "LB.TOP carried 100 PERIOD day:-1", "ZRANGE lowest 0 99", "ZREVRANGE lowest 0 99",
+		"LB.AROUND b m390 9",
 	}
 	fillIn := func(write string) string {
 		words := strings.Fields(write)
@@ -56,8 +66,8 @@ func TestKeptPagesAreNeverStale(t *testing.T) {
 			write := writes[random.IntN(len(writes))]
 			switch n := random.IntN(400); {
 			case n == 0:
-				write = "LB.CLOCK " + time.Unix(int64(round)*86400, 0).UTC().Format(time.RFC3339)
-			case n < 40:
+				startDay()
+			case n < 80:
 				write = rareWrites[random.IntN(len(rareWrites))]
 			}
 			write = fillIn(write)

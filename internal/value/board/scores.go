@@ -6,6 +6,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
@@ -65,6 +66,14 @@ func (s *Scores) flip(from, to int) (int, int) {
 
 // Len implements zset.Reader.
 func (s *Scores) Len() int { return s.rows().Len(table.All) }
+
+// Stamp is zset.Set.Stamp. Only the end with the best rows has one.
+func (s *Scores) Stamp(end skiplist.End) (stamp skiplist.Stamp, ok bool) {
+	if (end == skiplist.Tail) != s.desc() {
+		return stamp, false
+	}
+	return s.rows().Stamp()
+}
 
 // Score implements zset.Reader.
 func (s *Scores) Score(member []byte) (number.Value, bool) {
