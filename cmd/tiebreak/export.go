@@ -8,13 +8,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/tool/sheet"
 )
 
-// viewFlags choose one of a board's tables.
-type viewFlags struct {
-	Key    string `arg:"" help:"The board."`
-	Period string `placeholder:"P" help:"A kind of period (month), an earlier one (month:-1) or a label (2026-03)."`
-	Teams  bool   `help:"The table of teams, in place of the members."`
-}
-
 type exportCommand struct {
 	viewFlags
 	Format sheet.Format `enum:"csv,jsonl" default:"csv" placeholder:"csv|jsonl" help:"CSV (the default) or JSON Lines."`
@@ -31,6 +24,6 @@ Example:
 
 func (c *exportCommand) Run() error {
 	return c.withConn(func(conn *remote.Conn) error {
-		return exporter.Export(conn, remote.View(c.viewFlags), c.Format, os.Stdout)
+		return exporter.Export(conn, c.view(), c.Format, os.Stdout)
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
 	"github.com/tiebreakdb/tiebreak/internal/tool/top"
 )
 
@@ -35,7 +34,7 @@ func (c *topCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	query := top.Query{Server: server, View: remote.View(c.viewFlags), Count: c.Count, Around: c.Around}
+	query := top.Query{Server: server, View: c.view(), Count: c.Count, Around: c.Around}
 	if !c.Watch {
 		return query.Print(context.Background(), os.Stdout)
 	}

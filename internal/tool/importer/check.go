@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/tool/sheet"
 )
 
@@ -24,12 +23,16 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	if err := im.readDefinition(ctx); err != nil {
 		return err
 	}
+	if err := im.checkOptions(); err != nil {
+		return err
+	}
 	if err := im.open(file); err != nil {
 		return err
 	}
 	records, bar, err := im.pass("checking")
 	fields := len(im.definition.Fields)
-	c := checker{records: records, named: make([]bool, fields), sums: make([]float64, fields)}
+	c := checker{records: records, named: make([]bool, fields), totals: totalsFinder{sums: make([]sum, fields)}, census: newCensus()}
+	defer func() { c.census.file.discard() }()
 	if err == nil {
 		err = c.run()
 	}
@@ -37,7 +40,12 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	for _, note := range c.notes() {
+	notes := c.notes()
+	im.result.Members, im.result.Repeats, err = c.census.count()
+	if err != nil {
+		notes = append(notes, fmt.Sprintf("Could not look for members with several rows: %v.", err))
+	}
+	for _, note := range notes {
 		if _, err := fmt.Fprintln(im.Messages, note); err != nil {
 			return err
 		}
@@ -52,14 +60,29 @@ type checker struct {
 	faults     []string
 	faultCount int
 
-	named      []bool   // for each field, whether a column has it
-	skipped    []string // columns
-	blank      int      // rows with a member only
-	firstBlank int      // line
+	named   []bool   // for each field, whether a column has it
+	skipped []string // columns
+	derived []string // columns of computed and filled fields
+	blank   tally    // rows with a member only
+	rowless tally    // rows that give a member only a team or a profile
+	rounded tally    // members that look like rounded numbers
 
 	commaInDoubt *sheet.Fault // applies if the file turns out to have decimal points
-	sums         []float64    // of each field so far
-	totals       *sheet.Fault // applies if no row follows
+	totals       totalsFinder
+	census       *census
+}
+
+// A tally counts rows of some kind, and remembers the first.
+type tally struct {
+	rows, line int
+	member     string
+}
+
+func (t *tally) add(rec *record) {
+	if t.rows == 0 {
+		t.line, t.member = rec.row.Line, rec.member
+	}
+	t.rows++
 }
 
 func (c *checker) run() error {
@@ -78,7 +101,6 @@ func (c *checker) run() error {
 }
 
 func (c *checker) see(rec *record) {
-	c.totals = nil
 	for _, f := range rec.faults {
 		c.report(f)
 	}
@@ -93,22 +115,36 @@ func (c *checker) see(rec *record) {
 			c.skip(fmt.Sprint("column ", column+1))
 		}
 	}
-	if rec.isBlank() {
-		c.blank++
-		if c.blank == 1 {
-			c.firstBlank = rec.row.Line
+	switch {
+	case rec.makesRow():
+		c.census.add(rec.member, rec.row.Line)
+	case rec.team != "" || len(rec.values) > 0:
+		c.rowless.add(rec)
+	default:
+		c.blank.add(rec)
+	}
+	if strings.Contains(rec.member, "E+") && roundedNumber.MatchString(rec.member) {
+		c.rounded.add(rec)
+	}
+	for v := range rec.numbers {
+		if c.notation.mark == ',' && c.commaInDoubt == nil && hasTwoReadings(v.shown) {
+			c.commaInDoubt = rec.row.Fault(v.column, "the file has decimal points too, so "+errTwoReadings(v.shown).Error())
 		}
 	}
-	for _, v := range rec.values {
-		if t := c.im.definition.Fields[v.field].Type; t != number.Text {
-			c.seeNumber(rec, v.field, number.Value{Word: v.word, Type: t})
-		}
-	}
+	c.totals.see(rec)
 }
+
+// roundedNumber matches what a spreadsheet makes of a long ID, such as 7.65612E+16.
+var roundedNumber = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
 
 func (c *checker) seeColumns(names []string) {
 	for field, column := range c.layout.fields {
 		c.named[field] = c.named[field] || column != absent
+	}
+	for _, column := range c.layout.derived {
+		if len(c.derived) <= mostListed && !slices.Contains(c.derived, names[column]) {
+			c.derived = append(c.derived, names[column])
+		}
 	}
 	for column, name := range names {
 		if name != "" && len(c.skipped) <= mostListed && !c.layout.uses(column) {
@@ -123,33 +159,6 @@ func (c *checker) skip(column string) {
 	}
 }
 
-func (c *checker) seeNumber(rec *record, field int, n number.Value) {
-	column := c.layout.fields[field]
-	if c.notation.mark == ',' && c.commaInDoubt == nil {
-		if text := inASCII(strings.TrimSpace(rec.row.Cells[column].Text)); hasTwoReadings(text) {
-			c.commaInDoubt = rec.row.Fault(column, "the file has decimal points too, so "+errTwoReadings(text).Error())
-		}
-	}
-	// A spreadsheet's row of totals would lead the ranking. Its name alone
-	// does not give it away, since a member may be called Total.
-	x, sum := n.Float(), c.sums[field]
-	if sum != 0 && math.Abs(x-sum) <= math.Abs(sum)*1e-9 && mayBeTotals(rec) {
-		c.totals = rec.row.Fault(column, "this is the sum of the rows above: remove the row of totals, or move it up if "+
-			fault.Quote(rec.member)+" is a member")
-	}
-	c.sums[field] += x
-}
-
-// mayBeTotals goes by a row's name. A row that export gave a rank is a member.
-func mayBeTotals(rec *record) bool {
-	if isExported(rec.row.Names) && rec.row.Cells[0].Kind != sheet.Empty {
-		return false
-	}
-	return slices.Contains(totalsLabels, fold(strings.TrimRight(rec.member, ":")))
-}
-
-var totalsLabels = []string{"total", "totals", "grandtotal", "sum", "summe", "gesamt", "totale", "итого", "合计", "总计", "合計", "합계"}
-
 func (c *checker) report(f *sheet.Fault) {
 	c.faultCount++
 	if c.faultCount <= mostListed {
@@ -161,60 +170,25 @@ func (c *checker) verdict() error {
 	if c.commaInDoubt != nil && c.notation.sawPoint {
 		c.report(c.commaInDoubt)
 	}
-	if c.totals != nil {
-		c.report(c.totals)
+	for _, f := range c.totals.faults() {
+		c.report(f)
+	}
+	faults := strings.Join(c.faults, "\n")
+	if c.firstWord != "" {
+		faults += "\nto list such a row last, add --unset " + c.firstWord
 	}
 	switch {
 	case c.faultCount > mostListed:
-		return fmt.Errorf("the file has %d faults, and these are the first:\n%s", c.faultCount, strings.Join(c.faults, "\n"))
+		return fmt.Errorf("the file has %d faults, and these are the first:\n%s", c.faultCount, faults)
 	case c.faultCount > 0:
-		return fmt.Errorf("the file has %s:\n%s", plural(c.faultCount, "fault"), strings.Join(c.faults, "\n"))
+		return fmt.Errorf("the file has %s:\n%s", plural(c.faultCount, "fault"), faults)
 	case !slices.Contains(c.named, true) && c.im.Team == "":
 		return fmt.Errorf("no line has any of the fields %s", list(c.im.fieldNames()))
 	}
-	return nil
-}
-
-func (c *checker) notes() []string {
-	var notes, unnamed []string
-	if line := c.reader.Header.Line; line > 1 {
-		notes = append(notes, fmt.Sprintf("Skipped %s above the header.", plural(line-1, "line")))
-	}
-	if c.skipped != nil {
-		notes = append(notes, "Skipped columns: "+join(c.skipped)+".")
-	}
-	for field, name := range c.im.fieldNames() {
-		if !c.named[field] {
-			unnamed = append(unnamed, name)
+	for i, field := range c.im.definition.Fields {
+		if column := c.im.Columns[field.Name]; column != "" && !c.named[i] {
+			return fmt.Errorf("the file has no column %s, which --column names", fault.Quote(column))
 		}
 	}
-	if unnamed != nil {
-		notes = append(notes, "Fields without a column, left as they are: "+list(unnamed)+".")
-	}
-	if c.blank > 0 {
-		notes = append(notes, fmt.Sprintf("Skipped %s with a member but no value, the first on line %d.", plural(c.blank, "row"), c.firstBlank))
-	}
-	return notes
-}
-
-func list(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = fault.Quote(name)
-	}
-	return join(quoted)
-}
-
-func join(items []string) string {
-	if len(items) > mostListed {
-		return strings.Join(items[:mostListed], ", ") + " and more"
-	}
-	return strings.Join(items, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return nil
 }

@@ -22,6 +22,7 @@ const absent = -1
 type layout struct {
 	member, team int
 	fields       []int // in the board's order
+	derived      []int // the columns of computed and filled fields, which are absent from fields
 }
 
 func (l *layout) hasFields() bool {
@@ -29,7 +30,7 @@ func (l *layout) hasFields() bool {
 }
 
 func (l *layout) uses(column int) bool {
-	return column == l.member || column == l.team || slices.Contains(l.fields, column)
+	return column == l.member || column == l.team || slices.Contains(l.fields, column) || slices.Contains(l.derived, column)
 }
 
 // layOut matches the names of a row's columns to the import. A name that is
@@ -37,22 +38,31 @@ func (l *layout) uses(column int) bool {
 // a match is in doubt, it returns the likeliest layout and a fault.
 func (im *Import) layOut(row *sheet.Row) (layout, *sheet.Fault) {
 	m := newMatcher(row)
-	l := layout{member: m.find(im.Member), team: absent}
+	fields := im.definition.Fields
+	l := layout{member: m.find(im.Member), team: absent, fields: make([]int, len(fields))}
+	for i, field := range fields {
+		l.fields[i] = m.find(im.Columns[field.Name])
+	}
 	m.withdraw(l.member)
 	if im.Team != "" {
 		l.team = m.find(im.Team) // a field may take this column too
 	}
-	fields := im.definition.Fields
-	for _, field := range fields {
+	for _, column := range l.fields {
+		m.withdraw(column)
+	}
+	for i, field := range fields {
+		if im.Columns[field.Name] != "" {
+			continue
+		}
 		column := m.only(m.exact, FieldPrefix+field.Name)
 		if column == absent {
 			column = m.only(m.exact, field.Name)
 		}
-		l.fields = append(l.fields, column)
+		l.fields[i] = column
 		m.withdraw(column)
 	}
 	for i, field := range fields {
-		if l.fields[i] != absent {
+		if l.fields[i] != absent || im.Columns[field.Name] != "" {
 			continue
 		}
 		column := m.only(m.folded, fold(field.Name))
@@ -61,6 +71,11 @@ func (im *Import) layOut(row *sheet.Row) (layout, *sheet.Fault) {
 				fault.Quote(fields[other].Name), fault.Quote(field.Name)))
 		}
 		l.fields[i] = column
+	}
+	for i, column := range l.fields {
+		if column != absent && !fields[i].Writable() {
+			l.fields[i], l.derived = absent, append(l.derived, column)
+		}
 	}
 	return l, m.doubt
 }

@@ -9,7 +9,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
@@ -45,31 +47,52 @@ type Import struct {
 	Team     string // the column of their teams, if any
 	Mode     Mode
 	Encoding string
-	Decimal  Mark // empty to go by the separator
+	Decimal  Mark              // empty to go by the separator
+	Columns  map[string]string // the column of each field that does not go by its own name
+	Unset    []string          // the words that stand for no number
+
+	// Create, unless empty, holds the clauses with which Write creates the board.
+	Create []string
 
 	// Messages takes the notes and, if it is a terminal, a progress bar.
 	Messages io.Writer
 
 	definition *boarddef.Definition
 	contents   *io.SectionReader
-	spool      *os.File // the copy of a file that can be read only once
+	spool      temporary // the copy of a file that can be read only once
+	result     Result    // as far as Check can tell it
 }
 
-// readDefinition also refuses options that the board would refuse in every row.
 func (im *Import) readDefinition(ctx context.Context) error {
 	conn, err := im.Server.Dial(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
-	im.definition, err = remote.Definition(conn, im.Key)
-	switch {
-	case err != nil:
+	if len(im.Create) == 0 {
+		im.definition, err = remote.Definition(conn, im.Key)
 		return err
+	}
+	im.definition, err = remote.ParseDefinition(im.Create)
+	if err != nil {
+		return fmt.Errorf("the clauses of --create: %w", err)
+	}
+	return nil
+}
+
+// checkOptions refuses options that the board would refuse in every row.
+func (im *Import) checkOptions() error {
+	switch {
 	case im.Mode == Add && im.definition.Cap > 0:
 		return fmt.Errorf("--mode add cannot be used on %s, which has a CAP", fault.Quote(im.Key))
 	case im.Team != "" && im.definition.Teams == 0:
 		return fmt.Errorf("--team needs a board with TEAMS, and %s has none", fault.Quote(im.Key))
+	}
+	for _, field := range slices.Sorted(maps.Keys(im.Columns)) {
+		if !slices.Contains(im.fieldNames(), field) {
+			return fmt.Errorf("--column takes FIELD=HEADER, and %s is not among the fields that can be written: %s",
+				fault.Quote(field), list(im.fieldNames()))
+		}
 	}
 	return nil
 }
@@ -88,23 +111,17 @@ func (im *Import) open(file *os.File) error {
 		im.contents = io.NewSectionReader(file, start, info.Size()-start)
 		return err
 	}
-	im.spool, err = os.CreateTemp("", "tiebreak-import-")
+	im.spool, err = newTemporary()
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(im.spool.Name()) // so that not even a kill leaves it; on Windows, Close does this
 	size, err := io.Copy(im.spool, file)
 	im.contents = io.NewSectionReader(im.spool, 0, size)
 	return err
 }
 
 // Close removes the temporary file, if one was needed.
-func (im *Import) Close() {
-	if im.spool != nil {
-		_ = im.spool.Close() // it has served
-		_ = os.Remove(im.spool.Name())
-	}
-}
+func (im *Import) Close() { im.spool.discard() }
 
 // pass starts a reading of the file. The caller ends the bar.
 func (im *Import) pass(label string) (*records, progress.Bar, error) {

@@ -59,14 +59,22 @@ func (f *fixture) check(im *importer.Import, contents string) error {
 	return im.Check(f.t.Context(), file)
 }
 
-func (f *fixture) load(im importer.Import, contents string) {
+func (f *fixture) load(im importer.Import, contents string) importer.Result {
 	f.t.Helper()
-	err := f.check(&im, contents)
-	if err == nil {
-		_, err = im.Write(f.t.Context())
+	if err := f.check(&im, contents); err != nil {
+		f.t.Fatal(err)
 	}
+	result, err := im.Write(f.t.Context())
 	if err != nil {
 		f.t.Fatal(err)
+	}
+	return result
+}
+
+func (f *fixture) expectNotes(want string) {
+	f.t.Helper()
+	if got := f.notes.String(); got != want {
+		f.t.Errorf("got the notes\n%swant\n%s", got, want)
 	}
 }
 
@@ -75,15 +83,21 @@ func TestEverySpellingOfAFileGivesTheSameRows(t *testing.T) {
 		options importer.Import
 		file    string
 	}{
-		"clean":          {file: "member,score,lap_time,car\n007,1234567,61.234,red\nZoë,-3,1000.5,\n"},
-		"header":         {file: "Results, by score\n\n CAR ,Lap Time,notes,Member,SCORE\nred,61.234,x,007,1234567\n,1000.5,y,Zoë,-3\n"},
-		"decimal commas": {file: "member;score;lapTime;car\n007;1.234.567;61,234;red\nZoë;−3;1\u202f000,5;\n"},
-		"thousands":      {file: "member,score,lap_time,car\n007,\"1,234,567\",61.234,red\nZoë,-3.0,\"1,000.5\",\n"},
-		"wide digits":    {file: "ｍｅｍｂｅｒ,score,lap_time,car\n007,１，２３４，５６７,６１．２３４,red\nZoë,－３,1000.5,\n"},
-		"exponents":      {file: "member;score;lap_time;car\n007;1,234567E+06;61234e-3;red\nZoë;-3;1000.5;\n"},
-		"chosen point":   {importer.Import{Decimal: importer.Point}, "member;score;lap_time;car\n007;1'234'567;61.234;red\nZoë;-3;1000.5;\n"},
-		"chosen comma":   {importer.Import{Decimal: importer.Comma}, "member\tscore\tlap_time\tcar\n007\t1234567\t61,234\tred\nZoë\t-3\t1.000,5\t\n"},
-		"member column":  {importer.Import{Member: "driver id"}, "Driver_ID,score,lap_time,car\n007,1234567,61.234,red\nZoë,-3,1000.5,\n"},
+		"clean":           {file: "member,score,lap_time,car\n007,1234567,61.234,red\nZoë,-3,1000.5,\n"},
+		"header":          {file: "Results, by score\n\n CAR ,Lap Time,notes,Member,SCORE\nred,61.234,x,007,1234567\n,1000.5,y,Zoë,-3\n"},
+		"decimal commas":  {file: "member;score;lapTime;car\n007;1.234.567;61,234;red\nZoë;−3;1\u202f000,5;\n"},
+		"thousands":       {file: "member,score,lap_time,car\n007,\"1,234,567\",61.234,red\nZoë,-3.0,\"1,000.5\",\n"},
+		"wide digits":     {file: "ｍｅｍｂｅｒ,score,lap_time,car\n007,１，２３４，５６７,６１．２３４,red\nZoë,－３,1000.5,\n"},
+		"exponents":       {file: "member;score;lap_time;car\n007;1,234567E+06;61234e-3;red\nZoë;-3;1000.5;\n"},
+		"chosen point":    {importer.Import{Decimal: importer.Point}, "member;score;lap_time;car\n007;1'234'567;61.234;red\nZoë;-3;1000.5;\n"},
+		"chosen comma":    {importer.Import{Decimal: importer.Comma}, "member\tscore\tlap_time\tcar\n007\t1234567\t61,234\tred\nZoë\t-3\t1.000,5\t\n"},
+		"member column":   {importer.Import{Member: "driver id"}, "Driver_ID,score,lap_time,car\n007,1234567,61.234,red\nZoë,-3,1000.5,\n"},
+		"bars":            {file: "member|score|lap_time|car\n007|1234567|61.234|red\nZoë|-3|1000.5|\n"},
+		"named separator": {file: "\ufeffsep=^\r\nmember^score^lap_time^car\r\n007^1,234,567^61.234^red\r\nZoë^-3^1000.5^\r\n"},
+		"other columns": {
+			importer.Import{Columns: map[string]string{"score": "total pts", "car": "lap_time", "lap_time": "Time, s"}},
+			"member,score,Total Pts,\"Time, s\",lap_time\n007,x,1234567,61.234,red\nZoë,y,-3,1000.5,\n",
+		},
 		"JSON Lines": {file: `{"member":"007","score":1234567,"lap_time":61.234,"car":"red","tags":[]}
 			{"Lap Time":"1000.5","score":-3.000,"member":"Zoë","car":null}`},
 	} {
@@ -121,9 +135,21 @@ func TestABadFileIsRefusedWithItsPlaceAndCause(t *testing.T) {
 		{file: "member,score\na,10²\n", want: "'10²' is not a number"},
 		{file: "member,score,score\n", want: "line 1, column 3 'score': column 2 has the same name"},
 		{file: "member,Score,SCORE\n", want: "column 2 has the same name"},
-		{file: "player,score\na,1\n", want: "(--member names another) and at least one of the fields 'score', 'lap_time', 'car'; the nearest line has 'player', 'score'"},
+		{file: "player,score\na,1\n", want: "(--member names another) and at least one of the fields 'score', 'lap_time', 'car' (--column names another); the nearest line has 'player', 'score'"},
 		{file: "Name,Points\na,1\n", want: "the nearest line has 'Name', 'Points'"},
-		{file: "member|score\na|1\n", want: "no line has columns set off by commas, semicolons or tabs"},
+		{file: "member:score\na:1\n", want: "no line has columns set off by commas, semicolons, tabs or bars"},
+		{file: "member,score\na,45%\nb,7\n", want: "line 3, column 2 'score': this number has no sign and that of line 2 has the sign '%'"},
+		{file: "member,score\na,$5\nb,US$7\n", want: "has the sign 'US$' and that of line 2 has the sign '$'"},
+		{file: "member,score\na,(18)\n", want: "if it is negative, write its minus sign first"},
+		{file: "member,score\na,$5%\n", want: "'$5%' is not a number"},
+		{file: "member,score\na,\"$1,200\"\n", want: "'1,200' could be 1200 or 1.200"},
+		{file: "member;lap_time\na;1,234 €\nb;0.5 €\n", want: "the file has decimal points too"},
+		{file: "member,lap_time\na,1:29.179\n", want: "is DECIMAL 3 and cannot hold '1:29.179': declare FIELD lap_time DURATION 3"},
+		{file: "member,score\na,00:23:11\n", want: "declare FIELD score DURATION 0"},
+		{file: "member,score\na,DNF\n", want: "'DNF' is not a number\nto list such a row last, add --unset DNF"},
+		{importer.Import{Columns: map[string]string{"Pts": "score"}}, "member,score\n", "'Pts' is not among the fields"},
+		{importer.Import{Columns: map[string]string{"car": "Auto"}}, "member,score,car\na,1,x\n", "no column 'Auto', which --column names"},
+		{importer.Import{Create: []string{"BY", "score"}}, "member,score\n", "the clauses of --create: "},
 		{file: `{"member":"a","score":[1]}`, want: "line 1, column 2 'score': '[1]' is not a number"},
 		{file: `{"member":{},"score":1}`, want: "an array or object is not a value"},
 		{file: `{"name":"a","score":1}`, want: "line 1: the line has no key 'member'"},
@@ -143,14 +169,11 @@ func TestNotesSayWhatIsLeftOut(t *testing.T) {
 	f := newFixture(t, race)
 	f.load(importer.Import{}, "Finals\nmember,score,Score,e-mail,,\na,1,2,x,,\nb,,,y,z,\nTotal,5\n")
 	f.expect("LB.TOP b -1", `[[1,"Total","5",null,null],[2,"a","1",null,null]]`)
-	want := `Skipped 1 line above the header.
+	f.expectNotes(`Skipped 1 line above the header.
 Skipped columns: 'Score', 'e-mail', column 5.
 Fields without a column, left as they are: 'lap_time', 'car'.
 Skipped 1 row with a member but no value, the first on line 4.
-`
-	if got := f.notes.String(); got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
-	}
+`)
 }
 
 func TestAnExportedMemberMayLookLikeATotal(t *testing.T) {

@@ -32,7 +32,6 @@ func newNotation(chosen Mark, separator rune) notation {
 
 // plain returns text with a decimal point and without groups of thousands.
 func (n *notation) plain(text string, t number.Type) (string, error) {
-	text = inASCII(text)
 	if !n.chosen && hasTwoReadings(text) && (text[len(text)-4] != n.mark || t == number.Int) {
 		return "", errTwoReadings(text)
 	}

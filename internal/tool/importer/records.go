@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -23,9 +25,14 @@ type record struct {
 
 // A value is what a record writes to one field.
 type value struct {
-	field int
-	text  string
-	word  int64 // of a number
+	field         *boarddef.Field
+	index, column int    // of the field in the board, and in the file
+	text          string // as the server reads it
+	unset         bool
+
+	// These are set for a number.
+	shown  string // as the file has it, less its unit
+	number number.Value
 }
 
 // records reads a file as records.
@@ -35,7 +42,10 @@ type records struct {
 	layout   layout
 	doubt    *sheet.Fault // about the layout
 	notation notation
+	units    []unit // by field
 	record   record
+	// firstWord is the first cell that was not a number, but might be a word for --unset.
+	firstWord string
 }
 
 func newRecords(im *Import, file io.Reader) (*records, error) {
@@ -62,6 +72,7 @@ func newRecords(im *Import, file io.Reader) (*records, error) {
 		return nil, err
 	}
 	r := &records{im: im, reader: reader, notation: newNotation(im.Decimal, reader.Separator)}
+	r.units = make([]unit, len(im.definition.Fields))
 	if header := &reader.Header; header.Names != nil {
 		r.layout, r.doubt = im.layOut(header)
 		if r.doubt != nil {
@@ -75,20 +86,23 @@ func newRecords(im *Import, file io.Reader) (*records, error) {
 }
 
 func (im *Import) errNoHeader(nearest []string) error {
-	message := fmt.Sprintf("found no header: it needs the column %s (--member names another) and at least one of the fields %s",
+	message := fmt.Sprintf("found no header: it needs the column %s (--member names another) and at least one of the fields %s (--column names another)",
 		fault.Quote(im.Member), list(im.fieldNames()))
 	if nearest != nil {
 		message += "; the nearest line has " + list(nearest)
 	} else {
-		message += "; no line has columns set off by commas, semicolons or tabs"
+		message += "; no line has columns set off by commas, semicolons, tabs or bars"
 	}
 	return errors.New(message)
 }
 
+// fieldNames lists the fields that can be written.
 func (im *Import) fieldNames() []string {
 	var names []string
 	for _, field := range im.definition.Fields {
-		names = append(names, field.Name)
+		if field.Writable() {
+			names = append(names, field.Name)
+		}
 	}
 	return names
 }
@@ -127,43 +141,47 @@ func (r *records) fill(rec *record) {
 	if r.layout.team != absent {
 		rec.team = rec.text(r.layout.team, board.MaxName)
 	}
-	for field, column := range r.layout.fields {
+	for i, column := range r.layout.fields {
 		if column == absent || rec.row.Cells[column].Kind == sheet.Empty {
 			continue
 		}
-		if t := r.im.definition.Fields[field].Type; t == number.Text {
-			rec.values = append(rec.values, value{field: field, text: rec.text(column, boarddef.MaxText)})
-		} else if text, word, err := r.number(rec.row.Cells[column], t); err != nil {
-			rec.refuse(column, err.Error())
-		} else if text != "" {
-			rec.values = append(rec.values, value{field, text, word})
+		v, cell := value{field: &r.im.definition.Fields[i], index: i, column: column}, rec.row.Cells[column]
+		var err error
+		switch {
+		case v.field.Type == number.Text:
+			v.text = rec.text(column, textLimit(v.field))
+		case strings.TrimSpace(cell.Text) == "":
+			continue
+		default:
+			err = r.readNumber(&v, cell, rec.row.Line)
 		}
+		if word, ok := errors.AsType[notANumber](err); ok && r.firstWord == "" && abbreviation.MatchString(string(word)) {
+			r.firstWord = string(word)
+		}
+		if err != nil {
+			rec.refuse(column, err.Error())
+		}
+		rec.values = append(rec.values, v)
 	}
 }
 
-// number returns a cell's number, or no text if the cell has only spaces.
-func (r *records) number(cell sheet.Cell, t number.Type) (text string, word int64, err error) {
-	text = strings.TrimSpace(cell.Text)
-	if text == "" {
-		return "", 0, nil
+func textLimit(field *boarddef.Field) int {
+	if field.Group {
+		return boarddef.MaxGroupText
 	}
-	if cell.Kind == sheet.Text {
-		text, err = r.notation.plain(text, t)
-		if err != nil {
-			return "", 0, err
+	return boarddef.MaxText
+}
+
+// abbreviation matches such as DNF and N/A.
+var abbreviation = regexp.MustCompile(`^(#?[A-Z][A-Za-z/.]{1,4}|n/a)$`)
+
+// numbers yields the values that are numbers.
+func (rec *record) numbers(yield func(*value) bool) {
+	for i := range rec.values {
+		if v := &rec.values[i]; v.shown != "" && !v.unset && !yield(v) {
+			return
 		}
 	}
-	switch word, fit := t.Parse([]byte(text)); {
-	case len(text) > boarddef.MaxText:
-		return "", 0, fmt.Errorf("%s is too long for a number", fault.Quote(cell.Text))
-	case fit == number.Fits:
-		return text, word, nil
-	case fit == number.TooPrecise:
-		return "", 0, fmt.Errorf("the field is %s and cannot hold %s without rounding", t, fault.Quote(cell.Text))
-	case fit == number.TooLarge:
-		return "", 0, fmt.Errorf("%s is out of the range of %s", fault.Quote(cell.Text), t)
-	}
-	return "", 0, fmt.Errorf("%s is not a number", fault.Quote(cell.Text))
 }
 
 func (rec *record) text(column, limit int) string {
@@ -180,5 +198,7 @@ func (rec *record) refuse(column int, cause string) {
 	rec.faults = append(rec.faults, rec.row.Fault(column, cause))
 }
 
-// isBlank reports whether the record has nothing to write.
-func (rec *record) isBlank() bool { return len(rec.values) == 0 && rec.team == "" }
+// makesRow reports whether the record gives its member a row. A profile alone does not.
+func (rec *record) makesRow() bool {
+	return slices.ContainsFunc(rec.values, func(v value) bool { return !v.field.Profile })
+}

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"github.com/tidwall/redcon"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // The rows on their way at one time are enough to keep the server busy, and
@@ -24,21 +22,26 @@ const (
 type receipt struct {
 	line    int
 	replies int
+	isRow   bool // and not only a team or a profile
 }
 
-// Write sends the rows of a file that has passed Check, and returns how many
-// were written. It stops soon after the server refuses one or ctx ends, and
-// the error then says exactly how far it came.
-func (im *Import) Write(ctx context.Context) (rows int, err error) {
+// Write sends the rows of a file that has passed Check. It stops soon after the
+// server refuses one or ctx ends, and the error then says exactly how far it came.
+func (im *Import) Write(ctx context.Context) (Result, error) {
 	conn, err := im.Server.Dial(ctx)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	defer conn.Close()
+	if len(im.Create) > 0 {
+		if _, err := conn.Do(append([]string{"LB.CREATE", im.Key}, im.Create...)...); err != nil {
+			return Result{}, fmt.Errorf("nothing was written: %w", remote.BoardError(im.Key, err))
+		}
+	}
 	records, bar, err := im.pass("writing")
 	defer bar.Done()
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -57,12 +60,13 @@ func (im *Import) Write(ctx context.Context) (rows int, err error) {
 			stop()
 		}
 	}
+	im.result.Rows = a.rows
 	if a.failed() {
-		return a.written, a.explain(a.broken)
+		return im.result, a.explain(a.broken)
 	} else if sendErr != nil {
-		return a.written, a.explain(sendErr)
+		return im.result, a.explain(sendErr)
 	}
-	return a.written, nil
+	return im.result, nil
 }
 
 // send announces each batch before it sends it, so that no row can reach the
@@ -76,12 +80,15 @@ func (im *Import) send(ctx context.Context, records *records, conn *remote.Conn,
 			more = !errors.Is(err, io.EOF)
 			if !more {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
-			} else if rec.faults != nil {
+			}
+			if rec.faults != nil {
 				return fmt.Errorf("the file has changed since it was checked: %w", rec.faults[0])
 			}
-			r := receipt{line: rec.row.Line}
+			im.nameRepeat(rec)
+			r := receipt{line: rec.row.Line, isRow: rec.makesRow()}
 			commands, r.replies = im.appendCommands(commands, rec)
 			if r.replies > 0 {
 				batch = append(batch, r)
@@ -98,99 +105,49 @@ func (im *Import) send(ctx context.Context, records *records, conn *remote.Conn,
 	return nil
 }
 
+// nameRepeat fills in the name of a repeat, of which Check knows only the line.
+func (im *Import) nameRepeat(rec *record) {
+	for i, repeat := range im.result.Repeats {
+		if repeat.Line == rec.row.Line {
+			im.result.Repeats[i].Member = rec.member
+		}
+	}
+}
+
 // appendCommands joins the team first, so that the row's points count for it.
 func (im *Import) appendCommands(dst []byte, rec *record) (_ []byte, commands int) {
 	if rec.team != "" {
-		dst = appendWords(redcon.AppendArray(dst, 4), "LB.JOIN", im.Key, rec.team, rec.member)
+		dst = remote.AppendCommand(dst, "LB.JOIN", im.Key, rec.team, rec.member)
 		commands++
 	}
-	if len(rec.values) == 0 {
+	var room [32]string
+	write := append(room[:0], "LB.WRITE", im.Key, rec.member)
+	bare := len(write)
+	for _, v := range rec.values {
+		switch {
+		case v.unset && im.adds(v.field):
+			// The cell adds nothing, and must not wipe out the sum. It still makes a row.
+			dst = remote.AppendCommand(dst, "LB.WRITE", im.Key, rec.member, "UNSET", v.field.Name, "IF", "NEW")
+			commands++
+		case v.unset:
+			write = append(write, "UNSET", v.field.Name)
+		case im.adds(v.field):
+			write = append(write, "ADD", v.field.Name, v.text)
+		default:
+			write = append(write, "SET", v.field.Name, v.text)
+		}
+	}
+	if len(write) == bare {
 		return dst, commands
 	}
-	var condition []string
-	if im.Mode == Best {
-		condition = []string{"IF", "BETTER"}
+	if im.Mode == Best && rec.makesRow() {
+		write = append(write, "IF", "BETTER")
 	}
-	dst = appendWords(redcon.AppendArray(dst, 3+3*len(rec.values)+len(condition)), "LB.WRITE", im.Key, rec.member)
-	for _, v := range rec.values {
-		field, verb := &im.definition.Fields[v.field], "SET"
-		if im.Mode == Add && field.Type != number.Text {
-			verb = "ADD"
-		}
-		dst = appendWords(dst, verb, field.Name, v.text)
-	}
-	return appendWords(dst, condition...), commands + 1
+	return remote.AppendCommand(dst, write...), commands + 1
 }
 
-func appendWords(dst []byte, words ...string) []byte {
-	for _, word := range words {
-		dst = redcon.AppendBulkString(dst, word)
-	}
-	return dst
-}
-
-// An account records what became of each row that was sent.
-type account struct {
-	written     int
-	lastWritten int // a line
-	refused     []refusal
-	broken      error // why no more replies can be read
-	// The first and the last line that were sent but not answered.
-	firstInDoubt, lastInDoubt int
-
-	scratch [24]byte
-}
-
-type refusal struct {
-	line   int
-	reason remote.Refusal
-}
-
-func (a *account) failed() bool { return a.refused != nil || a.broken != nil }
-
-// readReplies reads the replies to one row.
-func (a *account) readReplies(conn *remote.Conn, r receipt) {
-	var reason remote.Refusal
-	for i := 0; i < r.replies && a.broken == nil; i++ {
-		if _, err := conn.ReadValue(a.scratch[:]); err == nil {
-			continue
-		} else if refused, ok := errors.AsType[remote.Refusal](err); ok {
-			reason = refused
-		} else {
-			a.broken, a.firstInDoubt = err, r.line
-			conn.Close() // the sender may be waiting on it
-		}
-	}
-	switch {
-	case a.broken != nil:
-		a.lastInDoubt = r.line
-	case reason != "":
-		a.refused = append(a.refused, refusal{r.line, reason})
-	default:
-		a.written++
-		a.lastWritten = r.line
-	}
-}
-
-// explain says what a user needs to take the import up again.
-func (a *account) explain(cause error) error {
-	var b strings.Builder
-	if a.written == 0 {
-		b.WriteString("the import stopped before it wrote a row")
-	} else {
-		fmt.Fprintf(&b, "the import stopped after %s, and the last line written was %d", plural(a.written, "row"), a.lastWritten)
-	}
-	for _, r := range a.refused {
-		fmt.Fprintf(&b, "\nline %d was refused: %s", r.line, r.reason)
-		if r.line > a.lastWritten {
-			break // it goes without saying that later lines were not written
-		}
-	}
-	if a.broken != nil {
-		fmt.Fprintf(&b, "\nlines %d to %d got no reply, and may have been written too", a.firstInDoubt, a.lastInDoubt)
-	}
-	if cause != nil {
-		return fmt.Errorf("%s\ncause: %w", b.String(), cause)
-	}
-	return errors.New(b.String())
+// adds reports whether a field's values are added. The number of a group, or in a
+// profile, is a label and no quantity.
+func (im *Import) adds(field *boarddef.Field) bool {
+	return im.Mode == Add && field.Type != number.Text && !field.Group && !field.Profile
 }

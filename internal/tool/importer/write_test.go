@@ -22,7 +22,8 @@ func TestARefusedRowStopsTheImportAndIsAccountedFor(t *testing.T) {
 	if err := f.check(&im, tied(total)); err != nil {
 		t.Fatal(err)
 	}
-	rows, err := im.Write(t.Context())
+	result, err := im.Write(t.Context())
+	rows := result.Rows
 	want := fmt.Sprintf("after %d rows, and the last line written was %d\nline 100 was refused: ERR", rows, rows+2)
 	if err == nil || !strings.Contains(err.Error(), want) || rows >= total-1 {
 		t.Fatalf("got %d rows, %v", rows, err)
@@ -67,7 +68,8 @@ func TestALostConnectionSaysWhichLinesAreInDoubt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows, err := im.Write(t.Context())
+	result, err := im.Write(t.Context())
+	rows := result.Rows
 	doubt := regexp.MustCompile(`last line written was 4\nlines 5 to (\d+) got no reply`).FindStringSubmatch(fmt.Sprint(err))
 	if rows != 3 || doubt == nil {
 		t.Fatalf("got %d rows, %v", rows, err)
@@ -85,8 +87,8 @@ func TestAnImportThatIsCancelledWritesNoMore(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if rows, err := im.Write(ctx); rows != 0 || err == nil {
-		t.Errorf("got %d rows, %v", rows, err)
+	if result, err := im.Write(ctx); result.Rows != 0 || err == nil {
+		t.Errorf("got %d rows, %v", result.Rows, err)
 	}
 	f.expect("LB.COUNT b", "0")
 }

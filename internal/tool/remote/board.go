@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
@@ -13,6 +14,8 @@ type View struct {
 	Key    string
 	Period string // empty for the default
 	Teams  bool
+	// Field, unless empty, keeps the view to the group that has Value in that field.
+	Field, Value string
 }
 
 // Command returns a read of the view, with the given arguments after the key.
@@ -24,6 +27,9 @@ func (v View) Command(name string, arguments ...string) []string {
 	if v.Teams {
 		command = append(command, "TEAMS")
 	}
+	if v.Field != "" {
+		command = append(command, "WHERE", v.Field, v.Value)
+	}
 	return command
 }
 
@@ -33,12 +39,27 @@ func Definition(conn *Conn, key string) (*boarddef.Definition, error) {
 	if err != nil {
 		return nil, BoardError(key, err)
 	}
+	return ParseDefinition(info.Field("definition").Texts())
+}
+
+// ParseDefinition reads the clauses of LB.CREATE.
+func ParseDefinition(clauses []string) (*boarddef.Definition, error) {
 	var arguments [][]byte
-	for _, word := range info.Field("definition").Items {
-		arguments = append(arguments, []byte(word.Text))
+	for _, word := range clauses {
+		arguments = append(arguments, []byte(word))
 	}
 	definition, _, err := boarddef.Parse(arguments)
 	return definition, err
+}
+
+// Duration turns the seconds in a reply, of a DURATION with that type, into the
+// form that people read, such as 1:29.179.
+func Duration(t number.Type, seconds string) string {
+	word, fit := t.Parse([]byte(seconds))
+	if fit != number.Fits {
+		return seconds // the board has been replaced since its type was read
+	}
+	return string(number.Value{Word: word, Type: t}.AppendDuration(nil))
 }
 
 // BoardError adds the key to an error from a read of a board, and says what

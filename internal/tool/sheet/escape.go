@@ -40,6 +40,19 @@ func unescape(cell string) string {
 	return cell
 }
 
+// withoutFormula returns 007 for ="007", the formula by which a file keeps a
+// spreadsheet from taking a text for a number.
+func withoutFormula(cell string) string {
+	if !strings.HasPrefix(cell, `="`) {
+		return cell
+	}
+	text := strings.ReplaceAll(strings.TrimSuffix(cell[2:], `"`), `""`, `"`)
+	if string(appendQuoted(nil, text)) != cell[1:] {
+		return cell
+	}
+	return text
+}
+
 // isFormula looks past spaces, which some spreadsheets trim, and past
 // apostrophes, so that text which looks escaped is escaped once more.
 func isFormula(text string) bool {

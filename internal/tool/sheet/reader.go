@@ -92,7 +92,7 @@ var ErrNoHeader = errors.New("no header")
 
 // A Reader reads the rows of a file.
 type Reader struct {
-	// Separator is ',', ';' or '\t', or 0 for JSON Lines.
+	// Separator is what sets off the cells, or 0 for JSON Lines.
 	Separator rune
 	// Header has the names of the columns and their line; JSON Lines have none.
 	Header Row

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxTitle is how many lines of text may stand above the header.
@@ -16,7 +17,10 @@ const maxTitle = 100
 
 // paddedQuote matches a quoted cell, spaces, and the cell's end. Package csv
 // takes such a cell to go on, so it is refused, with a cause of its own.
-var paddedQuote = regexp.MustCompile(`("(?:[^"]|"")*")\p{Zs}+([,;\t]|$)`)
+var paddedQuote = regexp.MustCompile(`("(?:[^"]|"")*")\p{Zs}+([,;\t|]|$)`)
+
+// separatorLine matches the first line by which Excel lets a file name its separator.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t]*$`)
 
 const spaceAfterQuote = "a space follows a cell's closing quote: remove it"
 
@@ -30,8 +34,8 @@ func newCSV(text io.Reader, separator rune) *csv.Reader {
 	c.Comma = separator
 	c.FieldsPerRecord = -1
 	c.ReuseRecord = true
-	c.LazyQuotes = true                    // as in: Al "Ace" Lee; separated.closed finds quotes left open
-	c.TrimLeadingSpace = separator != '\t' // it would take the tabs of empty cells too
+	c.LazyQuotes = true                              // as in: Al "Ace" Lee; separated.closed finds quotes left open
+	c.TrimLeadingSpace = !unicode.IsSpace(separator) // it would take the tabs of empty cells too
 	return c
 }
 
@@ -41,12 +45,16 @@ func (r *Reader) startSeparated(head []byte, isHeader func([]string) bool) error
 	for len(top.starts) <= maxTitle && top.next() == nil {
 		continue
 	}
+	separators := ",;\t|"
+	if named := separatorLine.FindSubmatch(firstLine(top.text)); named != nil {
+		separators = string(named[1])
+	}
 	for i := range top.starts {
 		text := top.from(i, 0)
-		if separator, ok := headerSeparator(text, isHeader); ok {
+		if separator, ok := headerSeparator(text, separators, isHeader); ok {
 			return r.readHeader(top.firstLine()+i, separator)
 		}
-		if _, ok := headerSeparator(paddedQuote.ReplaceAll(firstLine(text), []byte("$1$2")), isHeader); ok {
+		if _, ok := headerSeparator(paddedQuote.ReplaceAll(firstLine(text), []byte("$1$2")), separators, isHeader); ok {
 			return &Fault{Line: top.firstLine() + i, Cause: spaceAfterQuote}
 		}
 	}
@@ -54,8 +62,8 @@ func (r *Reader) startSeparated(head []byte, isHeader func([]string) bool) error
 }
 
 // headerSeparator returns the separator with which text starts with a header.
-func headerSeparator(text []byte, isHeader func([]string) bool) (rune, bool) {
-	for _, separator := range ",;\t" {
+func headerSeparator(text []byte, separators string, isHeader func([]string) bool) (rune, bool) {
+	for _, separator := range separators {
 		if names, err := newCSV(bytes.NewReader(text), separator).Read(); err == nil && isHeader(names) {
 			return separator, true
 		}
@@ -138,6 +146,7 @@ func (s *separated) readCells(row *Row) error {
 		case !s.closed(i, text):
 			return s.stop(row.Fault(i, s.whyOpen(i)))
 		}
+		text = withoutFormula(text)
 		if text == "" {
 			row.Cells = append(row.Cells, Cell{})
 		} else {

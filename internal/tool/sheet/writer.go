@@ -40,8 +40,8 @@ func NewWriter(out io.Writer, format Format, names []string) (*Writer, error) {
 	return w, w.Write(header)
 }
 
-// Write adds a row with a cell for each column. The text of a Number must be
-// a JSON number.
+// Write adds a row with a cell for each column. In JSON Lines, the text of a
+// Number must be a JSON number.
 func (w *Writer) Write(cells []Cell) error {
 	line := w.out.AvailableBuffer()
 	if w.format == JSONLines {

@@ -71,7 +71,11 @@ func (q *Query) lines() ([]string, error) {
 	if q.Around != "" && len(rows.Items) == 0 {
 		return nil, fmt.Errorf("%s has no rank in this view of %s", fault.Quote(q.Around), fault.Quote(q.View.Key))
 	}
-	t, marked := q.heading(definition), 0
+	fields := definition.Fields
+	if q.View.Teams {
+		fields = definition.TeamFields()
+	}
+	t, marked := q.heading(fields), 0
 	for i, row := range rows.Items {
 		values := row.Items
 		if len(values) != len(t.rightAligned) {
@@ -80,7 +84,7 @@ func (q *Query) lines() ([]string, error) {
 		if q.Around != "" && values[1].Text == q.Around {
 			marked = 1 + i
 		}
-		t.add(texts(values)...)
+		t.add(texts(values, fields)...)
 	}
 	return mark(t.lines(), marked), nil
 }
@@ -92,10 +96,10 @@ func (q *Query) command() []string {
 	return q.View.Command("LB.TOP", strconv.Itoa(q.Count))
 }
 
-func (q *Query) heading(definition *boarddef.Definition) *table {
-	t, names, fields := &table{rightAligned: []bool{true, false}}, []string{"rank", "member"}, definition.Fields
+func (q *Query) heading(fields []boarddef.Field) *table {
+	t, names := &table{rightAligned: []bool{true, false}}, []string{"rank", "member"}
 	if q.View.Teams {
-		names[1], fields = "team", definition.TeamFields()
+		names[1] = "team"
 	}
 	for _, field := range fields {
 		names, t.rightAligned = append(names, field.Name), append(t.rightAligned, field.Type != number.Text)
@@ -104,12 +108,17 @@ func (q *Query) heading(definition *boarddef.Definition) *table {
 	return t
 }
 
-func texts(values []remote.Reply) []string {
-	cells := make([]string, len(values))
-	for i, value := range values {
-		cells[i] = "-"
-		if !value.Nil {
-			cells[i] = value.Text
+// texts returns the cells of a row: its rank, its member and its fields.
+func texts(values []remote.Reply, fields []boarddef.Field) []string {
+	cells := []string{values[0].Text, values[1].Text}
+	for i, value := range values[2:] {
+		switch {
+		case value.Nil:
+			cells = append(cells, "-")
+		case fields[i].Duration:
+			cells = append(cells, remote.Duration(fields[i].Type, value.Text))
+		default:
+			cells = append(cells, value.Text)
 		}
 	}
 	return cells
