@@ -29,6 +29,10 @@ func (o *RestoreBoard) Code(c *wire.Codec) {
 	c.Bool(&o.Replace)
 }
 
+// Rows implements Heavy. The board is built in place and not by a state.Job, which
+// must know beforehand when its value first ends a period.
+func (o *RestoreBoard) Rows(space *state.Space) int { return rowsIn(space, o.Hash) }
+
 // Apply implements Op.
 func (o *RestoreBoard) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
