@@ -67,6 +67,7 @@ func (c *conn) runBatch() {
 
 func (c *conn) do() error {
 	c.batch.Observer, c.Limit, c.Room = c, c.replyLimit(), c.server.readers.batchRoom(c.socket.Unread())
+	c.batch.Memory = c.server.memory
 	return c.server.db.Do(&c.batch)
 }
 

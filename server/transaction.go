@@ -1,12 +1,14 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 )
 
@@ -148,7 +150,9 @@ func exec(c *conn, _ [][]byte) error {
 	c.batch.Watches, c.tx.running = c.tx.watches, true
 	start := c.Out.Mark()
 	c.Out.Array(len(c.calls))
-	if err := c.do(); err != nil {
+	if err := c.do(); errors.Is(err, fault.ErrFull) {
+		return errExecRefused(err)
+	} else if err != nil {
 		return err
 	}
 	if c.batch.Aborted {

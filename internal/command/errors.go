@@ -69,6 +69,8 @@ func ErrorText(err error) string {
 		return string(errWrongType)
 	case errors.Is(err, fault.ErrWrongType):
 		return "WRONGTYPE " + err.Error()
+	case errors.Is(err, fault.ErrFull):
+		return "OOM command not allowed when used memory > 'maxmemory': " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
 	case errors.Is(err, core.ErrLoading):

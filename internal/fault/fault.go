@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// The kinds of error. Package engine documents each.
+// The kinds of error. Package engine documents those that its calls return.
 var (
 	ErrInvalid   = errors.New("invalid argument")
 	ErrWrongType = errors.New("the key holds another type of value")
@@ -19,6 +19,7 @@ var (
 	ErrConflict  = errors.New("conflict with stored data")
 	ErrReadOnly  = errors.New("the database is read-only")
 	ErrClosed    = errors.New("the database is closed")
+	ErrFull      = errors.New("the result would not fit in the memory limit")
 	ErrDamaged   = errors.New("stored data is damaged")
 )
 

@@ -20,9 +20,10 @@ const (
 // A Limit tells whether the live heap is larger than a given size. It is safe
 // for concurrent use.
 type Limit struct {
-	size   int64
-	exempt func() int64
-	freed  atomic.Bool
+	size     int64
+	exempt   func() int64
+	freed    atomic.Bool
+	reserved atomic.Int64
 
 	mu        sync.Mutex
 	counted   int64     // the bytes that counted after the last collection, or fewer if seen since
@@ -39,6 +40,20 @@ func (l *Limit) Exempt(bytes func() int64) { l.exempt = bytes }
 
 // Freed notes that some memory may have become garbage.
 func (l *Limit) Freed() { l.freed.Store(true) }
+
+// Reserve reports whether n more bytes fit beside those that are reserved already,
+// and reserves them if so. A reservation counts only against other reservations,
+// since its bytes appear in the heap while it lasts.
+func (l *Limit) Reserve(n int64) bool {
+	if l.Fits(l.reserved.Add(n)) {
+		return true
+	}
+	l.Release(n)
+	return false
+}
+
+// Release ends a reservation.
+func (l *Limit) Release(n int64) { l.reserved.Add(-n) }
 
 // Passed reports whether the live heap is over the limit.
 func (l *Limit) Passed() bool { return !l.Fits(0) }

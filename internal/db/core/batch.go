@@ -3,6 +3,7 @@ package core
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -38,6 +39,8 @@ type Batch struct {
 	// Pipeline says that the steps need not be atomic. Do may then run them in
 	// several parts, each with a record, so that heavy ones hold nobody up.
 	Pipeline bool
+	// Memory, unless nil, refuses steps that would copy or build more than it has room for.
+	Memory *memory.Limit
 
 	// Time is when the Batch happens, in Unix milliseconds. Do sets it.
 	Time int64
@@ -50,9 +53,10 @@ type Batch struct {
 	// Ran counts the steps that had run when Do failed. Another Do goes on from there.
 	Ran int
 
-	later  int          // how many steps follow the present part, which starts at Ran
-	build  *state.Build // that the part has started
-	warmer state.Warmer
+	later    int          // how many steps follow the present part, which starts at Ran
+	build    *state.Build // that the part has started
+	reserved int64        // of Memory, for the part
+	warmer   state.Warmer
 }
 
 // end returns where the present part ends.

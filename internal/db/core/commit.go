@@ -20,6 +20,7 @@ import (
 func (db *DB) Do(b *Batch) error {
 	for {
 		err := db.doPart(b)
+		b.release()
 		end := b.end()
 		b.later = 0
 		switch {
@@ -126,6 +127,9 @@ func (db *DB) commit(b *Batch, heavy bool) (obstacle *state.Build, err error) {
 		db.keepStoredZones(b)
 	}
 	if db.log == nil { // Nothing can queue behind b, so Apply may do the waiting.
+		if obstacle, err := db.admit(b); obstacle != nil || err != nil {
+			return obstacle, err
+		}
 		db.Apply(b)
 		return nil, nil
 	}
@@ -161,6 +165,9 @@ func (db *DB) commitIfClear(b *Batch) (obstacle *state.Build, err error) {
 		if obstacle != nil {
 			return obstacle, nil
 		}
+	}
+	if obstacle, err := db.admit(b); obstacle != nil || err != nil {
+		return obstacle, err
 	}
 	return nil, db.log.Commit(b)
 }

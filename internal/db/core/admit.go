@@ -1,0 +1,65 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+)
+
+// admit judges the present part of b against its memory limit, by what its steps
+// would copy or build. It reserves that much until the part has run. If there is no
+// room, those steps of a pipeline are refused, and a transaction is as a whole.
+//
+// A value that is being built has no size yet, so admit may return a build to wait for.
+func (db *DB) admit(b *Batch) (obstacle *state.Build, err error) {
+	steps := b.Steps[b.Ran:b.end()]
+	if b.Memory == nil || !slices.ContainsFunc(steps, Step.grows) {
+		return nil, nil
+	}
+	bytes, obstacle := db.forecast(b, steps)
+	switch {
+	case obstacle != nil || bytes == 0:
+		return obstacle, nil
+	case b.Memory.Reserve(bytes):
+		b.reserved = bytes
+		return nil, nil
+	case !b.Pipeline:
+		return nil, fault.ErrFull
+	}
+	for i := range steps {
+		if steps[i].grows() {
+			steps[i].Refused = fault.ErrFull
+		}
+	}
+	return nil, nil
+}
+
+func (s Step) grows() bool {
+	_, ok := s.Op.(op.Grower)
+	return ok && s.Refused == nil
+}
+
+func (db *DB) forecast(b *Batch, steps []Step) (bytes int64, obstacle *state.Build) {
+	db.mu.RLock()
+	defer db.mu.RUnlock()
+	if build := b.obstacle(db.state, b.Time); build != nil {
+		return 0, build
+	}
+	var f op.Forecast
+	for i := range steps {
+		if steps[i].writes() {
+			f.Add(steps[i].Op, db.state.Space(steps[i].Space))
+		}
+	}
+	return f.Peak, nil
+}
+
+// release gives back what admit has reserved.
+func (b *Batch) release() {
+	if b.reserved > 0 {
+		b.Memory.Release(b.reserved)
+		b.reserved = 0
+	}
+}

@@ -1,0 +1,147 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A Grower is an Op that can add memory in proportion to the data that it reads,
+// however short its arguments are. It is judged against the memory limit before
+// it is logged, since a logged operation must be applied at every later start.
+type Grower interface {
+	// Forecast tells f what Apply would add. It only reads, and takes little time.
+	Forecast(f *Forecast, space *state.Space)
+}
+
+// A Forecast estimates the memory that a run of operations would add, without
+// applying them. It follows the sizes of the keys that they change, so that a
+// copy of a copy is counted too. The zero value is ready for use.
+type Forecast struct {
+	// Peak is the most bytes that have been added at any point.
+	Peak int64
+
+	added   int64
+	sizes   map[forecastKey]int64
+	scratch []byte
+}
+
+type forecastKey struct {
+	space int
+	name  string
+}
+
+// Add takes the next operation into account.
+func (f *Forecast) Add(o Op, space *state.Space) {
+	switch o := o.(type) {
+	case Grower:
+		o.Forecast(f, space)
+	case *Delete:
+		for _, name := range o.Keys {
+			f.put(space, name, 0)
+		}
+	case *Rename: // It may fail or be skipped, so both keys keep the larger size.
+		f.note(space, o.To, max(f.size(space, o.From), f.size(space, o.To)))
+	case *Set, *MSet:
+		f.addArguments(o, space, 1)
+	default:
+		const rowOverArguments = 4
+		f.addArguments(o, space, rowOverArguments)
+	}
+}
+
+// addArguments lets the keys of an ordinary write grow by a multiple of its
+// length. That counts only once they are copied: the write itself is judged by
+// the memory in use, and its arguments are part of that already.
+func (f *Forecast) addArguments(o Op, space *state.Space, factor int) {
+	f.scratch = wire.Append(f.scratch[:0], o.Code)
+	keys := o.Summary().Keys
+	for _, name := range keys {
+		f.note(space, name, f.size(space, name)+int64(factor*len(f.scratch)/len(keys)))
+	}
+}
+
+// size returns the bytes that a key's value will take by now.
+func (f *Forecast) size(space *state.Space, name []byte) int64 {
+	if size, changed := f.sizes[forecastKey{space.Index(), string(name)}]; changed {
+		return size
+	}
+	if key := space.Find(name); key.Exists() {
+		return int64(key.Value().Memory())
+	}
+	return 0
+}
+
+// changed reports whether any of the keys will differ by now from what is stored.
+func (f *Forecast) changed(space *state.Space, names ...[]byte) bool {
+	for _, name := range names {
+		if _, changed := f.sizes[forecastKey{space.Index(), string(name)}]; changed {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *Forecast) note(space *state.Space, name []byte, size int64) {
+	if f.sizes == nil {
+		f.sizes = map[forecastKey]int64{}
+	}
+	const most = 1 << 40 // keeps a chain of doublings from overflowing
+	f.sizes[forecastKey{space.Index(), string(name)}] = min(size, most)
+}
+
+// put replaces a key's value with one of the given size.
+func (f *Forecast) put(space *state.Space, name []byte, size int64) {
+	f.added += size - f.size(space, name)
+	f.Peak = max(f.Peak, f.added)
+	f.note(space, name, size)
+}
+
+// Forecast implements Grower.
+func (o *Copy) Forecast(f *Forecast, space *state.Space) {
+	to := o.toSpace(space)
+	if size := f.size(space, o.From); size > 0 && (o.Replace || f.size(to, o.To) == 0 || f.changed(to, o.To)) {
+		f.put(to, o.To, size)
+	}
+}
+
+// Forecast implements Grower.
+func (o *ZRangeStore) Forecast(f *Forecast, space *state.Space) {
+	size := f.size(space, o.From)
+	if set, err := space.Sorted(o.From); err == nil && set.Len() > 0 && !f.changed(space, o.From) {
+		size = size * int64(rowsInRange(space, o.From, &o.Query)) / int64(set.Len())
+	}
+	f.put(space, o.To, size)
+}
+
+// Forecast implements Grower.
+func (o *ZCombine) Forecast(f *Forecast, space *state.Space) {
+	inputs, err := space.Inputs(o.Formula.Keys)
+	if err == nil && !f.changed(space, o.Formula.Keys...) {
+		f.put(space, o.To, o.Formula.Memory(inputs))
+		return
+	}
+	var sum int64
+	for _, name := range o.Formula.Keys {
+		sum += f.size(space, name)
+	}
+	f.put(space, o.To, sum)
+}
+
+// Forecast implements Grower. An adopted member gains a word for each further field.
+func (o *CreateBoard) Forecast(f *Forecast, space *state.Space) {
+	set, err := state.Read[*zset.Set](space, o.Key)
+	if !o.Adopt || err != nil {
+		return
+	}
+	const wordBytes = 8
+	oneTable := f.size(space, o.Key) + int64(set.Len())*wordBytes*int64(len(o.Definition.Fields))
+	f.put(space, o.Key, oneTable*int64(len(o.Definition.Periods)))
+}
+
+// Forecast implements Grower. A board takes several times the bytes of its dump.
+func (o *RestoreBoard) Forecast(f *Forecast, space *state.Space) {
+	const boardOverDump = 4
+	f.put(space, o.Key, boardOverDump*f.size(space, o.Hash))
+	f.put(space, o.Hash, 0)
+}

@@ -1,0 +1,117 @@
+package server_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
+)
+
+// startWithRanking returns a server with a limit, whose key global holds a sorted
+// set of which about four more fit.
+func startWithRanking(t *testing.T) (s *servertest.Server, limit int64) {
+	s, limit, _ = startLimited(t, 12<<20)
+	c := s.Dial()
+	for from := 0; from < 10_000; from += 1000 {
+		add := []string{"ZADD", "global"}
+		for i := from; i < from+1000; i++ {
+			add = append(add, fmt.Sprint(i), fmt.Sprint(strings.Repeat("x", 170), i))
+		}
+		if err := c.Do(add...).Err(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return s, limit
+}
+
+// copies are commands whose results are as large as global. :N stands for a number.
+var copies = []string{
+	"COPY global league:N",
+	"COPY global league:N DB 3",
+	"ZUNIONSTORE league:N 2 global global",
+	"ZINTERSTORE league:N 2 global global",
+	"ZDIFFSTORE league:N 2 global missing",
+	"ZRANGESTORE league:N global 0 -1",
+}
+
+func numbered(command string, n int) []string {
+	return strings.Fields(strings.ReplaceAll(command, ":N", fmt.Sprint(":", n)))
+}
+
+func TestCopiesAreRefusedOnceTheyDoNotFit(t *testing.T) {
+	for _, command := range copies {
+		t.Run(command, func(t *testing.T) {
+			s, limit := startWithRanking(t)
+			// Several clients, each with a pipeline, must not all count on the same room.
+			clients := []*servertest.Client{s.Dial(), s.Dial(), s.Dial(), s.Dial()}
+			const each = 10
+			for i := range each * len(clients) {
+				clients[i/each].Send(numbered(command, i)...)
+			}
+			made := 0
+			for i := range each * len(clients) {
+				if reply := clients[i/each].Read(); reply.Err() == nil {
+					made++
+				} else if !strings.HasPrefix(reply.JSON(), "error: OOM") {
+					t.Fatal(reply.JSON())
+				}
+			}
+			if over := liveHeap() - limit; made < 2 || over > 1<<20 {
+				t.Errorf("%d copies were made, which take %d bytes more than the limit", made, over)
+			}
+		})
+	}
+}
+
+func TestTransactionIsJudgedAsAWhole(t *testing.T) {
+	s, _ := startWithRanking(t)
+	c := s.Dial()
+	exec := func(n int, lines ...string) string {
+		c.Do("MULTI")
+		for i := range n {
+			for _, line := range lines {
+				c.Do(numbered(strings.ReplaceAll(line, ":N+1", fmt.Sprint(":", i+1)), i)...)
+			}
+		}
+		return c.Do("EXEC").JSON()
+	}
+	refused := [][]string{
+		{"COPY global step:0", "COPY step:N step:N+1"},
+		{"RENAME global moved", "COPY moved league:N", "RENAME moved global"},
+		{"SET text " + strings.Repeat("x", 100<<10), "COPY text a:N", "COPY text b:N", "COPY text c:N", "COPY text d:N"},
+	}
+	for _, command := range copies {
+		refused = append(refused, []string{command})
+	}
+	for _, lines := range refused {
+		if reply := exec(30, lines...); !strings.Contains(reply, "EXECABORT Transaction discarded because of: OOM") {
+			t.Errorf("30 times %.60q: %.100s", lines, reply)
+		}
+	}
+	if keys := c.Do("DBSIZE").JSON(); keys != "1" {
+		t.Fatalf("refused transactions left %s keys", keys)
+	}
+
+	for _, lines := range [][]string{
+		{"COPY global spare REPLACE"},
+		{"COPY global league:N", "DEL league:N"},
+		{"ZRANGESTORE top:N global 0 9"},
+		{"ZDIFFSTORE none:N 2 global global"},
+	} {
+		if reply := exec(30, lines...); strings.Contains(reply, "OOM") {
+			t.Errorf("30 times %q, which fits: %.100s", lines, reply)
+		}
+	}
+}
+
+func TestAdoptingIntoManyPeriodsIsRefused(t *testing.T) {
+	s, _ := startWithRanking(t)
+	c := s.Dial()
+	for i := 0; c.Do(numbered(copies[1], i)...).Err() == nil; i++ {
+	}
+	create := "LB.CREATE global BY score DESC PERIOD day PERIOD week PERIOD month PERIOD all ADOPT"
+	if reply := c.Do(strings.Fields(create)...).JSON(); !strings.HasPrefix(reply, "error: OOM") {
+		t.Errorf("got %s", reply)
+	}
+}
