@@ -141,6 +141,7 @@ func BenchmarkManyBoards(b *testing.B) {
 func BenchmarkNewYear(b *testing.B) {
 	takesLong(b)
 	s, board := startWithClock(b, anyCore), sortedSet(*members).board("CARRY PERIOD month PERIOD quarter PERIOD year")
+	s.do(b, setClock(364)...)
 	board.fill(b, s)
 	settle()
 	before := s.held(b, resident)

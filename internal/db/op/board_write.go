@@ -152,7 +152,7 @@ func (o *Erase) Apply(space *state.Space) error {
 	}
 	var affected []state.Key
 	knew := 0
-	for _, key := range space.Boards() {
+	for key := range space.BoardsFrom("") {
 		b := key.Value().(*board.Board)
 		knows := b.Knows(o.Member)
 		if knows && o.HasAlias && b.Knows(alias) {
