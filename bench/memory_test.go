@@ -30,7 +30,11 @@ func (r ranking) churn(b *testing.B, servers ...*server) {
 	updates := r.updates()
 	updates.ops = r.size
 	for _, s := range servers {
-		updates.on(b, s)
+		if r.uuids {
+			s.feed(b, r.size, r.update)
+		} else {
+			updates.on(b, s)
+		}
 		r.checkSize(b, s)
 	}
 }
@@ -68,6 +72,16 @@ func BenchmarkMemory(b *testing.B) {
 	settle()
 	report("ThinnedSortedSet", set.size/10, withSet)
 	report("ThinnedBoard", set.size/10, withBoard)
+}
+
+// BenchmarkMemoryOfUUIDs has a sorted set whose members are UUIDs.
+func BenchmarkMemoryOfUUIDs(b *testing.B) {
+	set := sortedSet(*members)
+	set.uuids = true
+	servers := append(startPeers(b, serverCore), startTiebreak(b, serverCore, "--memory-only"))
+	set.churn(b, servers...)
+	settle()
+	reportMemory(b, set.size, "B/member", servers...)
 }
 
 // BenchmarkMemoryOfSmallSets has the same members in sorted sets of ten.

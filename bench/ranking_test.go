@@ -15,6 +15,7 @@ type ranking struct {
 	key     string
 	size    int
 	prefix  string             // of the names, before their twelve digits
+	uuids   bool               // names are UUIDs instead, which redis-benchmark cannot make
 	terms   func(i int) [3]int // score, time and count; a sorted set has only the first
 	clauses string             // of LB.CREATE; empty for a sorted set
 }
@@ -42,7 +43,14 @@ func pick(i, n int) int {
 
 func (r ranking) isBoard() bool { return r.clauses != "" }
 
-func (r ranking) name(i int) string { return r.prefix + strconv.FormatInt(1e12+int64(i), 10)[1:] }
+func (r ranking) name(i int) string {
+	if r.uuids {
+		const third = 1 << 48
+		digits := fmt.Sprintf("%012x%012x%08x", pick(2*i, third), pick(2*i+1, third), i)
+		return strings.Join([]string{digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]}, "-")
+	}
+	return r.prefix + strconv.FormatInt(1e12+int64(i), 10)[1:]
+}
 
 func (r ranking) createCommand() []string {
 	return append([]string{"LB.CREATE", r.key}, strings.Fields(r.clauses)...)
@@ -134,7 +142,10 @@ func (r ranking) check(b *testing.B, servers ...*server) {
 		if r.isBoard() {
 			return cmp.Or(y.terms[0]-x.terms[0], x.terms[1]-y.terms[1], x.terms[2]-y.terms[2], x.member-y.member)
 		}
-		return cmp.Or(y.terms[0]-x.terms[0], y.member-x.member)
+		if x.terms[0] != y.terms[0] {
+			return y.terms[0] - x.terms[0]
+		}
+		return strings.Compare(r.name(y.member), r.name(x.member))
 	}
 	var top, samples []row
 	for _, i := range []int{0, r.size / 3, r.size - 1} {

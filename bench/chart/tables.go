@@ -55,13 +55,14 @@ var tables = []table{
 		{"start to first answer, after `SAVE`", "Start", "ms", redis, timesLess(1)},
 	}},
 	{"Memory", "Resident size, after as many updates as there are members. A board stands beside Redis's sorted set.", true, []row{
-		{"memory of a sorted set", "Memory/SortedSet", "B/member", redis, timesLess(1)},
+		{"memory of a sorted set", "Memory/SortedSet", "B/member", redis, atMost(0.85)},
 		{"at its peak", "Memory/SortedSet", "peak-B/member", redis, none},
 		{"with nine tenths deleted, for each member left", "Memory/ThinnedSortedSet", "B/member", redis, none},
+		{"memory of a sorted set of UUIDs", "MemoryOfUUIDs", "B/member", redis, atMost(0.65)},
 		{"memory of a board of three terms", "Memory/Board", "B/member", redis, under(100)},
 		{"at its peak", "Memory/Board", "peak-B/member", redis, none},
 		{"with nine tenths deleted, for each member left", "Memory/ThinnedBoard", "B/member", redis, none},
-		{"memory of sorted sets of ten members", "MemoryOfSmallSets", "B/set", redis, atMost(1.5)},
+		{"memory of sorted sets of ten members", "MemoryOfSmallSets", "B/set", redis, atMost(1.1)},
 	}},
 	{"Embedded", "A board of three terms, by the wall clock, beside an ordered container and a map.", false, []row{
 		{"update", "Embedded/Update", "ns/op", "skiplist", timesLess(4)},
@@ -74,7 +75,7 @@ var tables = []table{
 		{"live heap", "Embedded/Memory", "B/member", "btree", none},
 	}},
 	{"Hard shapes", "Processor time for each command, beside a sorted set of the same shape.", false, []row{
-		{"all tied: `ZADD`", "Shapes/Tied/Write", "ns/op", redis, none},
+		{"all tied: `ZADD`", "Shapes/Tied/Write", "ns/op", redis, timesLess(2)},
 		{"all tied: `ZREVRANK`", "Shapes/Tied/Rank", "ns/op", redis, none},
 		{"all tied: `LB.WRITE`", "Shapes/TiedBoard/Write", "ns/op", redis, none},
 		{"all tied: `LB.RANK`", "Shapes/TiedBoard/Rank", "ns/op", redis, none},
