@@ -40,6 +40,9 @@ const forkBytes = 256
 // it, and reports whether there are any. If so, the key must get another value.
 // snapshots is the State's epochs.
 func leaveToSnapshots(snapshots *paged.Epochs, keys *dict.Map[Value], id dict.ID) bool {
+	if !snapshots.Frozen() {
+		return false
+	}
 	born := paged.Epoch(keys.Word(id, wordBorn))
 	if !snapshots.Shared(born) {
 		return false

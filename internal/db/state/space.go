@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"math/rand/v2"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
@@ -17,7 +16,10 @@ const (
 )
 
 func expiryOf(keys *dict.Map[Value], id dict.ID) int64 {
-	return cmp.Or(keys.Word(id, wordExpiry), Never)
+	if at := keys.Word(id, wordExpiry); at != 0 {
+		return at
+	}
+	return Never
 }
 
 // A Space is a set of keys. One whose time is up is never seen, though it may
@@ -73,7 +75,9 @@ func (sp *Space) value(name []byte) Value {
 	return nil
 }
 
-func (sp *Space) live(id dict.ID) bool { return expiryOf(&sp.keys, id) > sp.state.now }
+func (sp *Space) live(id dict.ID) bool {
+	return sp.expiries.len() == 0 || expiryOf(&sp.keys, id) > sp.state.now
+}
 
 func (sp *Space) key(id dict.ID) Key {
 	return Key{space: sp, name: sp.keys.Name(id, nil), id: id, stored: true, live: sp.live(id)}

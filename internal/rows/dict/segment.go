@@ -16,11 +16,11 @@ type entry struct {
 // A segment holds the entries whose hashes start with the same depth bits. It is
 // probed linearly from the bottom bits of a hash.
 type segment struct {
-	slots  []slot // a power of two, and less than segmentSlots only at depth 0
-	born   paged.Epoch
 	prefix Hash // the least hash that belongs here
 	used   uint16
-	depth  uint8
+	depth  uint8  // beside slots, so that TouchSlot loads it too
+	slots  []slot // a power of two, and less than segmentSlots only at depth 0
+	born   paged.Epoch
 }
 
 // A slot is an entry in 48 bits, or 0 if it is empty:

@@ -5,14 +5,14 @@ package dict
 // caller can take each step for many names, and have the waits overlap. They
 // return what they loaded only so that the compiler keeps the load.
 
-// TouchSlot loads the slot at which a search for hash starts.
+// TouchSlot loads the slots at which a search for hash starts.
 func (d *Dict) TouchSlot(hash Hash) uint64 {
 	index := d.index.Get()
 	if index == nil {
 		return 0
 	}
-	slots := index.segment(hash).slots
-	return slots[int(hash)&(len(slots)-1)].get()
+	slots := index.directory.Items[index.link(hash)].slots // as segment does, which would keep this from being inlined
+	return uint64(slots[hash&Hash(len(slots)-1)][0] + slots[(hash+5)&Hash(len(slots)-1)][0])
 }
 
 // Guess returns the first row with that hash, without looking at its name. It

@@ -56,10 +56,8 @@ func (p *Page) Drop(e *paged.Epochs) { p.data.Drop(e) }
 
 func (p *Page) start(row int) int { return row * int(p.rowBytes) }
 
-// window returns where the 8 bytes are that hold a code which ends at end. They
-// end with it if they can, so that they seldom reach into another cache line.
-func window(end int) int { return max(end, 8) - 8 }
-
+// get loads the 8 bytes that end with the code, if there are so many, so that it
+// seldom reaches into another cache line.
 func get(data []byte, start int, c column) uint64 {
 	end := start + int(c.end)
 	if end < 8 {
@@ -68,11 +66,19 @@ func get(data []byte, start int, c column) uint64 {
 	return binary.LittleEndian.Uint64(data[end-8:end]) >> c.shift
 }
 
+// put only stores, so it does not wait for a row that is not in the cache.
 func put(data []byte, start int, c column, code uint64) {
 	end := start + int(c.end)
-	at := window(end)
-	bytes, shift := data[at:at+8], 8*(end-int(c.width)-at)&63
-	binary.LittleEndian.PutUint64(bytes, binary.LittleEndian.Uint64(bytes)&^(c.mask()<<shift)|code<<shift)
+	switch cell := data[end-int(c.width) : end]; {
+	case len(cell) >= 4: // two stores, which may overlap
+		binary.LittleEndian.PutUint32(cell, uint32(code))
+		binary.LittleEndian.PutUint32(cell[len(cell)-4:], uint32(code>>(8*(len(cell)-4)&63)))
+	case len(cell) >= 2:
+		binary.LittleEndian.PutUint16(cell, uint16(code))
+		binary.LittleEndian.PutUint16(cell[len(cell)-2:], uint16(code>>(8*(len(cell)-2)&63)))
+	case len(cell) == 1:
+		cell[0] = byte(code)
+	}
 }
 
 // Word returns word i of a row.
@@ -203,10 +209,15 @@ func (p *Page) reformat(e *paged.Epochs, columns []column) {
 	p.format, p.rowBytes = newFormat(columns)
 	from := p.allocate(e)
 	to := p.data.Items
+	run := 0 // bytes that stay together
 	for range p.rows {
 		for i, c := range oldColumns {
-			copy(to, from[:c.width])
-			from, to = from[c.width:], to[columns[i].width:]
+			run += int(c.width)
+			if gap := int(columns[i].width - c.width); gap > 0 {
+				copy(to, from[:run])
+				from, to, run = from[run:], to[run+gap:], 0
+			}
 		}
 	}
+	copy(to, from[:run])
 }

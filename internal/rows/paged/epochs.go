@@ -38,6 +38,9 @@ type Sized interface{ Memory() int }
 // Now returns the epoch with which to stamp what is made now.
 func (e *Epochs) Now() Epoch { return e.now }
 
+// Frozen is false if nothing is Shared, and saves looking for an epoch to ask about.
+func (e *Epochs) Frozen() bool { return e.newest != nil }
+
 // Shared reports whether what was made in an epoch must be copied to change.
 func (e *Epochs) Shared(born Epoch) bool { return e.newest != nil && e.held(born) }
 

@@ -50,7 +50,7 @@ func (l *List) describe(o Owner, level int32, id uint32) (link, uplink) {
 		return link{key, row, id, uint32(h.n), l.rows.At(id).marked(h.order[:h.n])}, h.up()
 	}
 	b := l.blocks.At(id)
-	return link{b.keys[0], b.rows[0], id, sum(b.counts[:b.n]), sum(b.marks[:b.n])}, b.up
+	return link{b.keys[0], b.rows[0], id, b.counts.total(b.n), b.marks.total(b.n)}, b.up
 }
 
 func (l *List) setUp(level int32, id uint32, up uplink) {

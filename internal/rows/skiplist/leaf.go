@@ -60,7 +60,7 @@ func (l *List) insertInto(o Owner, leaf uint32, key uint64, row Row) Place {
 	copy(h.order[index+1:h.n+1], h.order[index:h.n])
 	h.order[index], h.recent = slot, index
 	h.n++
-	l.rows.Edit(leaf)[slot] = row
+	l.rows.EditItem(leaf)[0][slot] = row // Edit's pointer would be checked for nil, by a load that misses the cache
 	if keys != nil {
 		keys[slot] = key
 	}

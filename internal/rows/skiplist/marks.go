@@ -23,7 +23,7 @@ func (l *List) Marks(position int) int {
 	n := l.rows.At(leaf).marked(h.order[:index+1])
 	for up := h.up(); up.block != none; {
 		b := l.blocks.At(up.block)
-		n += sum(b.marks[:up.index])
+		n += b.marks.before(up.index)
 		up = b.up
 	}
 	return int(n)

@@ -14,12 +14,16 @@ func less(a, b uint64) uint {
 
 // below returns the last link whose key is less than key, or else the first.
 func (b *block) below(key uint64) uint {
-	i := 32 * less(b.keys[32], key)
-	i += 16 * less(b.keys[(i+16)%blockSize], key)
-	i += 8 * less(b.keys[(i+8)%blockSize], key)
-	i += 4 * less(b.keys[(i+4)%blockSize], key)
-	i += 2 * less(b.keys[(i+2)%blockSize], key)
-	return i + less(b.keys[(i+1)%blockSize], key)
+	i := b.quarter(key, 0, 16)
+	i = b.quarter(key, i, 4)
+	return b.quarter(key, i, 1)
+}
+
+// quarter narrows the search of below from four runs of links, which start at
+// link i, to one. Its three loads overlap, where those of a binary search would
+// wait for each other.
+func (b *block) quarter(key uint64, i, run uint) uint {
+	return i + run*(less(b.keys[(i+run)%blockSize], key)+less(b.keys[(i+2*run)%blockSize], key)+less(b.keys[(i+3*run)%blockSize], key))
 }
 
 // A target is the point that a search looks for: behind the entries with lesser
@@ -132,18 +136,8 @@ func (l *List) rowsAhead(up uplink) int {
 	var n uint32
 	for up.block != none {
 		b := l.blocks.At(up.block)
-		n += sum(b.counts[:up.index])
+		n += b.counts.before(up.index)
 		up = b.up
 	}
 	return int(n)
-}
-
-func sum(counts []uint32) (n uint32) {
-	for ; len(counts) >= 4; counts = counts[4:] {
-		n += counts[0] + counts[1] + counts[2] + counts[3]
-	}
-	for _, c := range counts {
-		n += c
-	}
-	return n
 }

@@ -99,15 +99,17 @@ func (r *leafRows) at(slot uint8) Row { return r[slot] &^ markBit }
 
 // A block is a run of links on an upper level, as parallel arrays.
 type block struct {
+	// These come first, because a check for nil loads the first cache line anyway.
+	up    uplink
+	n     int32
+	level int32    // 1 if the children are leaves
+	_     [48]byte // starts each array on a cache line
+
 	keys   [blockSize]uint64 // of each child's first entry; all ones past n
-	counts [blockSize]uint32
+	counts tally
 	child  [blockSize]uint32
 	rows   [blockSize]Row
-	marks  [blockSize]uint32
-	up     uplink
-	n      int32
-	level  int32    // 1 if the children are leaves
-	_      [48]byte // starts each array on a cache line
+	marks  tally
 }
 
 // A List is an ordered list of rows.

@@ -22,8 +22,8 @@ type Search struct {
 
 	block *block // of level 1
 	link  uint
-	head  *leafHead
 	leaf  uint32
+	head  *leafHead
 	keys  *leafKeys
 }
 
@@ -39,10 +39,10 @@ func TouchSearches(searches []Search) (loaded uint64) {
 		}
 		s.block, s.link = b, 0
 	}
-	for step := uint(blockSize / 2); step > 0; step /= 2 {
+	for run := uint(blockSize / 4); run > 0; run /= 4 {
 		for i := range searches {
 			s := &searches[i]
-			s.link += step & -less(s.block.keys[(s.link+step)%blockSize], s.Key)
+			s.link = s.block.quarter(s.Key, s.link, run)
 		}
 	}
 	for i := range searches {
@@ -57,6 +57,11 @@ func TouchSearches(searches []Search) (loaded uint64) {
 	for i := range searches {
 		loaded += uint64(searches[i].head.n) + searches[i].keys.touch()
 	}
+	for i := range searches {
+		s := &searches[i]
+		free := s.head.order[min(s.head.n, leafSize-1)]
+		loaded += uint64(s.List.rows.Item(s.leaf)[0][free]) // At's pointer would be checked for nil, by another load
+	}
 	return loaded
 }
 
@@ -64,20 +69,5 @@ func (k *leafKeys) touch() uint64 {
 	if k == nil {
 		return 0
 	}
-	return k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48] + k[leafSize-1]
-}
-
-// AppendTied appends, after TouchSearches, the first rows that have the key.
-// Insert will ask the owner about them. The List must have its keys.
-func (s *Search) AppendTied(dst []Row) []Row {
-	const most = 4
-	h, keys := s.head, s.keys
-	first := searchKeys(h, keys, s.Key)
-	for _, slot := range h.order[first:min(uint(h.n), first+most)] {
-		if keys[slot] != s.Key {
-			break
-		}
-		dst = append(dst, s.List.rows.At(s.leaf).at(slot))
-	}
-	return dst
+	return k[0] + k[8] + k[16] + k[24] + k[32] + k[40] + k[48]
 }

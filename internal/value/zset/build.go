@@ -1,33 +1,35 @@
 package zset
 
-import (
-	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
-)
+import "github.com/tiebreakdb/tiebreak/internal/rows/dict"
 
 // A builder makes a large set from the bottom up, out of entries in their order.
 type builder struct {
 	set  *indexed
 	rows dict.Loader
-	list skiplist.Loader
 }
 
 func newBuilder() *builder {
 	x := newIndexed()
-	return &builder{x, x.rows.Loader(), x.list.Load()}
+	return &builder{x, x.rows.Loader()}
 }
 
 func (b *builder) append(member []byte, score float64) dict.ID {
 	id := b.rows.Append(member)
-	place := b.list.Append(keyOf(score), id, false)
-	b.set.rows.Store(id, []int64{wordScore: wordOf(score), wordPlace: int64(place)})
+	// The place is about as wide as the real one will be, which spares widening its page.
+	b.set.rows.Store(id, []int64{wordScore: wordOf(score), wordPlace: 2 * int64(id)})
 	return id
 }
 
-// finish returns the Set, and whether its members were distinct.
-func (b *builder) finish() (*Set, bool) {
-	b.list.Finish()
-	return &Set{large: b.set}, b.rows.Finish()
+// finish returns the set, and whether its members were distinct.
+func (b *builder) finish() (*indexed, bool) {
+	x := b.set
+	x.prefix = choosePrefix(&x.rows)
+	list := x.list.Load()
+	for id := range x.rows.IDs {
+		x.Placed(id, list.Append(x.Key(id), id, false))
+	}
+	list.Finish()
+	return x, b.rows.Finish()
 }
 
 // Slice returns a new Set of the members at positions from up to but excluding to.
@@ -43,6 +45,6 @@ func (s *Set) Slice(from, to int) *Set {
 	for entry := range Entries(s, from, to) {
 		b.append(entry.Member, entry.Score.Float())
 	}
-	slice, _ := b.finish() // a Set's members are distinct
-	return slice
+	large, _ := b.finish() // a Set's members are distinct
+	return &Set{large: large}
 }

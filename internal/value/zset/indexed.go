@@ -13,6 +13,7 @@ import (
 type indexed struct {
 	rows   dict.Dict
 	list   skiplist.List
+	prefix []byte // what keys leave out of names; it never changes
 	epochs *paged.Epochs
 	loaded uint64 // keeps the compiler from dropping a prefetch
 }
@@ -31,17 +32,25 @@ func newIndexed() *indexed {
 
 func (x *indexed) clone() *indexed {
 	epochs := new(paged.Epochs)
-	return &indexed{rows: x.rows.Clone(epochs), list: x.list.Clone(epochs), epochs: epochs}
+	return &indexed{rows: x.rows.Clone(epochs), list: x.list.Clone(epochs), prefix: x.prefix, epochs: epochs}
 }
 
 // Before implements skiplist.Owner.
-func (x *indexed) Before(a, b dict.ID) bool { return x.rows.CompareNames(a, b) < 0 }
+func (x *indexed) Before(a, b dict.ID) bool {
+	if first, second := x.score(a), x.score(b); first != second {
+		return first < second
+	}
+	return x.rows.CompareNames(a, b) < 0
+}
 
 // Touch implements skiplist.Owner.
 func (x *indexed) Touch(ids skiplist.Candidates) { x.loaded = x.rows.TouchRows(ids[:]) }
 
 // Key implements skiplist.Owner.
-func (x *indexed) Key(id dict.ID) uint64 { return keyOf(x.score(id)) }
+func (x *indexed) Key(id dict.ID) uint64 {
+	var buf dict.NameBuffer
+	return x.key(x.rows.Name(id, &buf), x.score(id))
+}
 
 // Placed implements skiplist.Owner.
 func (x *indexed) Placed(id dict.ID, at skiplist.Place) { x.rows.SetWord(id, wordPlace, int64(at)) }
@@ -49,6 +58,18 @@ func (x *indexed) Placed(id dict.ID, at skiplist.Place) { x.rows.SetWord(id, wor
 func (x *indexed) place(id dict.ID) skiplist.Place { return skiplist.Place(x.rows.Word(id, wordPlace)) }
 
 func (x *indexed) score(id dict.ID) float64 { return scoreOf(x.rows.Word(id, wordScore)) }
+
+// seek counts the members with a lower score, and with that score too if orEqual.
+func (x *indexed) seek(score float64, orEqual bool) int {
+	key, nameBits := scoreKey(score)
+	if orEqual {
+		key += 1<<nameBits - 1
+	}
+	return x.list.Seek(key, func(id dict.ID) bool {
+		other := x.score(id)
+		return other < score || orEqual && other == score
+	})
+}
 
 func (x *indexed) appendEntries(dst []Entry, ids ...dict.ID) []Entry {
 	dst = slices.Grow(dst, len(ids))[:len(dst)+len(ids)]
@@ -74,15 +95,17 @@ func (x *indexed) appendRange(dst []Entry, from, to int) []Entry {
 
 func (x *indexed) put(member []byte, score float64) (added, changed bool) {
 	id, added := x.rows.Ensure(member)
+	var old [rowWords]int64
+	x.rows.Load(id, old[:]) // before the write, for which a load from the same row would wait
 	word := wordOf(score)
-	if !added && x.rows.Word(id, wordScore) == word {
+	if !added && old[wordScore] == word {
 		return false, false
 	}
 	x.rows.SetWord(id, wordScore, word)
 	if added {
-		x.list.Insert(x, keyOf(score), id)
+		x.list.Insert(x, x.key(member, score), id)
 	} else {
-		x.list.Move(x, x.place(id), keyOf(score), id)
+		x.list.Move(x, skiplist.Place(old[wordPlace]), x.key(member, score), id)
 	}
 	return added, true
 }

@@ -37,18 +37,20 @@ func Load(d *wire.Decoder) *Set {
 }
 
 func loadLarge(d *wire.Decoder, n int) *Set {
-	b, last := newBuilder(), math.Inf(-1)
+	b := newBuilder()
 	for ; n > 0 && d.Err() == nil; n-- {
 		score := d.Float()
 		id := b.append(d.Bytes(), score)
-		if ordered := score > last || score == last && (id == 0 || b.set.Before(id-1, id)); !ordered {
+		if math.IsNaN(score) || id > 0 && !b.set.Before(id-1, id) {
 			d.Fail("a sorted set is out of order")
 		}
-		last = score
 	}
-	s, distinct := b.finish()
+	if d.Err() != nil {
+		return New()
+	}
+	large, distinct := b.finish()
 	if !distinct {
 		d.Fail("a sorted set has a member twice")
 	}
-	return s
+	return &Set{large: large}
 }

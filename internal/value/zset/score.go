@@ -1,13 +1,6 @@
 package zset
 
-import (
-	"math"
-
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-)
-
-// keyOf maps scores to integers of the same order, with one for both zeros.
-func keyOf(score float64) uint64 { return uint64(number.FloatValue(score+0).Word) + 1<<63 }
+import "math"
 
 // A score is kept as a word. Most scores are whole numbers, and those below
 // wholeLimit are their own words, which take few bytes. Any other score is its

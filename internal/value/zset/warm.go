@@ -14,19 +14,17 @@ import (
 type Warmer struct {
 	probes   []probe
 	searches []skiplist.Search // of the probes that write
-	tied     []dict.ID
-	loaded   uint64 // keeps the compiler from dropping the loads
+	loaded   uint64            // keeps the compiler from dropping the loads
 }
 
 type probe struct {
 	set   *indexed
-	score float64
+	write *Pair // nil for a read
 	hash  dict.Hash
 	id    dict.ID
 	place skiplist.Place
-	ties  uint8 // how many of Warmer.tied are its
 
-	found, ranked, writes, increments bool
+	found, ranked, increments bool
 }
 
 // worthWarming is the number of members below which a set stays in the cache.
@@ -43,7 +41,7 @@ func (w *Warmer) Add(s *Set, member []byte, ranked bool) {
 // AddWrite adds a command that writes a score.
 func (w *Warmer) AddWrite(s *Set, pair *Pair, flags Flags) {
 	if p := w.add(s, pair.Member); p != nil {
-		p.score, p.ranked, p.writes, p.increments = pair.Score, true, true, flags&Increment != 0
+		p.write, p.ranked, p.increments = pair, true, flags&Increment != 0
 	}
 }
 
@@ -60,7 +58,7 @@ func (w *Warmer) add(s *Set, member []byte) *probe {
 // Run loads what the commands added since the last call will need.
 func (w *Warmer) Run() {
 	if len(w.probes) > 1 {
-		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations() + w.warmTies()
+		w.loaded += warmRows(w.probes) + warmPlaces(w.probes) + w.warmDestinations()
 	}
 	clear(w.probes)
 	clear(w.searches)
@@ -110,35 +108,14 @@ func warmPlaces(probes []probe) (loaded uint64) {
 func (w *Warmer) warmDestinations() uint64 {
 	for i := range w.probes {
 		p := &w.probes[i]
-		if !p.writes {
+		if p.write == nil {
 			continue
 		}
+		score := p.write.Score
 		if p.increments && p.found {
-			p.score += p.set.score(p.id)
+			score += p.set.score(p.id)
 		}
-		w.searches = append(w.searches, skiplist.Search{List: &p.set.list, Key: keyOf(p.score)})
+		w.searches = append(w.searches, skiplist.Search{List: &p.set.list, Key: p.set.key(p.write.Member, score)})
 	}
 	return skiplist.TouchSearches(w.searches)
-}
-
-// warmTies loads the members that have a new score already, since their names
-// decide the order.
-func (w *Warmer) warmTies() (loaded uint64) {
-	searches, tied := w.searches, w.tied[:0]
-	for i := range w.probes {
-		if p := &w.probes[i]; p.writes {
-			before := len(tied)
-			tied, searches = searches[0].AppendTied(tied), searches[1:]
-			p.ties = uint8(len(tied) - before)
-		}
-	}
-	w.tied = tied
-	for i := 0; len(tied) > 0; i++ {
-		p := &w.probes[i]
-		for _, id := range tied[:p.ties] {
-			loaded += p.set.rows.TouchRow(id)
-		}
-		tied = tied[p.ties:]
-	}
-	return loaded
 }

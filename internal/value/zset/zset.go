@@ -108,7 +108,7 @@ func (s *Set) seek(score float64, orEqual bool) int {
 	if s.large == nil {
 		return s.small.seek(score, func([]byte) bool { return orEqual }).position
 	}
-	return s.large.list.Seek(keyOf(score), func(dict.ID) bool { return orEqual })
+	return s.large.seek(score, orEqual)
 }
 
 // Between implements Reader.
@@ -177,10 +177,11 @@ func (s *Set) Put(member []byte, score float64) (added, changed bool) {
 }
 
 func (s *Set) grow() {
-	s.large = newIndexed()
+	b := newBuilder()
 	for at := s.small.first(); at.position < s.small.len(); at = s.small.next(at) {
-		s.large.put(at.member, at.score)
+		b.append(at.member, at.score)
 	}
+	s.large, _ = b.finish() // the members are distinct
 	s.small = nil
 }
 
@@ -251,7 +252,7 @@ func (s *Set) Fork() *Set {
 func (s *Set) Memory() int {
 	n := int(unsafe.Sizeof(*s)) + cap(s.small)
 	if s.large != nil {
-		n += int(unsafe.Sizeof(*s.large)) + s.large.rows.Memory() + s.large.list.Memory()
+		n += int(unsafe.Sizeof(*s.large)) + s.large.rows.Memory() + s.large.list.Memory() + cap(s.large.prefix)
 	}
 	return n
 }
