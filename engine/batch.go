@@ -4,8 +4,10 @@ import (
 	"cmp"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 // A Batch collects writes to the boards of one DB, and makes them in one call.
@@ -56,12 +58,37 @@ func (b *Batch) Commit() ([]Result, error) {
 	results, first := make([]Result, len(b.results)), failed
 	for i, r := range b.results {
 		if r.Err = cmp.Or(r.Err, failed); r.Err == nil {
-			r.Change = b.writes[i].change()
+			r.Change = changeOf(&b.writes[i].Result)
 		}
 		results[i], first = r, cmp.Or(first, r.Err)
 	}
 	b.batch.Steps, b.results = b.batch.Steps[:0], b.results[:0]
 	return results, first
+}
+
+// CommitAllOrNone is like [Batch.Commit], but if one write is refused, none is made,
+// and the error gives that write's number, from 1. There are 1 to 1,024 writes, none
+// with an [ID], and no two to the same member of a board.
+//
+// A token that is not empty works as an [ID] for them all, on the first one's board.
+func (b *Batch) CommitAllOrNone(token string) ([]Change, error) {
+	results := b.results
+	b.batch.Steps, b.results = b.batch.Steps[:0], b.results[:0]
+	o := op.WriteRows{HasToken: token != "", Token: borrow(token), Rows: make([]op.WriteRow, len(results))}
+	for i, r := range results {
+		if r.Err != nil {
+			return nil, board.RowError(i, r.Err)
+		}
+		o.Rows[i] = b.writes[i].WriteRow
+	}
+	if err := b.db.write(&o); err != nil {
+		return nil, err
+	}
+	changes := make([]Change, len(o.Rows))
+	for i := range changes {
+		changes[i] = changeOf(&o.Rows[i].Result)
+	}
+	return changes, nil
 }
 
 type batchObserver Batch

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"time"
 	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -11,7 +12,8 @@ import (
 
 // Operand is what a field can be given. A string is the text of a [Text] field,
 // or a number such as "0.95". A float stands for the shortest digits that read
-// back as it. Nothing is rounded to fit an [Int] or a [Decimal].
+// back as it. Nothing is rounded to fit an [Int] or a [Decimal]. A
+// [time.Duration] is seconds in a [Duration] field, and nanoseconds in any other.
 type Operand interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 |
 		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
@@ -23,6 +25,7 @@ type Clause struct {
 	field, text string
 	bits        uint64
 	operand     reflect.Kind // String, Int, Uint, Float32 or Float64
+	duration    bool         // the operand is a time.Duration
 	role        role
 	verb        board.Verb
 	when        board.Condition
@@ -35,6 +38,9 @@ const (
 	roleIf
 	roleID
 	roleWithRow
+	roleExpect
+	roleWithPassed
+	roleWithPeriods
 )
 
 // Set gives a field a value.
@@ -48,6 +54,17 @@ func Max[T Operand](field string, value T) Clause { return update(board.Max, fie
 
 // Min gives a field a value, unless it has a smaller one.
 func Min[T Operand](field string, value T) Clause { return update(board.Min, field, value) }
+
+// Unset takes a field's value away. Like any write, it creates the row.
+func Unset(field string) Clause { return update(board.Unset, field, "") }
+
+// Expect refuses the write with [ErrUnexpected] unless a field of the member's row
+// has that value now. A missing row or an unset field counts as 0, or as "".
+func Expect[T Operand](field string, value T) Clause {
+	c := update(board.Set, field, value)
+	c.role = roleExpect
+	return c
+}
 
 // IfBetter applies the write only if there is no row, or the row that would
 // result is strictly ahead of it by the board's terms.
@@ -66,11 +83,18 @@ func ID(token string) Clause { return Clause{role: roleID, text: token} }
 // WithRow asks for [Change.Row] and [Change.Before].
 func WithRow() Clause { return Clause{role: roleWithRow} }
 
+// WithPassed is [WithRow], and asks for up to 1,000 members in [Change.Passed].
+func WithPassed(members int) Clause { return Clause{role: roleWithPassed, bits: uint64(members)} }
+
+// WithPeriods is [WithRow], and asks for [Change.Periods].
+func WithPeriods() Clause { return Clause{role: roleWithPeriods} }
+
 func update[T Operand](verb board.Verb, field string, value T) Clause {
 	c := Clause{role: roleUpdate, verb: verb, field: field}
 	switch v := reflect.ValueOf(value); {
 	case v.CanInt():
 		c.operand, c.bits = reflect.Int, uint64(v.Int())
+		c.duration = v.Type() == reflect.TypeFor[time.Duration]()
 	case v.CanUint():
 		c.operand, c.bits = reflect.Uint, v.Uint()
 	case v.CanFloat():

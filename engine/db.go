@@ -84,16 +84,22 @@ func (db *DB) Delete(keys ...string) (int, error) {
 }
 
 // Erase forgets a member in every board: its rows in all periods, closed ones
-// too, its hidden mark, its team and its remembered writes. It returns how many
+// too, its hidden mark, its team, its profile and its remembered writes. It returns how many
 // boards knew the member.
-func (db *DB) Erase(member string) (int, error) {
-	return db.erase(&op.Erase{Member: borrow(member)})
+func (db *DB) Erase(member string) (int, error) { return db.EraseUnder("", member) }
+
+// EraseUnder is [DB.Erase] for only the boards whose keys start with prefix.
+func (db *DB) EraseUnder(prefix, member string) (int, error) {
+	return db.erase(&op.Erase{Prefix: borrow(prefix), Member: borrow(member)})
 }
 
-// EraseAs is like [DB.Erase], but the member's rows, mark and team stay under
-// an alias, with their texts unset.
-func (db *DB) EraseAs(member, alias string) (int, error) {
-	return db.erase(&op.Erase{Member: borrow(member), HasAlias: true, Alias: borrow(alias)})
+// EraseAs is like [DB.Erase], but the member's rows, mark, team and profile stay
+// under an alias. Their texts are unset, but for those of a [Group].
+func (db *DB) EraseAs(member, alias string) (int, error) { return db.EraseAsUnder("", member, alias) }
+
+// EraseAsUnder is [DB.EraseAs] for only the boards whose keys start with prefix.
+func (db *DB) EraseAsUnder(prefix, member, alias string) (int, error) {
+	return db.erase(&op.Erase{Prefix: borrow(prefix), Member: borrow(member), HasAlias: true, Alias: borrow(alias)})
 }
 
 func (db *DB) erase(o *op.Erase) (int, error) {

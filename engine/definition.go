@@ -20,8 +20,17 @@ type Definition struct {
 	By []Term
 	// Fields gives a type to fields that By names, which are otherwise [Int],
 	// and adds fields that do not affect the rank. A row has the fields of By
-	// first, and then the others.
+	// first, then these, and then any that only Computed or Groups names.
 	Fields []Field
+	// Computed makes fields follow from others.
+	Computed []Computed
+	// Qualify, unless zero, leaves a row unranked until it reaches the threshold.
+	Qualify Threshold
+	// Profiles names the fields that belong to the member, such as a display name.
+	// The board remembers their values, and each new row starts with them.
+	Profiles []string
+	// Groups adds up to eight rankings among rows that have something in common.
+	Groups []Group
 	// Ties orders rows that are equal in every term. The default is [TiesFirst].
 	Ties Ties
 	// Ranks lets rows share a rank. By default none do.
@@ -69,7 +78,7 @@ type Field struct {
 // A Type is the type of a field.
 type Type string
 
-// The types, with [Decimal].
+// The types, with [Decimal] and [Duration].
 const (
 	Int   Type = "INT"   // whole numbers within ±(2^63 − 1)
 	Float Type = "FLOAT" // finite 64-bit floats
@@ -78,6 +87,10 @@ const (
 
 // Decimal is the type of exact numbers with 1 to 9 digits after the point.
 func Decimal(digits int) Type { return Type("DECIMAL " + strconv.Itoa(digits)) }
+
+// Duration is the type of seconds with 0 to 9 digits after the point. It works like
+// a [Decimal], and also takes a [time.Duration] or a string such as "1:29.179".
+func Duration(digits int) Type { return Type("DURATION " + strconv.Itoa(digits)) }
 
 // Ties says which of two rows is ahead if they are equal in every term.
 type Ties string
@@ -146,6 +159,7 @@ func (d *Definition) build() (*boarddef.Definition, error) {
 		d.buildTerms(b)
 		d.buildFields(b)
 	}
+	d.buildRoles(b)
 	for _, kind := range d.Periods {
 		b.Period(string(kind))
 	}
@@ -220,5 +234,6 @@ func definitionOf(d *boarddef.Definition) Definition {
 	if d.Retain != boarddef.RetainAll {
 		def.Retain = RetainLast(int(d.Retain))
 	}
+	def.addRoles(d)
 	return def
 }

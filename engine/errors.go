@@ -12,6 +12,8 @@ var (
 	// ErrConflict is another definition for a board that exists, a token that
 	// has been used for another write, or an alias that is taken.
 	ErrConflict = fault.ErrConflict
+	// ErrUnexpected is a write whose [Expect] does not hold.
+	ErrUnexpected = fault.ErrUnexpected
 	// ErrNoBoard is a key that does not exist.
 	ErrNoBoard = fault.ErrNoBoard
 	// ErrNoPeriod is a period that the board does not have, or no longer keeps.

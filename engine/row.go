@@ -2,6 +2,10 @@ package engine
 
 import (
 	"encoding/json"
+	"math"
+	"reflect"
+	"strconv"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -10,7 +14,7 @@ import (
 
 // A Row is a member's row, or a team's, as a [View] shows it.
 type Row struct {
-	Rank   int // from 1; 0 if the row is hidden
+	Rank   int // from 1; 0 if the row is hidden or does not qualify
 	Member string
 	Values []Value // in the order of the board's fields
 
@@ -27,7 +31,7 @@ func newRow(r *board.Row) Row {
 		v := &row.Values[i]
 		v.number, v.set = r.Value(i)
 		if v.number.Type == number.Text {
-			v.text = r.Text(i)
+			v.number.Word, v.text = 0, string(r.Text(i))
 		}
 	}
 	return row
@@ -49,6 +53,33 @@ type Value struct {
 	number number.Value
 	text   string
 	set    bool
+}
+
+// ValueOf returns a Go value as a Value. A [time.Duration] becomes seconds, and a
+// string may stand for a number, as in any [Operand].
+func ValueOf[T Operand](value T) Value {
+	c := update(board.Set, "", value)
+	text := c.appendOperand(nil)
+	switch {
+	case c.duration:
+		return Value{number: seconds(time.Duration(c.bits)), set: true}
+	case c.operand == reflect.Float32 || c.operand == reflect.Float64:
+		f, _ := strconv.ParseFloat(string(text), 64) // strconv has just printed it
+		return Value{number: number.FloatValue(f), set: true}
+	case c.operand == reflect.Int || c.operand == reflect.Uint && c.bits <= math.MaxInt64:
+		return Value{number: number.Value{Word: int64(c.bits)}, set: true}
+	}
+	return Value{number: number.Value{Type: number.Text}, text: string(text), set: true}
+}
+
+func seconds(d time.Duration) number.Value { return number.Value{Word: int64(d), Type: 9} }
+
+// bytes returns v as a client would have sent it, or nil if it is unset.
+func (v Value) bytes() []byte {
+	if !v.set {
+		return nil
+	}
+	return borrow(v.String())
 }
 
 // IsSet reports whether the field has been written.
@@ -79,6 +110,16 @@ func (v Value) Float() float64 {
 		return 0
 	}
 	return v.number.Float()
+}
+
+// Duration returns a number of seconds as a [time.Duration]. It is 0 for a text, an
+// unset value, or more than the 292 years that one holds.
+func (v Value) Duration() time.Duration {
+	if !v.numeric() {
+		return 0
+	}
+	nanoseconds, _ := seconds(0).Type.Parse(v.bytes()) // it cuts off further digits
+	return time.Duration(nanoseconds)
 }
 
 // String returns a text, or a number exactly, as the server prints it: a

@@ -10,13 +10,15 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
-// A View is one of a board's rankings: its members, one team's members or its
-// teams, in one period. It holds no data. Each read is of one instant, and a
+// A View is one of a board's rankings: its members, one team's or one group's
+// members, or its teams, in one period. It holds no data. Each read is of one instant, and a
 // method that returns a View leaves its receiver as it was.
 type View struct {
 	db    *DB
 	key   []byte
 	query board.Query
+
+	selection board.Selection // less Offset and Count
 }
 
 // AllRows is the count with which a read asks for all rows. Other counts are at least 1.
@@ -54,6 +56,27 @@ func (v View) WithPrevious() View {
 	return v
 }
 
+// Between keeps [View.Top], [View.Range] and [View.Count] to the rows whose first term,
+// a plain field, lies from low to high inclusive. An unset bound is no bound. The rows
+// keep their ranks. Other reads refuse such a view.
+func (v View) Between(low, high Value) View {
+	v.selection.Low, v.selection.High = []byte("-inf"), []byte("inf")
+	if low.set {
+		v.selection.Low = low.bytes()
+	}
+	if high.set {
+		v.selection.High = high.bytes()
+	}
+	return v
+}
+
+// WithTies has [View.Top] and [View.Range] go on past their count for as long as
+// rows share the last one's rank.
+func (v View) WithTies() View {
+	v.selection.WithTies = true
+	return v
+}
+
 func (v *View) readBoard(read func(*board.Board) error) error {
 	return v.db.read(v.key, func(sp *state.Space) error {
 		b, err := sp.Board(v.key)
@@ -71,18 +94,40 @@ func (v *View) readWith(count int, read func(*board.Board, *board.View) error) e
 	if err := board.CheckCount(count); err != nil {
 		return err
 	}
+	if v.selection.Low != nil {
+		return fault.Invalid("Between is only for Top, Range and Count")
+	}
 	view := views.Get().(*board.View)
 	defer views.Put(view)
 	defer view.Close()
 	return v.readBoard(func(b *board.Board) error { return read(b, view) })
 }
 
-func (v *View) read(count int, read func(*board.View)) error {
+// tryRead lends read the view, opened.
+func (v *View) tryRead(count int, read func(*board.View) error) error {
 	return v.readWith(count, func(b *board.Board, view *board.View) error {
-		err := view.Open(b, v.query)
-		if err == nil {
-			read(view)
+		if err := view.Open(b, v.query); err != nil {
+			return err
 		}
+		return read(view)
+	})
+}
+
+// read is tryRead for a read that cannot fail.
+func (v *View) read(count int, read func(*board.View)) error {
+	return v.tryRead(count, func(view *board.View) error {
+		read(view)
+		return nil
+	})
+}
+
+// readSelected gives read the positions of up to count of the selected rows.
+func (v View) readSelected(offset, count int, read func(view *board.View, from, to int)) error {
+	selection := v.selection
+	selection.Offset, selection.Count, v.selection = offset, count, board.Selection{}
+	return v.tryRead(count, func(view *board.View) error {
+		from, to, err := view.Select(selection)
+		read(view, from, to)
 		return err
 	})
 }
@@ -95,9 +140,9 @@ func collect(view *board.View, from, to int) []Row {
 	return rows
 }
 
-// Count returns the number of rows, less the hidden ones.
+// Count returns the number of rows, less the unranked ones.
 func (v View) Count() (n int, err error) {
-	err = v.read(AllRows, func(view *board.View) { n = view.Len() })
+	err = v.readSelected(0, AllRows, func(_ *board.View, from, to int) { n = to - from })
 	return n, err
 }
 
@@ -109,10 +154,7 @@ func (v View) Range(offset, count int) (rows []Row, err error) {
 	if err := checkOffset(offset); err != nil {
 		return nil, err
 	}
-	err = v.read(count, func(view *board.View) {
-		from, to := view.Top(count, offset)
-		rows = collect(view, from, to)
-	})
+	err = v.readSelected(offset, count, func(view *board.View, from, to int) { rows = collect(view, from, to) })
 	return rows, err
 }
 
@@ -123,8 +165,9 @@ func checkOffset(offset int) error {
 	return nil
 }
 
-// Rank returns a member's row, if it has one. A hidden row has rank 0.
+// Rank returns a member's row, if it has one. An unranked row has rank 0.
 func (v View) Rank(member string) (row Row, found bool, err error) {
+	v.query.Member = borrow(member)
 	err = v.read(AllRows, func(view *board.View) {
 		if r := view.Find(borrow(member)); r != nil {
 			row, found = newRow(r), true
@@ -142,6 +185,7 @@ type Standings struct {
 
 // Standings returns the best count rows and a member's row, of one instant.
 func (v View) Standings(member string, count int) (s Standings, err error) {
+	v.query.Member = borrow(member)
 	err = v.read(count, func(view *board.View) {
 		from, to := view.Top(count, 0)
 		s.Count, s.Top = view.Len(), collect(view, from, to)
@@ -155,6 +199,7 @@ func (v View) Standings(member string, count int) (s Standings, err error) {
 // Around returns count rows with the member's in the middle, or as near to it as
 // the ends of the ranking allow. There are none if the member has no position.
 func (v View) Around(member string, count int) (rows []Row, err error) {
+	v.query.Member = borrow(member)
 	err = v.read(count, func(view *board.View) {
 		from, to := view.Around(borrow(member), count)
 		rows = collect(view, from, to)
@@ -171,6 +216,24 @@ func (v View) Among(members ...string) (rows []Row, err error) {
 		}
 	})
 	return rows, err
+}
+
+// Place returns the rank that a new row would get with the values of some [Set]
+// clauses, whatever Qualify and Cap say. Nothing is written.
+func (v View) Place(values ...Clause) (rank int, err error) {
+	var w rowWrite
+	for i := range values {
+		c := &values[i]
+		if c.role != roleUpdate || c.verb != board.Set {
+			return 0, fault.Invalid("Place takes only Set clauses")
+		}
+		w.Updates = append(w.Updates, board.Update{Field: borrow(c.field), Value: w.operand(&v, c)})
+	}
+	err = v.tryRead(AllRows, func(view *board.View) (err error) {
+		rank, err = view.Place(w.Updates)
+		return err
+	})
+	return rank, err
 }
 
 // Page returns the count rows after a cursor, and the cursor of the next page.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"sync"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -19,6 +20,37 @@ type Change struct {
 	// row afterwards, if it has one.
 	Before int
 	Row    *Row
+
+	lists *changeLists // behind a pointer, so that a Change can be compared
+}
+
+type changeLists struct {
+	passed  []string
+	periods []PeriodChange
+}
+
+// A PeriodChange is what a write did in the period of one kind.
+type PeriodChange struct {
+	Label        string // for [View.Period]
+	Changed      bool
+	Before, Rank int // 0 for none
+}
+
+// Passed returns, given [WithPassed], the members that are now behind the row and
+// were not before, best first. A write that [ID] repeats has passed none.
+func (c Change) Passed() []string {
+	if c.lists == nil {
+		return nil
+	}
+	return c.lists.passed
+}
+
+// Periods returns, given [WithPeriods], what the write did in each kind of period.
+func (c Change) Periods() []PeriodChange {
+	if c.lists == nil {
+		return nil
+	}
+	return c.lists.periods
 }
 
 // A rowWrite is an operation with the memory for its arguments.
@@ -41,18 +73,22 @@ func (b *Board) Write(member string, clauses ...Clause) (Change, error) {
 	if err := b.db.write(&w.WriteRow); err != nil {
 		return Change{}, err
 	}
-	return w.change(), nil
+	return changeOf(&w.Result), nil
 }
 
 func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 	w.Key, w.operands = b.key, w.operands[:0]
-	w.Write = board.Write{Member: borrow(member), Updates: w.Updates[:0]}
+	w.Write = board.Write{Member: borrow(member), Updates: w.Updates[:0], Expectations: w.Expectations[:0]}
 	for i := range clauses {
 		switch c := &clauses[i]; {
 		case c.role == roleUpdate:
-			start := len(w.operands)
-			w.operands = c.appendOperand(w.operands)
-			w.Updates = append(w.Updates, board.Update{Verb: c.verb, Field: borrow(c.field), Value: w.operands[start:]})
+			w.Updates = append(w.Updates, board.Update{Verb: c.verb, Field: borrow(c.field), Value: w.operand(&b.View, c)})
+		case c.role == roleExpect:
+			w.Expectations = append(w.Expectations, board.Expectation{Field: borrow(c.field), Value: w.operand(&b.View, c)})
+		case c.role == roleWithPassed && c.bits != 0 && w.WithPassed == 0:
+			w.WithRow, w.WithPassed = true, int(c.bits)
+		case c.role == roleWithPeriods:
+			w.WithRow, w.WithPeriods = true, true
 		case c.role == roleIf && w.If == board.Always:
 			w.If = c.when
 		case c.role == roleID && !w.HasToken:
@@ -60,16 +96,43 @@ func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 		case c.role == roleWithRow:
 			w.WithRow = true
 		default:
-			return fault.Invalid("a write has at most one condition and one ID, and no zero Clause")
+			return fault.Invalid("a write has at most one condition, one ID and one WithPassed, which is not 0, and no zero Clause")
 		}
 	}
 	return nil
 }
 
-func (w *rowWrite) change() Change {
-	c := Change{Changed: w.Result.Changed, Before: w.Result.Before, Rank: w.Result.Rank}
-	if w.Result.HasRow {
-		c.Row = new(newRow(&w.Result.Row))
+// operand returns a clause's operand as a client would have sent it, in w's memory.
+func (w *rowWrite) operand(v *View, c *Clause) []byte {
+	start := len(w.operands)
+	if c.duration && v.holdsSeconds(c.field) {
+		w.operands = seconds(time.Duration(c.bits)).Append(w.operands)
+	} else {
+		w.operands = c.appendOperand(w.operands)
+	}
+	return w.operands[start:]
+}
+
+// holdsSeconds reports whether the board has a Duration field of that name.
+func (v *View) holdsSeconds(field string) (duration bool) {
+	_ = v.readBoard(func(b *board.Board) error { // The call that has the operand meets the same error.
+		i := b.Definition().FieldIndex(borrow(field))
+		duration = i >= 0 && b.Definition().Fields[i].Duration
+		return nil
+	})
+	return duration
+}
+
+func changeOf(result *board.Change) Change {
+	c := Change{Changed: result.Changed, Before: result.Before, Rank: result.Rank}
+	if result.HasRow {
+		c.Row = new(newRow(&result.Row))
+	}
+	if len(result.Passed)+len(result.Periods) > 0 {
+		c.lists = &changeLists{passed: append([]string(nil), result.Passed...)}
+		for _, p := range result.Periods {
+			c.lists.periods = append(c.lists.periods, PeriodChange(p))
+		}
 	}
 	return c
 }

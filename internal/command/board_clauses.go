@@ -16,6 +16,15 @@ type clause struct {
 	repeats  bool
 }
 
+// only returns the clauses with the given indexes, each at its index. The others are blank.
+func only(clauses []clause, indexes ...int) []clause {
+	chosen := make([]clause, slices.Max(indexes)+1)
+	for _, i := range indexes {
+		chosen[i] = clauses[i]
+	}
+	return chosen
+}
+
 // A clauseReader reads the clauses that follow a command's fixed arguments,
 // which come in any order. Since each has a fixed length, an operand may be
 // spelled like a keyword.
@@ -31,7 +40,7 @@ func (r *clauseReader) more() bool { return len(r.args) > 0 }
 func (r *clauseReader) next() (int, [][]byte, error) {
 	word, rest := r.args[0], r.args[1:]
 	i := slices.IndexFunc(r.known, func(c clause) bool { return Is(word, c.keyword) })
-	if i < 0 {
+	if i < 0 || len(word) == 0 {
 		return 0, nil, errUnknownClause(word, r.known)
 	}
 	c := &r.known[i]
@@ -46,9 +55,11 @@ func (r *clauseReader) next() (int, [][]byte, error) {
 }
 
 func errUnknownClause(word []byte, known []clause) error {
-	keywords := make([]string, len(known))
-	for i, c := range known {
-		keywords[i] = strings.ToUpper(c.keyword)
+	var keywords []string
+	for _, c := range known {
+		if c.keyword != "" {
+			keywords = append(keywords, strings.ToUpper(c.keyword))
+		}
 	}
 	return fault.Invalid("unknown clause " + fault.Quote(word) + ": this command takes " + strings.Join(keywords, ", "))
 }

@@ -5,26 +5,31 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
-const viewSyntax = " [PERIOD period] [TEAMS|TEAM name] [WITHTEAM] [WITHPREVIOUS]"
+const (
+	viewSyntax       = " [PERIOD period] [TEAMS|TEAM name|WHERE field value] [WITHTEAM] [WITHPREVIOUS]"
+	memberViewSyntax = " [PERIOD period] [TEAMS|TEAM name|WHERE field value|WITHIN field] [WITHTEAM] [WITHPREVIOUS]"
+)
 
 var boardReadCommands = []Command{
 	{
 		Name: "lb.top", Arity: -3, Keys: oneKey(Read), read: readsView(lbTop),
-		Syntax: "key count [OFFSET n]" + viewSyntax, Summary: "Returns the best rows of a board.",
+		Syntax: "key count [OFFSET n] [BETWEEN low high] [WITHTIES]" + viewSyntax, Summary: "Returns the best rows of a board.",
 	},
 	{
 		Name: "lb.rank", Arity: -3, Flags: Fast, Keys: oneKey(Read), member: 2, read: readsView(lbRank),
-		Syntax: "key member" + viewSyntax, Summary: "Returns a member's row, with its rank.",
+		Syntax: "key member" + memberViewSyntax, Summary: "Returns a member's row, with its rank.",
 	},
 	{
 		Name: "lb.standings", Arity: -4, Keys: oneKey(Read), member: 2, read: readsView(lbStandings),
-		Syntax: "key member count" + viewSyntax, Summary: "Returns the number of rows, the best rows and a member's row.",
+		Syntax: "key member count" + memberViewSyntax, Summary: "Returns the number of rows, the best rows and a member's row.",
 	},
 	{
 		Name: "lb.around", Arity: -4, Keys: oneKey(Read), member: 2, read: readsView(lbAround),
-		Syntax: "key member count" + viewSyntax, Summary: "Returns the rows around a member's.",
+		Syntax: "key member count" + memberViewSyntax, Summary: "Returns the rows around a member's.",
 	},
 	{
 		Name: "lb.among", Arity: -3, Keys: oneKey(Read), read: readsView(lbAmong),
@@ -36,26 +41,38 @@ var boardReadCommands = []Command{
 	},
 	{
 		Name: "lb.count", Arity: -2, Flags: Fast, Keys: oneKey(Read), read: readsView(lbCount),
-		Syntax: "key" + viewSyntax, Summary: "Returns the number of rows.",
+		Syntax: "key [BETWEEN low high]" + viewSyntax, Summary: "Returns the number of rows.",
+	},
+	{
+		Name: "lb.place", Arity: -2, Flags: Fast, Keys: oneKey(Read), read: readsView(lbPlace),
+		Syntax: "key <SET field value>... [PERIOD period] [TEAM name|WHERE field value]", Summary: "Returns the rank that a new row would get.",
+	},
+	{
+		Name: "lb.groups", Arity: -4, Keys: oneKey(Read), read: readsView(lbGroups),
+		Syntax: "key field count [AFTER value] [PERIOD period]", Summary: "Lists the groups of a field, with their numbers of rows.",
 	},
 	{
 		Name: "lb.export", Arity: -2, Flags: NoMulti, Keys: oneKey(Read), read: readsView(lbExport),
-		Syntax: "key [PERIOD period] [TEAMS]", Summary: "Returns the fields and all rows of a view of a board.",
+		Syntax: "key [PERIOD period] [TEAMS|WHERE field value]", Summary: "Returns the fields and all rows of a view of a board.",
 	},
 	{Name: "lb.info", Arity: 2, Keys: oneKey(Read), read: lbInfo, Syntax: "key", Summary: "Returns a board's definition and size."},
 	{Name: "lb.periods", Arity: 2, Keys: oneKey(Read), read: lbPeriods, Syntax: "key", Summary: "Lists the periods that a board keeps."},
 }
 
 func lbTop(c *Context, space *state.Space, args [][]byte) error {
-	count, err := c.view.openCounted(space, args, 2, topClauses)
+	count, err := c.view.openCounted(space, nil, args, 2, topClauses)
+	if err != nil {
+		return err
+	}
+	from, to, err := c.view.selectRows(count)
 	if err == nil {
-		c.replyRows(c.view.Top(count, c.view.offset))
+		c.replyRows(from, to)
 	}
 	return err
 }
 
 func lbRank(c *Context, space *state.Space, args [][]byte) error {
-	err := c.view.open(space, args[1], args[3:], viewClauses)
+	err := c.view.open(space, args[1], given(args[2]), args[3:], viewClauses)
 	if err == nil {
 		c.replyNamedRow(args[2])
 	}
@@ -63,7 +80,7 @@ func lbRank(c *Context, space *state.Space, args [][]byte) error {
 }
 
 func lbStandings(c *Context, space *state.Space, args [][]byte) error {
-	count, err := c.view.openCounted(space, args, 3, viewClauses)
+	count, err := c.view.openCounted(space, given(args[2]), args, 3, viewClauses)
 	if err != nil {
 		return err
 	}
@@ -75,7 +92,7 @@ func lbStandings(c *Context, space *state.Space, args [][]byte) error {
 }
 
 func lbAround(c *Context, space *state.Space, args [][]byte) error {
-	count, err := c.view.openCounted(space, args, 3, viewClauses)
+	count, err := c.view.openCounted(space, given(args[2]), args, 3, viewClauses)
 	if err == nil {
 		c.replyRows(c.view.Around(args[2], count))
 	}
@@ -85,13 +102,13 @@ func lbAround(c *Context, space *state.Space, args [][]byte) error {
 func lbAmong(c *Context, space *state.Space, args [][]byte) error {
 	n, err := parseWholeNumber("LB.AMONG", 0, args[2])
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: it says how many members follow, as in LB.AMONG key 2 ann bob", err)
 	}
 	rest := args[3:]
 	if n > len(rest) {
 		return fault.Invalid(fmt.Sprintf("LB.AMONG is told of %d members, but given %d", n, len(rest)))
 	}
-	if err := c.view.open(space, args[1], rest[n:], viewClauses); err != nil {
+	if err := c.view.open(space, args[1], nil, rest[n:], viewClauses); err != nil {
 		return err
 	}
 	if c.long(n) {
@@ -132,7 +149,7 @@ func lbPage(c *Context, space *state.Space, args [][]byte) error {
 
 // lbExport replies [[[field, type] ...], rows].
 func lbExport(c *Context, space *state.Space, args [][]byte) error {
-	if err := c.view.open(space, args[1], args[2:], viewClauses[:clauseTeam]); err != nil {
+	if err := c.view.open(space, args[1], nil, args[2:], exportClauses); err != nil {
 		return err
 	}
 	c.Out.Array(2)
@@ -145,11 +162,53 @@ func lbExport(c *Context, space *state.Space, args [][]byte) error {
 }
 
 func lbCount(c *Context, space *state.Space, args [][]byte) error {
-	err := c.view.open(space, args[1], args[2:], viewClauses)
-	if err == nil {
-		c.Out.Int(c.view.Len())
+	if err := c.view.open(space, args[1], nil, args[2:], countClauses); err != nil {
+		return err
 	}
+	from, to, err := c.view.selectRows(board.AllRows)
+	c.Out.Int(to - from)
 	return err
+}
+
+func lbPlace(c *Context, space *state.Space, args [][]byte) error {
+	if err := c.view.open(space, args[1], nil, args[2:], placeClauses); err != nil {
+		return err
+	}
+	rank, err := c.view.Place(c.view.updates)
+	c.Out.Int(rank)
+	return err
+}
+
+func lbGroups(c *Context, space *state.Space, args [][]byte) error {
+	count, err := c.view.openCounted(space, nil, args, 3, groupsClauses)
+	if err != nil {
+		return err
+	}
+	groups, err := c.view.Groups(args[2], c.view.after, count)
+	if err != nil {
+		return err
+	}
+	n := 0
+	for range groups { // The reply starts with their number, which only a walk can tell.
+		n++
+		if c.long(n) {
+			return nil
+		}
+	}
+	c.Out.Array(n)
+	for g := range groups {
+		c.Out.Array(2)
+		if g.Value.Type == number.Text {
+			c.Out.BulkString(g.Text)
+		} else {
+			c.Out.BulkNumber(g.Value)
+		}
+		c.Out.Int(g.Rows)
+		if c.full() {
+			break
+		}
+	}
+	return nil
 }
 
 func lbInfo(c *Context, space *state.Space, args [][]byte) error {

@@ -55,7 +55,7 @@ func (c *Context) replyRow(row *board.Row, q *board.Query) {
 		case !set:
 			c.Out.Null()
 		case value.Type == number.Text:
-			c.Out.BulkString(row.Text(i))
+			c.Out.Bulk(row.Text(i))
 		default:
 			c.Out.BulkNumber(value)
 		}

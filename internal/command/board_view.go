@@ -10,8 +10,10 @@ import (
 // allocate nothing.
 type boardRead struct {
 	board.View
-	query  board.Query
-	offset int
+	query     board.Query
+	selection board.Selection
+	after     []byte         // of LB.GROUPS
+	updates   []board.Update // of LB.PLACE
 }
 
 // readsView declares a read that opens c.view, and closes it afterwards.
@@ -26,49 +28,83 @@ const (
 	clausePeriod = iota
 	clauseTeams
 	clauseTeam
+	clauseWhere
+	clauseWithin
 	clauseWithTeam
 	clauseWithPrevious
+	clauseBetween
 	clauseOffset
+	clauseWithTies
+	clauseAfter
+	clauseSet
 )
 
 var (
-	topClauses = []clause{
+	readClauses = []clause{
 		clausePeriod:       {keyword: "period", operands: 1, needs: "a kind, kind:-n or a label"},
 		clauseTeams:        {keyword: "teams"},
 		clauseTeam:         {keyword: "team", operands: 1, needs: "the name of a team"},
+		clauseWhere:        {keyword: "where", operands: 2, needs: fieldAndValue},
+		clauseWithin:       {keyword: "within", operands: 1, needs: "a field"},
 		clauseWithTeam:     {keyword: "withteam"},
 		clauseWithPrevious: {keyword: "withprevious"},
+		clauseBetween:      {keyword: "between", operands: 2, needs: "a low and a high value"},
 		clauseOffset:       {keyword: "offset", operands: 1, needs: "a number of rows"},
+		clauseWithTies:     {keyword: "withties"},
+		clauseAfter:        {keyword: "after", operands: 1, needs: "a value"},
+		clauseSet:          {keyword: "set", operands: 2, needs: fieldAndValue, repeats: true},
 	}
-	viewClauses = topClauses[:clauseOffset]
+	viewClauses   = readClauses[:clauseWithPrevious+1]
+	countClauses  = readClauses[:clauseBetween+1]
+	topClauses    = readClauses[:clauseWithTies+1]
+	exportClauses = only(readClauses, clausePeriod, clauseTeams, clauseWhere)
+	groupsClauses = only(readClauses, clausePeriod, clauseAfter)
+	placeClauses  = only(readClauses, clausePeriod, clauseTeam, clauseWhere, clauseSet)
 )
 
 func (v *boardRead) parse(args [][]byte, known []clause) error {
-	v.query, v.offset = board.Query{}, 0
+	v.query, v.selection, v.after, v.updates = board.Query{}, board.Selection{}, nil, v.updates[:0]
 	for r := (clauseReader{args: args, known: known}); r.more(); {
 		i, operands, err := r.next()
+		if err == nil {
+			err = v.take(i, operands)
+		}
 		if err != nil {
 			return err
 		}
-		switch i {
-		case clausePeriod:
-			v.query.Period = given(operands[0])
-		case clauseTeams:
-			v.query.Teams = true
-		case clauseTeam:
-			v.query.Team = given(operands[0])
-		case clauseWithTeam:
-			v.query.WithTeam = true
-		case clauseWithPrevious:
-			v.query.WithPrevious = true
-		case clauseOffset:
-			v.offset, err = parseWholeNumber("OFFSET", 0, operands[0])
-			if err != nil {
-				return err
-			}
-		}
 	}
 	return nil
+}
+
+// take notes one of readClauses.
+func (v *boardRead) take(clause int, operands [][]byte) (err error) {
+	switch clause {
+	case clausePeriod:
+		v.query.Period = given(operands[0])
+	case clauseTeams:
+		v.query.Teams = true
+	case clauseTeam:
+		v.query.Team = given(operands[0])
+	case clauseWhere:
+		v.query.Where, v.query.Value = given(operands[0]), operands[1]
+	case clauseWithin:
+		v.query.Within = given(operands[0])
+	case clauseWithTeam:
+		v.query.WithTeam = true
+	case clauseWithPrevious:
+		v.query.WithPrevious = true
+	case clauseBetween:
+		v.selection.Low, v.selection.High = given(operands[0]), given(operands[1])
+	case clauseOffset:
+		v.selection.Offset, err = parseWholeNumber("OFFSET", 0, operands[0])
+	case clauseWithTies:
+		v.selection.WithTies = true
+	case clauseAfter:
+		v.after = given(operands[0])
+	case clauseSet:
+		err = appendUpdate(&v.updates, board.Set, operands)
+	}
+	return err
 }
 
 // given keeps an empty operand from reading as a clause that was left out.
@@ -79,8 +115,9 @@ func given(operand []byte) []byte {
 	return operand
 }
 
-// open opens the view that the clauses choose, of the board at key.
-func (v *boardRead) open(space *state.Space, key []byte, clauses [][]byte, known []clause) error {
+// open opens the view that the clauses choose, of the board at key. member is the
+// one that the command is about, or nil.
+func (v *boardRead) open(space *state.Space, key, member []byte, clauses [][]byte, known []clause) error {
 	if err := v.parse(clauses, known); err != nil {
 		return err
 	}
@@ -88,16 +125,23 @@ func (v *boardRead) open(space *state.Space, key []byte, clauses [][]byte, known
 	if err != nil {
 		return err
 	}
+	v.query.Member = member
 	return v.Open(b, v.query)
 }
 
 // openCounted is open for a command whose clauses follow a count, at args[at].
-func (v *boardRead) openCounted(space *state.Space, args [][]byte, at int, known []clause) (count int, err error) {
+func (v *boardRead) openCounted(space *state.Space, member []byte, args [][]byte, at int, known []clause) (count int, err error) {
 	count, err = parseRowCount(args[at])
 	if err != nil {
 		return 0, err
 	}
-	return count, v.open(space, args[1], args[at+1:], known)
+	return count, v.open(space, args[1], member, args[at+1:], known)
+}
+
+// selectRows returns the positions of up to count rows of those that the clauses select.
+func (v *boardRead) selectRows(count int) (from, to int, err error) {
+	v.selection.Count = count
+	return v.Select(v.selection)
 }
 
 func parseRowCount(arg []byte) (int, error) {

@@ -71,6 +71,8 @@ func ErrorText(err error) string {
 		return "WRONGTYPE " + err.Error()
 	case errors.Is(err, fault.ErrFull):
 		return "OOM command not allowed when used memory > 'maxmemory': " + err.Error()
+	case errors.Is(err, fault.ErrUnexpected):
+		return "CONFLICT " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
 	case errors.Is(err, core.ErrLoading):

@@ -23,7 +23,9 @@ type KeySpec struct {
 	first, last, step int // as in COMMAND INFO: a negative last counts from the end
 	count             int // if not 0, the argument that says how many keys follow it
 	access            Access
-	readOption        string // an option that makes the keys Read too
+	readOptions       []string // options that make the keys Read too
+	// find, unless nil, is AppendKeys for keys that only parsing the command can find.
+	find func(keys []Key, args [][]byte) ([]Key, bool)
 }
 
 func keyAt(index int, access Access) KeySpec {
@@ -37,10 +39,10 @@ func oneKey(access Access) []KeySpec { return []KeySpec{keyAt(1, access)} }
 func SubcommandKey(access Access) []KeySpec { return []KeySpec{keyAt(2, access)} }
 
 // writtenKey declares that the first argument is a key that is written, and
-// that is read too if readOption follows the second argument.
-func writtenKey(readOption string) []KeySpec {
+// that is read too if one of readOptions follows the second argument.
+func writtenKey(readOptions ...string) []KeySpec {
 	spec := keyAt(1, Written)
-	spec.readOption = readOption
+	spec.readOptions = readOptions
 	return []KeySpec{spec}
 }
 
@@ -54,6 +56,21 @@ func countedKeys(index int, access Access) []KeySpec {
 	return []KeySpec{{count: index, access: access}}
 }
 
+// foundKeys declares keys that a function finds, and that have at least some access.
+func foundKeys(find func([]Key, [][]byte) ([]Key, bool), access Access) []KeySpec {
+	return []KeySpec{{find: find, step: 1, access: access}}
+}
+
+// readIfAny returns Read if any of args is one of the options.
+func readIfAny(args [][]byte, options []string) Access {
+	for _, option := range options {
+		if slices.ContainsFunc(args, func(arg []byte) bool { return Is(arg, option) }) {
+			return Read
+		}
+	}
+	return Inspected
+}
+
 // A Key is an argument that names a key.
 type Key struct {
 	Name   []byte
@@ -65,6 +82,9 @@ type Key struct {
 // then fails before it uses any key.
 func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
 	for _, spec := range cmd.Keys {
+		if spec.find != nil {
+			return spec.find(keys, args)
+		}
 		if spec.last < 0 {
 			spec.last += len(args)
 		}
@@ -75,8 +95,8 @@ func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
 			}
 			spec.first, spec.last, spec.step = spec.count+1, spec.count+int(n), 1
 		}
-		if spec.readOption != "" && slices.ContainsFunc(args[3:], func(arg []byte) bool { return Is(arg, spec.readOption) }) {
-			spec.access |= Read
+		if spec.readOptions != nil {
+			spec.access |= readIfAny(args[3:], spec.readOptions)
 		}
 		for i := spec.first; i <= spec.last; i += spec.step {
 			keys = append(keys, Key{args[i], spec.access})
@@ -99,7 +119,7 @@ func (cmd *Command) KeyNames(args [][]byte) (names [][]byte, all bool) {
 // places are fixed, and whether there are others.
 func (cmd *Command) keyPositions() (first, last, step int, movable bool) {
 	for _, spec := range cmd.Keys {
-		if spec.count > 0 {
+		if spec.count > 0 || spec.find != nil {
 			movable = true
 		} else {
 			first, last, step = cmp.Or(first, spec.first), spec.last, spec.step

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"bytes"
+
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -37,7 +39,10 @@ func parseZAdd(flags zset.Flags) func(*zaddCall, [][]byte) error {
 		for ; len(rest) > 0; rest = rest[2:] {
 			score, ok := number.ParseFloat(rest[0])
 			if !ok {
-				return errNotFloat
+				if _, fit := number.Int.ParseDuration(rest[0]); fit == number.NotANumber || !bytes.ContainsRune(rest[0], ':') {
+					return errNotFloat
+				}
+				o.Durations = true
 			}
 			o.Pairs = append(o.Pairs, zset.Pair{Member: rest[1], Score: score, Text: rest[0]})
 		}

@@ -21,6 +21,8 @@ var (
 	ErrClosed    = errors.New("the database is closed")
 	ErrFull      = errors.New("the result would not fit in the memory limit")
 	ErrDamaged   = errors.New("stored data is damaged")
+
+	ErrUnexpected = errors.New("a row is not as expected")
 )
 
 type fault struct {

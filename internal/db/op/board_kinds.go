@@ -8,6 +8,7 @@ const (
 	KindWriteRow    Kind = 4
 	KindEditMembers Kind = 5
 	KindErase       Kind = 6
+	KindWriteRows   Kind = 7
 
 	KindRestoreBoard Kind = 20
 )
@@ -22,6 +23,8 @@ func newBoardOp(kind Kind) Op {
 		return new(CreateBoard)
 	case KindWriteRow:
 		return new(WriteRow)
+	case KindWriteRows:
+		return new(WriteRows)
 	case KindEditMembers:
 		return new(EditMembers)
 	case KindErase:

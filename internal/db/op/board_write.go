@@ -1,6 +1,8 @@
 package op
 
 import (
+	"bytes"
+
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -19,12 +21,22 @@ type WriteRow struct {
 // Kind implements Op.
 func (*WriteRow) Kind() Kind { return KindWriteRow }
 
+// The tags of WriteRow's options.
+const (
+	tagExpect = iota + 1
+	tagWithPassed
+	tagWithPeriods
+)
+
 // Code implements Op. Further clauses of LB.WRITE go at its end, as options.
 func (o *WriteRow) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
 	c.Bytes(&o.Member)
 	wire.List(c, &o.Updates, func(c *wire.Codec, u *board.Update) {
-		wire.Enum(c, &u.Verb, board.Min)
+		wire.Enum(c, &u.Verb, board.Unset)
+		if u.Verb == board.Unset {
+			c.Need(wire.Level2)
+		}
 		c.Bytes(&u.Field)
 		c.Bytes(&u.Value)
 	})
@@ -34,6 +46,16 @@ func (o *WriteRow) Code(c *wire.Codec) {
 	if o.HasToken {
 		c.Bytes(&o.Token)
 	}
+	if c.Option(tagExpect, len(o.Expectations) > 0) {
+		wire.List(c, &o.Expectations, func(c *wire.Codec, x *board.Expectation) {
+			c.Bytes(&x.Field)
+			c.Bytes(&x.Value)
+		})
+	}
+	if c.Option(tagWithPassed, o.WithPassed != 0) {
+		wire.Int(c, &o.WithPassed)
+	}
+	c.Flag(tagWithPeriods, &o.WithPeriods)
 }
 
 // Apply implements Op.
@@ -105,7 +127,12 @@ func (o *EditMembers) Apply(space *state.Space) error {
 	}
 	switch o.Edit {
 	case DeleteRows:
-		o.Count = b.Delete(o.Members)
+		if space.Level() >= wire.Level2 {
+			err = b.CheckDelete(o.Members)
+		}
+		if err == nil {
+			o.Count = b.Delete(o.Members)
+		}
 	case Hide, Show:
 		o.Count, err = b.SetHidden(o.Members, o.Edit == Hide)
 	case Join:
@@ -124,9 +151,12 @@ type Erase struct {
 	Member   []byte
 	HasAlias bool
 	Alias    []byte
+	Prefix   []byte // of the keys of the boards
 
 	Boards int // that knew the member
 }
+
+const tagPrefix = 1
 
 // Kind implements Op.
 func (*Erase) Kind() Kind { return KindErase }
@@ -137,6 +167,9 @@ func (o *Erase) Code(c *wire.Codec) {
 	c.Bool(&o.HasAlias)
 	if o.HasAlias {
 		c.Bytes(&o.Alias)
+	}
+	if c.Option(tagPrefix, len(o.Prefix) > 0) {
+		c.Bytes(&o.Prefix)
 	}
 }
 
@@ -152,7 +185,10 @@ func (o *Erase) Apply(space *state.Space) error {
 	}
 	var affected []state.Key
 	knew := 0
-	for key := range space.BoardsFrom("") {
+	for key := range space.BoardsFrom(string(o.Prefix)) {
+		if !bytes.HasPrefix(key.Name(), o.Prefix) {
+			break
+		}
 		b := key.Value().(*board.Board)
 		knows := b.Knows(o.Member)
 		if knows && o.HasAlias && b.Knows(alias) {

@@ -2,6 +2,7 @@ package op
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -12,9 +13,14 @@ type ZAdd struct {
 	Key   []byte
 	Pairs []zset.Pair
 	Flags zset.Flags
+	// Durations says that a score is written as m:ss, and so has only its Text.
+	// Nothing but a board whose first term is a DURATION takes that.
+	Durations bool
 
 	Result zset.Added
 }
+
+const tagDurations = 1
 
 // Kind implements Op.
 func (*ZAdd) Kind() Kind { return KindZAdd }
@@ -29,13 +35,18 @@ func (o *ZAdd) Code(c *wire.Codec) {
 	})
 	wire.Int(c, &o.Flags)
 	c.Check(o.Flags&zset.Increment == 0 || len(o.Pairs) == 1, "an increment has several members")
+	c.Flag(tagDurations, &o.Durations)
 }
 
 // Apply implements Op.
 func (o *ZAdd) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
 	value := key.Edit()
-	if b, ok := value.(*board.Board); ok {
+	b, isBoard := value.(*board.Board)
+	if o.Durations && (!isBoard || !b.ScoreIsDuration()) {
+		return errDuration
+	}
+	if isBoard {
 		return o.applyToBoard(&key, b)
 	}
 	set, err := state.As[*zset.Set](value)
@@ -55,6 +66,9 @@ func (o *ZAdd) Apply(space *state.Space) error {
 	}
 	return err
 }
+
+// errDuration has Redis's words for such a score.
+var errDuration = fault.Invalid("value is not a valid float")
 
 func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
 	scores, err := b.Scores()

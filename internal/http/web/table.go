@@ -42,14 +42,17 @@ func columnsOf(d *boarddef.Definition, view *board.View, teams bool) []column {
 	if teams {
 		terms = terms[:d.Teams]
 	}
+	indexOf := func(field int) int {
+		return slices.IndexFunc(fields, func(f boarddef.Field) bool { return f.Name == d.Fields[field].Name })
+	}
 	var columns []column
 	for _, term := range terms {
-		c := column{Name: d.TermName(term), Class: "number", Arrow: "↑", field: slices.Index(fields, d.Fields[term.Field]), divisor: -1}
+		c := column{Name: d.TermName(term), Class: "number", Arrow: "↑", field: indexOf(term.Field), divisor: -1}
 		if term.Desc {
 			c.Arrow = "↓"
 		}
 		if term.Divisor >= 0 {
-			c.divisor = slices.Index(fields, d.Fields[term.Divisor])
+			c.divisor = indexOf(term.Divisor)
 		}
 		columns = append(columns, c)
 	}
@@ -86,6 +89,8 @@ func (c *column) text(r *board.Row) (text string, set bool) {
 		return "", false
 	case value.Type == number.Text:
 		return shown(r.Text(c.field)), true
+	case c.divisor < 0 && r.Fields()[c.field].Duration:
+		return string(value.AppendDuration(nil)), true
 	case c.divisor < 0:
 		return string(value.Append(nil)), true
 	}

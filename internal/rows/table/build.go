@@ -77,6 +77,7 @@ func (t *Table) buildGroups(compact bool) {
 		for position, r := range t.inOrder {
 			if words := t.Words(r, &room); t.layout.belongs(x, words) {
 				entries = append(entries, entry{words[t.layout.GroupWord(x)], uint32(position), r})
+				t.countListed(x, words, 1)
 			}
 		}
 		slices.SortFunc(entries, func(a, b entry) int {

@@ -11,7 +11,7 @@ import (
 //
 // If t is closed, the new rows keep their origins. See BenchmarkLargePeriodEnd.
 func (t *Table) Carry() *Rows {
-	next := &Table{Rows: t.cloneUnindexed(t.epochs), Roster: t.Roster}
+	next := &Table{Rows: t.cloneUnindexed(t.epochs), Roster: t.Roster, GroupNames: t.GroupNames}
 	if t.extra != nil {
 		next.extra.erased = t.extra.erased.clone(t.epochs)
 	}

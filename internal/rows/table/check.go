@@ -19,8 +19,8 @@ func (r *Roster) Check() error {
 }
 
 // Check returns an error if an index or a count does not agree with the rows, or
-// if a name is missing. groups has the names of the named groups.
-func (t *Table) Check(groups *Roster) error {
+// if a name is missing.
+func (t *Table) Check() error {
 	if t.Rows == nil {
 		return nil
 	}
@@ -28,12 +28,12 @@ func (t *Table) Check(groups *Roster) error {
 		return err
 	}
 	for x := range t.layout.indexes() {
-		if err := cmp.Or(t.checkOrder(x), t.checkMembership(x)); err != nil {
+		if err := cmp.Or(t.checkOrder(x), t.checkMembership(x), t.checkDirectory(x)); err != nil {
 			return fmt.Errorf("table: index %d: %w", x, err)
 		}
 	}
 	if x := t.extra; x != nil {
-		return cmp.Or(t.checkGroupSizes(groups), x.texts.check(t.Rows), x.formerNames.check(t.Rows))
+		return cmp.Or(t.checkGroupSizes(), x.texts.check(t.Rows), x.formerNames.check(t.Rows))
 	}
 	return nil
 }
@@ -98,7 +98,24 @@ func (t *Table) checkMembership(x Index) error {
 	return nil
 }
 
-func (t *Rows) checkGroupSizes(groups *Roster) error {
+func (t *Table) checkDirectory(x Index) error {
+	if x == All || !t.layout.Groups[x-1].Listed {
+		return nil
+	}
+	d, want, got := t.directory(x), map[int64]int{}, map[int64]int{}
+	for position := range t.Len(x) {
+		want[t.Word(t.At(x, position), t.layout.GroupWord(x))]++
+	}
+	for r := range d.Each {
+		got[int64(r)] = int(d.Word(r, 0))
+	}
+	if !maps.Equal(got, want) {
+		return errors.New("its directory does not count its rows")
+	}
+	return d.Check()
+}
+
+func (t *Table) checkGroupSizes() error {
 	want, got := map[int64]int64{}, map[int64]int64{}
 	for r := range t.Each {
 		for _, g := range t.layout.Groups {
@@ -108,7 +125,7 @@ func (t *Rows) checkGroupSizes(groups *Roster) error {
 		}
 	}
 	for n := range t.extra.groupSizes.all {
-		if !groups.Has(int64(n)) {
+		if !t.GroupNames.Has(int64(n)) {
 			return fmt.Errorf("table: group %d has no name in the roster", n)
 		}
 		page, i := t.extra.groupSizes.at(n)

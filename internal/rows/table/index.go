@@ -24,7 +24,7 @@ func (t *Rows) index(x Index) *index {
 	if x == All {
 		return &t.all
 	}
-	return &t.extra.groups[x-1]
+	return &t.extra.groups[x-1].index
 }
 
 func (i *index) fork() index { return index{slices.Clone(i.few), copyOf(i.list)} }

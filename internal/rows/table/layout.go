@@ -43,6 +43,8 @@ type Group struct {
 	// Named says that the word is the number of a name in a Roster. The table then
 	// counts its rows by that number, so that a Census can tell which are in use.
 	Named bool
+	// Listed says that a named group's names can be visited in order.
+	Listed bool
 }
 
 // OwnWord is the Group.Word that gives rows a further word, behind all others.
@@ -116,6 +118,9 @@ func (l *Layout) placeColumn(x Index) int { return l.Width + int(x) }
 
 // GroupWord returns the word by which an index other than All groups rows.
 func (l *Layout) GroupWord(x Index) int { return l.Groups[x-1].Word }
+
+// GroupKey returns the start of the keys of all the rows that have a word in a group's index.
+func GroupKey(word int64) sortkey.Key { return sortkey.Order{{}}.Key([]int64{word}) }
 
 // belongs reports whether an index holds a ranked row that has these words.
 func (l *Layout) belongs(x Index, words []int64) bool {

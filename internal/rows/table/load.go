@@ -8,10 +8,10 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// Load reads what Save wrote into t, which is new. groups has the names of its
-// named groups. It returns t's Rows, or nil if there are no rows.
-func (t *Table) Load(d *wire.Decoder, closed bool, groups *Roster) *Rows {
-	l := loader{Table: t, d: d, closed: closed, groups: groups}
+// Load reads what Save wrote into t, which is new. It returns t's Rows, or nil
+// if there are no rows.
+func (t *Table) Load(d *wire.Decoder, closed bool) *Rows {
+	l := loader{Table: t, d: d, closed: closed}
 	if t.named != nil {
 		l.names = t.named.Loader()
 	}
@@ -38,7 +38,6 @@ type loader struct {
 	*Table
 	d      *wire.Decoder
 	closed bool
-	groups *Roster
 	names  dict.Loader
 
 	name, lastName   []byte
@@ -85,8 +84,8 @@ func (l *loader) row() (r Row, words []int64) {
 		words[i] = l.d.Int()
 	}
 	for _, g := range l.layout.Groups {
-		if g.Named && words[g.Word] != number.Unset && !l.groups.Has(words[g.Word]) {
-			l.d.Fail("a row's team is missing")
+		if g.Named && words[g.Word] != number.Unset && !l.GroupNames.Has(words[g.Word]) {
+			l.d.Fail("a row's team or group is missing")
 		}
 	}
 	r = l.add()

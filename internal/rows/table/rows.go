@@ -29,8 +29,8 @@ type Rows struct {
 
 // extra is the parts of Rows that many have no use for.
 type extra struct {
-	groups     []index // by Layout.Groups
-	groupSizes sparse  // under each number in a named group's word, how many rows have it
+	groups     []groupIndex // by Layout.Groups
+	groupSizes sparse       // under each number in a named group's word, how many rows have it
 	texts      *textStore
 
 	// These keep the order in which a closed period ended; see closed.go.
@@ -57,7 +57,7 @@ func NewNumbered(l *Layout, epochs *paged.Epochs) *Rows {
 func newRows(l *Layout, epochs *paged.Epochs) *Rows {
 	t := &Rows{layout: l, epochs: epochs, born: epochs.Now()}
 	if len(l.Groups) > 0 {
-		t.extra = &extra{groups: make([]index, len(l.Groups))}
+		t.extra = &extra{groups: make([]groupIndex, len(l.Groups))}
 	}
 	return t
 }
@@ -85,7 +85,7 @@ func (t *Rows) fork() *Rows {
 	if x := f.extra; x != nil {
 		x.groups = slices.Clone(x.groups)
 		for i := range x.groups {
-			x.groups[i] = x.groups[i].fork()
+			x.groups[i].index = x.groups[i].fork()
 		}
 		x.texts, x.erased, x.formerNames = copyOf(x.texts), copyOf(x.erased), copyOf(x.formerNames)
 	}
@@ -109,6 +109,9 @@ func (t *Rows) Clone(epochs *paged.Epochs) *Rows {
 		*c.index(x) = t.index(x).clone(epochs)
 	}
 	if x := t.extra; x != nil {
+		for i, g := range x.groups {
+			c.extra.groups[i].directory = g.directory.Clone(epochs)
+		}
 		c.extra.erased, c.extra.formerNames, c.extra.namesLost = x.erased.clone(epochs), x.formerNames.clone(epochs), x.namesLost
 	}
 	return c
@@ -151,8 +154,10 @@ func (t *Rows) Memory() int {
 		n += t.index(x).memory()
 	}
 	if x := t.extra; x != nil {
-		n += int(unsafe.Sizeof(*x)) + len(x.groups)*int(unsafe.Sizeof(index{})) +
-			x.groupSizes.memory() + x.texts.memory() + x.erased.memory() + x.formerNames.memory()
+		for _, g := range x.groups {
+			n += int(unsafe.Sizeof(g)) + g.directory.Memory()
+		}
+		n += int(unsafe.Sizeof(*x)) + x.groupSizes.memory() + x.texts.memory() + x.erased.memory() + x.formerNames.memory()
 	}
 	return n
 }

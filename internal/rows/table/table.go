@@ -2,7 +2,6 @@ package table
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 )
 
 // A Table is Rows with the Roster that has their names, if they are numbered.
@@ -12,7 +11,8 @@ import (
 // The methods that write need Rows that Own has returned.
 type Table struct {
 	*Rows
-	Roster *Roster
+	Roster     *Roster
+	GroupNames *Roster // of the named groups
 
 	writing Index  // the index that is asking; see owner
 	loaded  uint64 // keeps the compiler from dropping a prefetch
@@ -89,9 +89,9 @@ func (t *Table) Update(r Row, old, words []int64) {
 		case old[g.Word] != words[g.Word]:
 			t.countGroup(g, old, -1)
 			t.countGroup(g, words, 1)
-			t.unlink(x, r)
-			if t.Ranked(r) && t.layout.belongs(x, words) {
-				t.link(x, r, words)
+			t.leave(x, r, old)
+			if t.Ranked(r) {
+				t.join(x, r, words)
 			}
 		case moves:
 			t.move(x, r, words)
@@ -110,24 +110,39 @@ func (t *Table) SetWord(r Row, i int, word int64) {
 
 // SetRanked puts a row into the indexes, or takes it out of them.
 func (t *Table) SetRanked(r Row, ranked bool) {
-	switch {
-	case ranked == t.Ranked(r):
-	case ranked:
-		var room Words
-		t.enter(r, t.Words(r, &room))
-	default:
-		for x := range t.layout.indexes() {
-			t.unlink(x, r)
-		}
+	if ranked == t.Ranked(r) {
+		return
+	}
+	var room Words
+	words := t.Words(r, &room)
+	if ranked {
+		t.enter(r, words)
+		return
+	}
+	for x := range t.layout.indexes() {
+		t.leave(x, r, words)
 	}
 }
 
 // enter puts a row into the indexes in which it belongs.
 func (t *Table) enter(r Row, words []int64) {
 	for x := range t.layout.indexes() {
-		if t.layout.belongs(x, words) {
-			t.link(x, r, words)
-		}
+		t.join(x, r, words)
+	}
+}
+
+// join puts a row into one index, if it belongs there.
+func (t *Table) join(x Index, r Row, words []int64) {
+	if t.layout.belongs(x, words) {
+		t.link(x, r, words)
+		t.countListed(x, words, 1)
+	}
+}
+
+// leave takes a row out of one index, if it has joined it with these words.
+func (t *Table) leave(x Index, r Row, words []int64) {
+	if t.unlink(x, r) {
+		t.countListed(x, words, -1)
 	}
 }
 
@@ -172,35 +187,4 @@ func (t *Table) Renamed(r Row, name []byte) {
 		t.SetRanked(r, true)
 	}
 	t.rewritten(r)
-}
-
-func (t *Rows) countGroups(words []int64, change int64) {
-	for _, g := range t.layout.Groups {
-		t.countGroup(g, words, change)
-	}
-}
-
-// countGroup changes the count of the rows that share a row's word for a named group.
-func (t *Rows) countGroup(g Group, words []int64, change int64) {
-	if !g.Named || words[g.Word] == number.Unset {
-		return
-	}
-	sizes, n := &t.extra.groupSizes, Row(words[g.Word])
-	if !sizes.contains(n) {
-		sizes.add(t.epochs, n, 1)
-	}
-	page, i := sizes.edit(t.epochs, n)
-	if size := page.Word(i, 0) + change; size > 0 {
-		page.SetWord(t.epochs, i, 0, size)
-	} else {
-		sizes.remove(t.epochs, n)
-	}
-}
-
-// NamedGroups returns how many different numbers the words of named groups hold.
-func (t *Rows) NamedGroups() int {
-	if t == nil || t.extra == nil {
-		return 0
-	}
-	return t.extra.groupSizes.n
 }

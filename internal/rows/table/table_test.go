@@ -20,7 +20,7 @@ const textField, groupField, fields = 2, 3, 4
 
 var (
 	terms  = sortkey.Order{{Word: 0, Desc: true}, {Word: 1}}
-	groups = []Group{{Word: groupField}, {Word: OwnWord, Named: true}}
+	groups = []Group{{Word: groupField}, {Word: OwnWord, Named: true, Listed: true}}
 	shapes = map[string]Shape{
 		"first":  {Fields: fields, Texts: []int{textField}, Terms: terms},
 		"groups": {Fields: fields, Texts: []int{textField}, Terms: terms, Ties: TiesMember, Dense: 2, Groups: groups},
@@ -72,9 +72,9 @@ func eachTable(t *testing.T, test func(*fixture)) {
 
 func (f *fixture) newTable() Table {
 	if f.named {
-		return Table{Rows: NewNamed(f.Layout, f.epochs)}
+		return Table{Rows: NewNamed(f.Layout, f.epochs), GroupNames: f.groupNames}
 	}
-	return Table{Rows: NewNumbered(f.Layout, f.epochs), Roster: NewRoster(f.epochs, 0)}
+	return Table{Rows: NewNumbered(f.Layout, f.epochs), Roster: NewRoster(f.epochs, 0), GroupNames: f.groupNames}
 }
 
 func (f *fixture) word(n int64) int64 {
@@ -144,7 +144,7 @@ func (f *fixture) sorted(x Index) []modelRow {
 
 func (f *fixture) check(t Table) {
 	f.Helper()
-	if err := t.Check(f.groupNames); err != nil || t.Size() != len(f.model) {
+	if err := t.Check(); err != nil || t.Size() != len(f.model) {
 		f.Fatalf("it has %d rows, want %d (%v)", t.Size(), len(f.model), err)
 	}
 	for name, m := range f.model {
@@ -192,7 +192,7 @@ func (f *fixture) reload(t Table, closed bool) Table {
 		f.Fatal(err)
 	}
 	d, loaded := wire.NewDecoder(&stored), f.newTable()
-	loaded.Load(d, closed, f.groupNames)
+	loaded.Load(d, closed)
 	if err := d.Finish(); err != nil {
 		f.Fatal(err)
 	}
@@ -202,7 +202,7 @@ func (f *fixture) reload(t Table, closed bool) Table {
 func TestFrozenRowsAndClonesStayAsTheyWere(t *testing.T) {
 	eachTable(t, func(f *fixture) {
 		frozen, then, other := f.table, maps.Clone(f.model), new(paged.Epochs)
-		clone := Table{Rows: frozen.Clone(other), Roster: frozen.Roster.Clone(other)}
+		clone := Table{Rows: frozen.Clone(other), Roster: frozen.Roster.Clone(other), GroupNames: f.groupNames}
 		var reader paged.Reader
 		f.epochs.Freeze(&reader, nil)
 		f.table.Roster = frozen.Roster.Fork()

@@ -3,8 +3,8 @@
 // they cannot disagree. Package boarddef has the definition.
 //
 // A board has a series of periods for each kind. A period has a table of members,
-// and may have one of teams. Those tables know members and teams by their numbers
-// in the board's two rosters. Only a board with the single period "all" keeps its
+// and may have one of teams. Those tables know members, teams and groups by their
+// numbers in the board's two rosters. Only a board with the single period "all" keeps its
 // members' names in their rows, and has just the marked members in its roster.
 //
 // Time is an argument, and a method that returns an error has changed nothing.
@@ -38,8 +38,11 @@ type Board struct {
 	series   []series // by Definition.Periods
 	arrivals int64    // writes so far
 
-	members, teams *table.Roster // nil until needed; see members.go for their words
-	remembered     *table.Rows
+	// groups has the names of teams, and the values of TEXT groups. The rosters are
+	// nil until they are needed; see members.go for their words.
+	members, groups *table.Roster
+	profiles        *table.Rows
+	remembered      *table.Rows
 
 	hidden   uint32 // members
 	sweepDue bool   // Tidy has a roster to sweep
@@ -74,19 +77,20 @@ func (b *Board) Epochs() *paged.Epochs { return b.epochs }
 // It takes the same time however many periods the board keeps.
 func (b *Board) Fork() *Board {
 	fork := *b
-	fork.series, fork.members, fork.teams = slices.Clone(b.series), b.members.Fork(), b.teams.Fork()
+	fork.series, fork.members, fork.groups = slices.Clone(b.series), b.members.Fork(), b.groups.Fork()
 	return &fork
 }
 
 // Clone returns a copy of b, which may be frozen, that shares no page with it.
 func (b *Board) Clone() *Board {
 	c, epochs := b.Fork(), new(paged.Epochs)
-	c.epochs, c.members, c.teams, c.remembered = epochs, b.members.Clone(epochs), b.teams.Clone(epochs), b.remembered.Clone(epochs)
+	c.epochs, c.members, c.groups, c.remembered = epochs, b.members.Clone(epochs), b.groups.Clone(epochs), b.remembered.Clone(epochs)
+	c.profiles = b.profiles.Clone(epochs)
 	for i := range c.series {
 		c.series[i].closed = c.series[i].closed.Clone(epochs)
 	}
 	for p := range c.allRows {
-		p.members, p.teams = p.members.Clone(epochs), p.teams.Clone(epochs)
+		p.members, p.teams, p.leagues.filling = p.members.Clone(epochs), p.teams.Clone(epochs), p.leagues.filling.Clone(epochs)
 	}
 	return c
 }
@@ -95,12 +99,12 @@ func (b *Board) Clone() *Board {
 // them, since boards with the same definition share one.
 func (b *Board) Memory() int {
 	n := int(unsafe.Sizeof(*b)+unsafe.Sizeof(*b.epochs)) + len(b.series)*int(unsafe.Sizeof(series{})) +
-		b.members.Memory() + b.teams.Memory() + b.remembered.Memory()
+		b.members.Memory() + b.groups.Memory() + b.profiles.Memory() + b.remembered.Memory()
 	for i := range b.series {
 		n += b.series[i].closed.Memory()
 	}
 	for p := range b.allRows {
-		n += p.members.Memory() + p.teams.Memory()
+		n += p.members.Memory() + p.teams.Memory() + p.leagues.filling.Memory()
 	}
 	return n
 }

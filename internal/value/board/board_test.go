@@ -141,7 +141,7 @@ func TestNamesGoWithTheirLastRow(t *testing.T) {
 		}
 		f.passDays(0, wire.Newest)
 		f.tidy()
-		if members, teams := f.members.Len(), f.teams.Len(); members != daily+1 || teams != daily {
+		if members, teams := f.members.Len(), f.groups.Len(); members != daily+1 || teams != daily {
 			t.Fatalf("after day %d the rosters have %d members and %d teams", d, members, teams)
 		}
 	}
@@ -189,8 +189,8 @@ func TestTeamsKeepTheirMembersAndCursorsWhenLoadingRenumbersThem(t *testing.T) {
 	f.join("gone", "ann")
 	f.join("blue", "cy")
 	f.join("red", "ann", "bob")
-	if f.teams.Len() != 2 {
-		t.Fatalf("there are %d teams, so no number is vacant", f.teams.Len())
+	if f.groups.Len() != 2 {
+		t.Fatalf("there are %d teams, so no number is vacant", f.groups.Len())
 	}
 	for i, member := range []string{"cy", "bob", "ann"} {
 		f.set(member, "n", i)

@@ -11,9 +11,9 @@ import (
 // Check returns an error if an index or a count of any period is wrong, if a name
 // is missing from its roster, or if an open row does not follow its member's mark.
 func (b *Board) Check() error {
-	err := cmp.Or(b.members.Check(), b.teams.Check(), new(b.rememberedTable()).Check(nil), b.checkMarks())
+	err := cmp.Or(b.members.Check(), b.groups.Check(), new(b.rememberedTable()).Check(), new(b.profileTable()).Check(), b.checkMarks())
 	for p := range b.allRows {
-		err = cmp.Or(err, new(b.memberTable(p)).Check(b.teams), new(b.teamTable(p)).Check(nil))
+		err = cmp.Or(err, new(b.memberTable(p)).Check(), new(b.teamTable(p)).Check())
 	}
 	for i := 0; err == nil && i < len(b.series); i++ {
 		err = b.checkOpenRows(&b.series[i].rows)
@@ -32,9 +32,9 @@ func (b *Board) checkMarks() error {
 	if hidden != b.Hidden() {
 		return fmt.Errorf("board: %d members are hidden, but it counts %d", hidden, b.hidden)
 	}
-	for n := range b.teams.Numbers {
-		if got, want := b.teams.Word(n, wordTeamSize), teamSizes[int64(n)]; got != want {
-			return fmt.Errorf("board: team %q has %d members, but counts %d", b.teams.Name(n, nil), want, got)
+	for n := range b.groups.Numbers {
+		if got, want := b.groups.Word(n, wordTeamSize), teamSizes[int64(n)]; got != want {
+			return fmt.Errorf("board: team %q has %d members, but counts %d", b.groups.Name(n, nil), want, got)
 		}
 		delete(teamSizes, int64(n))
 	}
@@ -46,10 +46,11 @@ func (b *Board) checkMarks() error {
 
 func (b *Board) checkOpenRows(p *periodRows) error {
 	s, t := p.schema.members, b.memberTable(p)
+	var room table.Words
 	for r := range t.Each {
 		name := t.Name(r, nil)
 		m := b.markOf(b.member(name).Number)
-		if t.Ranked(r) == m.hidden || s.byTeam != table.All && t.Word(r, s.teamWord) != m.team {
+		if t.Ranked(r) != (!m.hidden && p.schema.qualifies(t.Words(r, &room))) || s.byTeam != table.All && t.Word(r, s.teamWord) != m.team {
 			return fmt.Errorf("board: the row of %q does not follow its mark %+v", name, m)
 		}
 	}

@@ -2,7 +2,7 @@ package board
 
 import "github.com/tiebreakdb/tiebreak/internal/rows/table"
 
-// Knows reports whether a member has a mark, a team, or a row in any period.
+// Knows reports whether a member has a mark, a team, a profile, or a row in any period.
 func (b *Board) Knows(name []byte) bool {
 	member := b.member(name)
 	if member.Number == table.NoNumber && !b.schema.named {
@@ -13,7 +13,8 @@ func (b *Board) Knows(name []byte) bool {
 			return true
 		}
 	}
-	return b.markOf(member.Number) != noMark
+	_, hasProfile := b.profiles.Find(&member)
+	return hasProfile || b.markOf(member.Number) != noMark
 }
 
 // Erase forgets a member or, given an alias that the board does not know,
@@ -37,7 +38,7 @@ func (b *Board) remove(member *table.Member) {
 	b.setMark(member, noMark)
 	b.editOpenRows(member, (*table.Table).Delete)
 	b.editClosedRows(member, (*table.Table).Erase)
-	b.teams.Doubt(1) // a closed row may have been the last of a team
+	b.editProfile(member, (*table.Table).Delete)
 	if member.Number != table.NoNumber {
 		b.members.Remove(member.Number)
 	}
@@ -54,6 +55,7 @@ func (b *Board) rename(member *table.Member, alias []byte) {
 	renamed := func(t *table.Table, r table.Row) { t.Renamed(r, alias) }
 	b.editOpenRows(member, renamed)
 	b.editClosedRows(member, renamed)
+	b.editProfile(member, renamed)
 }
 
 // editClosedRows calls edit for each of a member's rows in the closed periods.

@@ -23,13 +23,16 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 	b := New(def, zone, now)
 	b.arrivals = d.Int()
 	d.Each(func() {
-		b.ensureTeamRoster()
-		b.teams.Ensure(d.Bytes())
-		b.teams.Doubt(1) // it may have been saved before a sweep
+		b.ensureGroupRoster()
+		b.groups.Ensure(d.Bytes())
+		b.groups.Doubt(1) // it may have been saved before a sweep
 	})
 	d.Each(func() { b.loadMark(d) })
 	d.Codec().EndOptions()
-	b.remembered = new(b.editRemembered()).Load(d, false, nil)
+	b.remembered = new(b.editRemembered()).Load(d, false)
+	if b.schema.profiles != nil {
+		b.profiles = new(b.editProfiles()).Load(d, false)
+	}
 	for kind := range b.series {
 		b.loadSeries(d, kind)
 	}
@@ -38,7 +41,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 
 func (b *Board) loadMark(d *wire.Decoder) {
 	member, m := b.member([]byte(d.String())), mark{d.Bool(), d.Int()}
-	if m.team != number.Unset && (b.schema.teams == nil || !b.teams.Has(m.team)) {
+	if m.team != number.Unset && (b.schema.teams == nil || !b.groups.Has(m.team)) {
 		d.Fail("a member's team is missing")
 		return
 	}
@@ -53,7 +56,7 @@ func (b *Board) loadSeries(d *wire.Decoder, kind int) {
 	}
 	s.rows.idle = d.Bool() && b.schema.def.Carry > 0
 	b.loadMembers(d, &s.rows, false)
-	b.loadTeams(d, &s.rows, false)
+	b.loadExtras(d, &s.rows, false)
 	d.Each(func() { s.closed.Append(b.epochs, b.loadSpan(d, s)) })
 }
 
@@ -81,7 +84,7 @@ func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
 		loaded.members = new(b.memberTable(&before.periodRows)).Carry()
 		loaded.members.Compact()
 	}
-	b.loadTeams(d, &loaded.periodRows, true)
+	b.loadExtras(d, &loaded.periodRows, true)
 	return loaded
 }
 
@@ -95,11 +98,14 @@ func (b *Board) loadOwnSchema(d *wire.Decoder) *schema {
 }
 
 func (b *Board) loadMembers(d *wire.Decoder, p *periodRows, closed bool) {
-	p.members = new(b.editMembers(p)).Load(d, closed, b.teams)
+	p.members = new(b.editMembers(p)).Load(d, closed)
 }
 
-func (b *Board) loadTeams(d *wire.Decoder, p *periodRows, closed bool) {
+func (b *Board) loadExtras(d *wire.Decoder, p *periodRows, closed bool) {
 	if p.schema.teams != nil {
-		p.teams = new(b.editTeams(p)).Load(d, closed, nil)
+		p.teams = new(b.editTeams(p)).Load(d, closed)
+	}
+	if p.schema.league >= 0 {
+		p.leagues.load(d, b.epochs)
 	}
 }

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
@@ -14,7 +15,7 @@ const (
 	memberWords
 )
 
-// The words of a name in Board.teams.
+// The words of a name in Board.groups.
 const (
 	wordTeamSize = iota // how many members have the team in their marks
 	teamWords
@@ -26,9 +27,9 @@ func (b *Board) ensureMemberRoster() {
 	}
 }
 
-func (b *Board) ensureTeamRoster() {
-	if b.teams == nil {
-		b.teams = table.NewRoster(b.epochs, teamWords)
+func (b *Board) ensureGroupRoster() {
+	if b.groups == nil {
+		b.groups = table.NewRoster(b.epochs, teamWords)
 	}
 }
 
@@ -55,7 +56,7 @@ func (b *Board) markOf(n table.Row) mark {
 		return m
 	}
 	m.hidden = b.hidden > 0 && b.members.Word(n, wordHidden) != 0
-	if b.teams != nil {
+	if b.groups != nil {
 		if word := b.members.Word(n, wordTeam); word != 0 {
 			m.team = word - 1
 		}
@@ -88,7 +89,7 @@ func (b *Board) setMark(member *table.Member, m mark) {
 
 func (b *Board) resizeTeam(team, change int64) {
 	if team != number.Unset {
-		b.teams.SetWord(table.Row(team), wordTeamSize, b.teams.Word(table.Row(team), wordTeamSize)+change)
+		b.groups.SetWord(table.Row(team), wordTeamSize, b.groups.Word(table.Row(team), wordTeamSize)+change)
 	}
 }
 
@@ -117,6 +118,24 @@ func (b *Board) Delete(members [][]byte) (n int) {
 	return n
 }
 
+// CheckDelete refuses the members of LB.DEL if their last two are meant as a PERIOD clause.
+func (b *Board) CheckDelete(members [][]byte) error {
+	n := len(members)
+	if n < 3 || string(members[n-2]) != "PERIOD" {
+		return nil
+	}
+	if _, err := b.findPeriod(append([]byte{}, members[n-1]...)); err != nil {
+		return nil //nolint:nilerr // The word is no period, so it is a member.
+	}
+	member := b.member(members[n-2])
+	for i := range b.series {
+		if _, ok := b.series[i].rows.members.Find(&member); ok {
+			return nil
+		}
+	}
+	return fault.Invalid("LB.DEL takes no PERIOD, and deletes from all the open periods: for one period, use LB.AMEND key period member DELETE")
+}
+
 // SetHidden hides or shows members, and returns for how many that is a change.
 func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 	if hidden {
@@ -128,7 +147,7 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 		member := b.member(name)
 		if m := b.markOf(member.Number); m.hidden != hidden {
 			b.setMark(&member, mark{hidden, m.team})
-			b.editOpenRows(&member, func(t *table.Table, r table.Row) { t.SetRanked(r, !hidden) })
+			b.editOpenRows(&member, func(t *table.Table, r table.Row) { b.schema.rank(t, r, hidden) })
 			n++
 		}
 	}
@@ -141,13 +160,19 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 	return n, nil
 }
 
+// rank ranks a member's row in t if it qualifies and is not hidden, or else unranks it.
+func (s *schema) rank(t *table.Table, r table.Row, hidden bool) {
+	var room table.Words
+	t.SetRanked(r, !hidden && s.qualifies(t.Words(r, &room)))
+}
+
 // Join makes team the members' team, and returns for how many that is a change.
 func (b *Board) Join(team []byte, members [][]byte) (int, error) {
 	if err := cmp.Or(b.needTeams("LB.JOIN"), CheckName("a team", team), checkMembers(members...)); err != nil {
 		return 0, err
 	}
-	b.ensureTeamRoster()
-	return b.setTeam(members, int64(b.teams.Ensure(team).Number)), nil
+	b.ensureGroupRoster()
+	return b.setTeam(members, int64(b.groups.Ensure(team).Number)), nil
 }
 
 // Leave takes members out of their teams, and returns how many had one.

@@ -2,6 +2,7 @@ package board
 
 import (
 	"encoding/base64"
+	"math"
 	"sort"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -17,7 +18,8 @@ const NoCursor = "0"
 type cursor struct {
 	period periodRef
 	teams  bool
-	// words has teamMark in place of the team's number, which differs between nodes.
+	// words has the query's mark in place of the words of teams and groups, whose
+	// numbers differ between nodes.
 	words  []int64
 	member []byte
 	// origin marks the place where names do not: in a closed period under TIES MEMBER,
@@ -34,13 +36,13 @@ func (k *cursor) code(c *wire.Codec) {
 	wire.Int(c, &k.origin)
 }
 
-// teamMark stands in a cursor for the TEAM of a query. It is negative. The first
+// mark stands in a cursor for the view's team or group. It is negative. The first
 // release put a number of 0 or more there, which is taken on trust.
-func teamMark(q *Query) int64 {
-	if q.Team == nil {
-		return number.Unset
+func (v *View) mark() int64 {
+	if v.schema.Groups[v.index-1].Named {
+		return -1 - stableHash(v.board.groups.Name(table.Row(v.group), nil))
 	}
-	return -1 - stableHash(q.Team)
+	return -1 - v.group&math.MaxUint32
 }
 
 const maxCursor = 2 * MaxName
@@ -67,8 +69,11 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 	}
 	last := v.At(to - 1)
 	k := cursor{v.period, q.Teams, last.words, last.Member, -1}
-	if v.schema.byTeam != table.All {
-		k.words[v.schema.teamWord] = teamMark(&q)
+	for _, g := range v.schema.Groups {
+		k.words[g.Word] = number.Unset
+	}
+	if v.index != table.All {
+		k.words[v.schema.GroupWord(v.index)] = v.mark()
 	}
 	if v.schema.Ties == table.TiesMember && !q.Teams && !b.isOpen(v.period) {
 		k.origin = v.origin(to - 1)
@@ -77,7 +82,8 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 }
 
 func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error) {
-	if err := b.checkQuery(q); err != nil {
+	g, err := b.checkQuery(q)
+	if err != nil {
 		return 0, err
 	}
 	if len(text) > maxCursor {
@@ -89,17 +95,18 @@ func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error)
 		return 0, errCursor(text)
 	}
 	if !b.keeps(k.period) {
-		return 0, fault.ErrNoPeriod
+		return 0, errNoPeriod("the period in which the walk began is no longer kept")
 	}
-	v.open(b, k.period, q)
+	v.open(b, k.period, q, g)
 	if len(k.words) != v.schema.Width {
 		return 0, errCursor(text)
 	}
-	if q.Team != nil {
-		if mark := k.words[v.schema.teamWord]; mark < 0 && mark != teamMark(q) {
+	if v.index != table.All {
+		word := &k.words[v.schema.GroupWord(v.index)]
+		if *word < 0 && *word != v.mark() {
 			return 0, errCursor(text)
 		}
-		k.words[v.schema.teamWord] = v.group
+		*word = v.group
 	}
 	return v.after(&k), nil
 }

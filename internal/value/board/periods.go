@@ -2,8 +2,10 @@ package board
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -43,12 +45,37 @@ func (b *Board) findPeriod(name []byte) (periodRef, error) {
 		if !isKind {
 			n, ok = calendar.ParseLabel(name)
 		}
-		if p := (periodRef{kind, n}); ok && b.keeps(p) {
-			return p, nil
+		if ok {
+			return periodRef{kind, n}, b.checkKept(periodRef{kind, n}, name)
 		}
 	}
-	return periodRef{}, fault.ErrNoPeriod
+	var kinds []string
+	for kind := range b.series {
+		calendar := b.calendar(kind)
+		kinds = append(kinds, calendar.Kind.Unit.String()+" (now "+calendar.Label(b.series[kind].open)+")")
+	}
+	has := ", and its kinds are " + strings.Join(kinds, ", ")
+	if isKind {
+		return periodRef{}, errNoPeriod("the board has no PERIOD " + unit.String() + has)
+	}
+	return periodRef{}, errNoPeriod(fault.Quote(name) + " is not a kind, kind:-n or a label of this board" + has)
 }
+
+// checkKept returns an error that says why the board lacks a period, if it does.
+func (b *Board) checkKept(p periodRef, name []byte) error {
+	switch s, calendar := &b.series[p.kind], b.calendar(p.kind); {
+	case p.n > s.open:
+		return errNoPeriod(fault.Quote(name) + " has not begun: the open period is " + calendar.Label(s.open))
+	case p.n >= s.first:
+		return nil
+	case s.open-s.first == b.schema.def.Retain:
+		return errNoPeriod(fault.Quote(name) + " is no longer kept, by RETAIN: the oldest period is " + calendar.Label(s.first))
+	default:
+		return errNoPeriod(fault.Quote(name) + " is before the board's first period, " + calendar.Label(s.first))
+	}
+}
+
+func errNoPeriod(why string) error { return fmt.Errorf("%w: %s", fault.ErrNoPeriod, why) }
 
 // A Period describes a period that is kept.
 type Period struct {

@@ -20,23 +20,35 @@ type writer struct {
 	board *Board
 	plans []plan // one for each kind of period
 
+	// The write, which accept has checked.
+	edits    []edit
+	updates  []Update
+	expected []expected
+
 	member table.Member
 	mark   mark
 	team   table.Member // has only a Number, which may be NoNumber
 
 	// rehearsed, unless nil, has the words of rows as writes that are planned but
-	// not made would leave them. See rehearse.
+	// not made would leave them. See rehearsal.
 	rehearsed map[rehearsedRow][]int64
 
-	table table.Table // the one being written; here so that it is not allocated
-	edits [boarddef.MaxFields]edit
+	table   table.Table // the one being written; here so that it is not allocated
+	room    [boarddef.MaxFields]edit
+	profile rowPlan
+
+	writesProfile  bool
+	positionBefore int // given WithPassed
 }
 
 // A plan is what a write will do in one period.
 type plan struct {
 	rows         *periodRows
-	applies      bool
 	member, team rowPlan
+
+	applies        bool
+	followsProfile bool // the write does not apply, but the row takes its profile fields
+	changed        bool // the member's row, once the write is made
 }
 
 type rowPlan struct {
@@ -63,11 +75,13 @@ func (wr *writer) release() {
 		wr.plans[i].rows = nil
 	}
 	wr.board, wr.member.Name, wr.table = nil, nil, table.Table{}
+	clear(wr.expected)
+	wr.edits, wr.updates, wr.expected, wr.rehearsed = nil, nil, wr.expected[:0], nil
 	writers.Put(wr)
 }
 
 // plan works out what a write does in each period.
-func (wr *writer) plan(name []byte, hash dict.Hash, edits []edit, when Condition) error {
+func (wr *writer) plan(name []byte, hash dict.Hash, when Condition) error {
 	b := wr.board
 	wr.member.Name, wr.member.Hash = name, hash
 	b.members.Find(&wr.member)
@@ -75,29 +89,39 @@ func (wr *writer) plan(name []byte, hash dict.Hash, edits []edit, when Condition
 	if wr.mark.team != number.Unset {
 		wr.team.Number = table.Row(wr.mark.team)
 	}
-	for kind := range wr.plans {
-		if err := wr.planPeriod(kind, edits, when); err != nil {
+	if len(wr.expected) > 0 {
+		if err := wr.checkExpected(); err != nil {
 			return err
 		}
 	}
+	for kind := range wr.plans {
+		if err := wr.planPeriod(kind, when); err != nil {
+			return err
+		}
+	}
+	wr.writesProfile = b.schema.profiles != nil && wr.planProfile()
 	return nil
 }
 
-func (wr *writer) planPeriod(kind int, edits []edit, when Condition) error {
+func (wr *writer) planPeriod(kind int, when Condition) error {
 	p := &wr.plans[kind]
 	s, row := p.rows.schema.members, &p.member
 	wr.find(row, s, &p.rows.members, &wr.member, number.Unset)
-	p.applies = when.allows(row.exists)
+	p.applies, p.followsProfile, p.changed = when.allows(row.exists) && !wr.onlyProfile(), false, false
 	if !p.applies {
 		return nil
 	}
-	for i := range edits {
-		if e := &edits[i]; !e.apply(row.words) {
+	for i := range wr.edits {
+		if e := &wr.edits[i]; !e.apply(row.words) {
 			return wr.errSum(kind, int(e.field), "")
 		}
 	}
+	if field, ok := p.rows.schema.compute(row.words); !ok {
+		return wr.errSum(kind, field, "")
+	}
 	if when == IfBetter && row.exists && s.Terms.Compare(row.words, row.old) >= 0 {
-		p.applies, row.words = false, row.old
+		p.applies = false
+		copy(row.words, row.old)
 		return nil
 	}
 	if wr.team.Number == table.NoNumber {
@@ -132,7 +156,7 @@ func (wr *writer) planTeam(kind int) error {
 	for i, field := range s.source {
 		total, ok := shiftTotal(p.team.words[i], p.member.old[field], p.member.words[field])
 		if !ok {
-			return wr.errSum(kind, field, " for team "+fault.Quote(wr.board.teams.Name(wr.team.Number, nil)))
+			return wr.errSum(kind, field, " for team "+fault.Quote(wr.board.groups.Name(wr.team.Number, nil)))
 		}
 		p.team.words[i] = total
 	}
@@ -153,38 +177,22 @@ func shiftTotal(total, before, after int64) (int64, bool) {
 	return int64(low), high == int64(low)>>63 && int64(low) != number.Unset
 }
 
+// label returns the label of the period that a plan is for.
+func (wr *writer) label(kind int) string {
+	return wr.board.calendar(kind).Label(wr.board.series[kind].open)
+}
+
 func (wr *writer) errSum(kind, field int, whose string) error {
-	b := wr.board
-	if calendar := b.calendar(kind); calendar.Kind.Unit != period.All {
-		whose += " in period " + calendar.Label(b.series[kind].open)
+	if wr.board.calendar(kind).Kind.Unit != period.All {
+		whose += " in period " + wr.label(kind)
 	}
-	f := b.schema.def.Fields[field]
-	return fault.New(fault.ErrRange, fmt.Sprintf("field '%s' is %s and its sum%s would be out of range", f.Name, f.Type, whose))
+	return errRange(&wr.plans[kind].rows.schema.def.Fields[field], whose)
 }
 
-// A rehearsedRow is a row of a member or a team in one table.
-type rehearsedRow struct {
-	rows   **table.Rows
-	name   string
-	number table.Row
-}
-
-// rehearse plans a write as if those rehearsed before it had been made. So several
-// writes can be refused together before the first is made. wr.rehearsed must be a
-// map for the length of the rehearsal, and nil again afterwards.
-func (wr *writer) rehearse(name []byte, edits []edit, when Condition) error {
-	if err := wr.plan(name, dict.HashOf(name), edits, when); err != nil {
-		return err
+func errRange(f *boarddef.Field, whose string) error {
+	result := "sum"
+	if f.Computed() {
+		result = "value"
 	}
-	for i := range wr.plans {
-		p := &wr.plans[i]
-		if !p.applies {
-			continue
-		}
-		wr.rehearsed[rehearsedRow{&p.rows.members, string(name), wr.member.Number}] = slices.Clone(p.member.words)
-		if wr.team.Number != table.NoNumber {
-			wr.rehearsed[rehearsedRow{&p.rows.teams, "", wr.team.Number}] = slices.Clone(p.team.words)
-		}
-	}
-	return nil
+	return fault.New(fault.ErrRange, fmt.Sprintf("field '%s' is %s and its %s%s would be out of range", f.Name, f.TypeName(), result, whose))
 }

@@ -3,7 +3,6 @@ package board
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -20,6 +19,10 @@ import (
 // Remembered writes are a table like any other: a row for each token, ranked
 // by when it is forgotten. Rows are also grouped by a hash of their member,
 // which is how erasing finds a member's writes.
+//
+// A write of several rows has several members. Its token's row is under the first,
+// and each of the others has a link: a row that is named by a digest, has the same
+// request, and holds the token in place of a reply. Its wordReply is unset.
 const (
 	wordForget = iota
 	wordRequest0
@@ -29,6 +32,7 @@ const (
 	rememberedFields
 
 	textMember, textReply = 0, 1
+	linkName              = 16 // bytes
 )
 
 var rememberedLayout = table.NewLayout(table.Shape{
@@ -50,30 +54,6 @@ func (b *Board) editRemembered() table.Table {
 	return b.rememberedTable()
 }
 
-// A request is a digest of what a write asks for, however it is spelled.
-type request [2]int64
-
-// newRequest sorts edits, whose order has no meaning.
-func newRequest(w *Write, edits []edit) request {
-	slices.SortFunc(edits, func(a, b edit) int { return int(a.field) - int(b.field) })
-	sum := sha256.Sum256(wire.Append(make([]byte, 0, 64), func(c *wire.Codec) {
-		c.Bytes(&w.Member)
-		wire.Int(c, &w.If)
-		c.Bool(&w.WithRow)
-		wire.List(c, &edits, func(c *wire.Codec, e *edit) {
-			wire.Int(c, &e.field)
-			wire.Int(c, &e.verb)
-			wire.Int(c, &e.word)
-			var text []byte
-			if e.kind == number.Text {
-				text = w.Updates[e.update].Value
-			}
-			c.Bytes(&text)
-		})
-	}))
-	return request{int64(binary.LittleEndian.Uint64(sum[:])), int64(binary.LittleEndian.Uint64(sum[8:]))}
-}
-
 // stableHash returns a hash of 32 bits that is the same on every node, and in every release.
 func stableHash(name []byte) int64 {
 	h := fnv.New32a()
@@ -81,56 +61,58 @@ func stableHash(name []byte) int64 {
 	return int64(h.Sum32())
 }
 
-func (b *Board) codeChange(c *wire.Codec, change *Change) {
-	c.Bool(&change.Changed)
-	wire.Int(c, &change.Before)
-	wire.Int(c, &change.Rank)
-	c.Bool(&change.HasRow)
-	if change.HasRow {
-		row := &change.Row
-		wire.List(c, &row.words, wire.Int[int64])
-		wire.List(c, &row.texts, (*wire.Codec).String)
-		c.Check(len(row.words) == b.schema.members.Fields && len(row.texts) == len(b.schema.members.Texts), "a remembered row has other fields")
-	}
-}
-
-// recall reports whether w repeats a write, and if so gives c the first reply.
-func (b *Board) recall(w *Write, asked request, now int64, c *Change) (repeated bool, err error) {
-	if len(w.Token) == 0 || len(w.Token) > MaxToken {
-		return false, fault.Invalid(fmt.Sprintf("an ID token is 1 to %d bytes long, and %s has %d", MaxToken, fault.Quote(w.Token), len(w.Token)))
+// recall reports whether a command repeats one, and if so gives its steps the first replies.
+func (b *Board) recall(token []byte, asked request, now int64, steps []Step) (repeated bool, err error) {
+	if len(token) == 0 || len(token) > MaxToken {
+		return false, fault.Invalid(fmt.Sprintf("an ID token is 1 to %d bytes long, and %s has %d", MaxToken, fault.Quote(token), len(token)))
 	}
 	t := b.rememberedTable()
-	r, ok := t.Lookup(w.Token)
-	if !ok {
+	r, ok := t.Lookup(token)
+	switch {
+	case !ok || t.Word(r, wordForget) <= now:
 		return false, nil
+	case asked != requestAt(t.Rows, r):
+		return false, fault.New(fault.ErrConflict, "ID "+fault.Quote(token)+" has been used for another write")
 	}
-	var room table.Words
-	switch words := t.Words(r, &room); {
-	case words[wordForget] <= now:
-		return false, nil
-	case asked != request{words[wordRequest0], words[wordRequest1]}:
-		return false, fault.New(fault.ErrConflict, "ID "+fault.Quote(w.Token)+" has been used for another write")
-	}
-	c.Row.schema, c.Row.Member = b.schema.members, w.Member
-	err = wire.Parse([]byte(t.Text(r, textReply)), func(codec *wire.Codec) { b.codeChange(codec, c) })
-	c.Row.Rank = c.Rank
-	return true, err
+	return true, wire.Parse([]byte(t.Text(r, textReply)), func(c *wire.Codec) { b.codeReplies(c, steps) })
 }
 
-func (b *Board) remember(w *Write, asked request, now int64, c *Change) {
-	b.forget(now, 2) // more than it adds, so that forgetting keeps up
-	t, token := b.editRemembered(), table.Named(w.Token)
-	if stale, ok := t.Find(&token); ok {
-		t.Delete(stale)
+func requestAt(t *table.Rows, r table.Row) request {
+	return request{t.Word(r, wordRequest0), t.Word(r, wordRequest1)}
+}
+
+func (b *Board) codeReplies(c *wire.Codec, steps []Step) {
+	for i, s := range steps {
+		b.codeChange(c, s.Change, i+1 < len(steps))
+		s.Change.Row.Member = s.Write.Member
 	}
+}
+
+// remember stores the replies to a command's steps, and a link for each further member.
+func (b *Board) remember(token []byte, asked request, now int64, steps []Step) {
+	b.forget(now, 2*len(steps)) // more than it adds, so that forgetting keeps up
 	var room table.Words
 	words := room[:rememberedLayout.Width]
 	words[wordForget] = now + 1000*min(b.schema.def.Remember, period.MaxTime)
 	words[wordRequest0], words[wordRequest1] = asked[0], asked[1]
-	words[rememberedLayout.Arrival], words[rememberedLayout.GroupWord(byMember)] = b.arrivals, stableHash(w.Member)
-	r := t.Insert(&token, words, true)
-	t.SetText(r, textMember, string(w.Member))
-	t.SetText(r, textReply, string(wire.Append(nil, func(codec *wire.Codec) { b.codeChange(codec, c) })))
+	b.putRemembered(token, words, steps[0].Write.Member, wire.Append(nil, func(c *wire.Codec) { b.codeReplies(c, steps) }))
+	words[wordReply] = number.Unset
+	for _, s := range steps[1:] {
+		b.arrivals++
+		name := sha256.Sum256(slices.Concat([]byte{byte(len(token))}, token, s.Write.Member))
+		b.putRemembered(name[:linkName], words, s.Write.Member, token)
+	}
+}
+
+func (b *Board) putRemembered(name []byte, words []int64, member, reply []byte) {
+	t, m := b.editRemembered(), table.Named(name)
+	if stale, ok := t.Find(&m); ok {
+		t.Delete(stale)
+	}
+	words[rememberedLayout.Arrival], words[rememberedLayout.GroupWord(byMember)] = b.arrivals, stableHash(member)
+	r := t.Insert(&m, words, true)
+	t.SetText(r, textMember, string(member))
+	t.SetText(r, textReply, string(reply))
 }
 
 // nextForget returns when a remembered write can next be freed, or math.MaxInt64.
@@ -159,24 +141,32 @@ func (b *Board) Remembers(member []byte) bool { return len(b.tokensOf(member)) >
 
 // forgetWritesOf reports whether any of them could still have been recalled.
 func (b *Board) forgetWritesOf(member []byte, now int64) (live bool) {
-	for _, token := range b.tokensOf(member) {
+	for _, name := range b.tokensOf(member) {
 		t := b.editRemembered()
-		r, _ := t.Lookup(token)
-		live = live || t.Word(r, wordForget) > now
-		t.Delete(r)
+		r, ok := t.Lookup(name)
+		if ok && t.Word(r, wordReply) == number.Unset {
+			// The link's token may have been forgotten, and used for another write since.
+			token, asked := t.Text(r, textReply), requestAt(t.Rows, r)
+			t.Delete(r)
+			r, ok = t.Lookup([]byte(token))
+			ok = ok && requestAt(t.Rows, r) == asked
+		}
+		if ok {
+			live = live || t.Word(r, wordForget) > now
+			t.Delete(r)
+		}
 	}
 	return live
 }
 
+// tokensOf returns the names of a member's remembered writes, and of its links.
 func (b *Board) tokensOf(member []byte) (tokens [][]byte) {
 	if b.remembered == nil {
 		return nil
 	}
-	var words table.Words
-	words[rememberedLayout.GroupWord(byMember)] = stableHash(member)
-	t := b.rememberedTable()
-	from := t.Seek(byMember, table.Probe{Words: words[:]})
-	rows := make([]table.Row, t.Seek(byMember, table.Probe{Words: words[:], After: true})-from)
+	t, hash := b.rememberedTable(), stableHash(member)
+	from := t.GroupStart(byMember, hash)
+	rows := make([]table.Row, t.GroupEnd(byMember, hash)-from)
 	t.Fill(byMember, rows, from)
 	for _, r := range rows {
 		if t.Text(r, textMember) == string(member) {

@@ -12,15 +12,17 @@ const tagOwnDefinition = 1
 // Save writes the board, which may be frozen:
 //
 //	definition, number of writes
-//	a list of the teams' names; a team is saved as its place in this list
+//	a list of the names of teams and TEXT groups; each is saved as its place in this list
 //	a list of marks: (member, hidden, team)
 //	options
 //	the table of remembered writes
+//	the table of profiles, if the definition has any
 //	for each kind of period:
 //	    the numbers of the oldest and the open period, whether that is idle
-//	    the open table of members, and of teams if the board has them
-//	    a list of closed spans: (first, last, idle, options, members, teams)
+//	    the open table of members, and its extras
+//	    a list of closed spans: (first, last, idle, options, members, extras)
 //
+// A period's extras are its table of teams and its leagues, if its definition has them.
 // The rules of its zone are not among it. Nor is the roster of members, which
 // Load makes from the rows and the marks.
 //
@@ -29,25 +31,28 @@ const tagOwnDefinition = 1
 func (b *Board) Save(e *wire.Encoder) {
 	boarddef.Code(e.Codec(), &b.schema.def)
 	e.Int(b.arrivals)
-	teams := b.teams.Save(e)
-	b.saveMarks(e, teams)
+	groups := b.groups.Save(e)
+	b.saveMarks(e, groups)
 	e.Codec().EndOptions()
 	new(b.rememberedTable()).Save(e, false, nil)
+	if b.schema.profiles != nil {
+		new(b.profileTable()).Save(e, false, groups)
+	}
 	for i := range b.series {
 		s := &b.series[i]
 		e.Int(s.first)
 		e.Int(s.open)
 		e.Bool(s.rows.idle)
-		new(b.memberTable(&s.rows)).Save(e, false, teams)
-		b.saveTeams(e, &s.rows, false)
+		new(b.memberTable(&s.rows)).Save(e, false, groups)
+		b.saveExtras(e, &s.rows, false)
 		e.Len(len(s.closed.Items))
 		for j := range s.closed.Items {
-			b.saveSpan(e, s.closed.Items, j, teams)
+			b.saveSpan(e, s.closed.Items, j, groups)
 		}
 	}
 }
 
-func (b *Board) saveMarks(e *wire.Encoder, teams table.Saved) {
+func (b *Board) saveMarks(e *wire.Encoder, groups table.Saved) {
 	marked := 0
 	for n := range b.members.Numbers {
 		if b.markOf(n) != noMark {
@@ -59,12 +64,12 @@ func (b *Board) saveMarks(e *wire.Encoder, teams table.Saved) {
 		if m := b.markOf(n); m != noMark {
 			e.Bytes(b.members.Name(n, nil))
 			e.Bool(m.hidden)
-			e.Int(teams.Word(m.team))
+			e.Int(groups.Word(m.team))
 		}
 	}
 }
 
-func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, teams table.Saved) {
+func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, groups table.Saved) {
 	s, c := &spans[i], e.Codec()
 	idle, first := s.idle, e.Level() < wire.Level2
 	if first {
@@ -78,13 +83,16 @@ func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, teams table.Saved
 	}
 	c.EndOptions()
 	if !first || !idle {
-		new(b.memberTable(&s.periodRows)).Save(e, true, teams)
+		new(b.memberTable(&s.periodRows)).Save(e, true, groups)
 	}
-	b.saveTeams(e, &s.periodRows, true)
+	b.saveExtras(e, &s.periodRows, true)
 }
 
-func (b *Board) saveTeams(e *wire.Encoder, p *periodRows, closed bool) {
+func (b *Board) saveExtras(e *wire.Encoder, p *periodRows, closed bool) {
 	if p.schema.teams != nil {
 		new(b.teamTable(p)).Save(e, closed, nil)
+	}
+	if p.schema.league >= 0 {
+		p.leagues.save(e)
 	}
 }

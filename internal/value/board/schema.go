@@ -19,6 +19,15 @@ import (
 type schema struct {
 	def            *boarddef.Definition
 	members, teams *rowSchema // teams is nil without TEAMS
+	profiles       *rowSchema // nil without PROFILE
+
+	// The fields with a role, by their indexes. A single one is -1 if there is none.
+	computed             []int
+	qualify, league, per int
+
+	// plain says that a new row has nothing but its edits, and that an edit's word is
+	// stored as it is: there is no profile, league or TEXT group.
+	plain bool
 
 	// named says that a board keeps the names of its members in their rows.
 	named bool
@@ -27,11 +36,12 @@ type schema struct {
 // A rowSchema is what the rows of members, or of teams, consist of.
 type rowSchema struct {
 	*table.Layout
-	fields    []boarddef.Field
-	source    []int // for each field, its index in the Definition
-	ranks     boarddef.Ranks
-	rankTerms int
-	allInts   bool
+	fields     []boarddef.Field
+	textFields []int // those in Texts, and the TEXT groups
+	source     []int // for each field, its index in the Definition
+	ranks      boarddef.Ranks
+	rankTerms  int
+	allInts    bool
 
 	// byTeam is the index of the members that have a team, and teamWord has that
 	// team's number. Both are 0 in rows that have no team.
@@ -63,29 +73,81 @@ func newSchema(d *boarddef.Definition) *schema {
 	}
 	shape := table.Shape{Carry: d.Carry}
 	if d.Teams > 0 {
-		shape.Groups = append(shape.Groups, table.Group{Word: table.OwnWord, Named: true})
+		shape.Groups = []table.Group{{Word: table.OwnWord, Named: true}}
 	}
 	s := &schema{def: d, members: newRowSchema(d, all, d.Terms, shape)}
+	s.findRoles()
 	s.named = len(d.Periods) == 1 && d.Periods[0].Unit == period.All
 	if d.Teams > 0 {
-		s.members.byTeam = table.Index(len(shape.Groups))
+		s.members.byTeam = table.Index(len(s.members.Groups))
 		s.members.teamWord = s.members.GroupWord(s.members.byTeam)
 		s.teams = newRowSchema(d, d.TeamFieldIndexes(), d.Terms[:d.Teams], table.Shape{})
+		s.teams.fields = d.TeamFields()
+	}
+	return s
+}
+
+func (s *schema) findRoles() {
+	d := s.def
+	if fields := d.FieldsWhere(func(f *boarddef.Field) bool { return f.Profile }); fields != nil {
+		s.profiles = newRowSchema(d, fields, nil, table.Shape{})
+	}
+	s.computed = d.FieldsWhere((*boarddef.Field).Computed)
+	s.qualify, s.league, s.per = d.FieldIndex([]byte(d.Qualify.Field)), -1, -1
+	for _, field := range d.FieldsWhere((*boarddef.Field).Filled) {
+		s.league, s.per = field, d.FieldIndex([]byte(d.Fields[field].Per))
+	}
+	s.plain = s.profiles == nil && s.league < 0 && len(s.members.Texts) == len(s.members.textFields)
+}
+
+// compute works out the computed fields of a member's row. If one is out of range, it
+// stops at the end of that range, and compute returns its index and false.
+func (s *schema) compute(words []int64) (field int, ok bool) {
+	ok = true
+	for _, i := range s.computed {
+		var inRange bool
+		words[i], inRange = s.def.Fields[i].Let.Evaluate(words)
+		if ok && !inRange {
+			field, ok = i, false
+		}
+	}
+	return field, ok
+}
+
+// qualifies reports whether a member's row meets QUALIFY. Unset is below every value.
+func (s *schema) qualifies(words []int64) bool {
+	return s.qualify < 0 || words[s.qualify] >= s.def.Qualify.Least
+}
+
+// schemaOfFields returns a schema with no layout, which is enough to show a Row.
+func schemaOfFields(fields []boarddef.Field) *rowSchema {
+	s := &rowSchema{fields: fields, allInts: true}
+	for i, f := range fields {
+		s.allInts = s.allInts && f.Type == number.Int
+		if f.Type == number.Text {
+			s.textFields = append(s.textFields, i)
+		}
 	}
 	return s
 }
 
 // newRowSchema returns the schema of rows that have the given fields of d, ranked
-// by the given terms.
+// by the given terms. The fields' groups come before those that shape has.
 func newRowSchema(d *boarddef.Definition, source []int, terms []boarddef.Term, shape table.Shape) *rowSchema {
-	s := &rowSchema{source: source, ranks: d.Ranks, rankTerms: min(int(d.RankTerms), len(terms))}
+	var fields []boarddef.Field
+	var groups []table.Group
 	for i, field := range source {
-		s.fields = append(s.fields, d.Fields[field])
-		if d.Fields[field].Type == number.Text {
+		f := d.Fields[field]
+		fields = append(fields, f)
+		if text := f.Type == number.Text; f.Group {
+			groups = append(groups, table.Group{Word: i, Named: text, Listed: text})
+		} else if text {
 			shape.Texts = append(shape.Texts, i)
 		}
 	}
-	s.allInts = !slices.ContainsFunc(s.fields, func(f boarddef.Field) bool { return f.Type != number.Int })
+	shape.Groups = append(groups, shape.Groups...)
+	s := schemaOfFields(fields)
+	s.source, s.ranks, s.rankTerms = source, d.Ranks, min(int(d.RankTerms), len(terms))
 	for _, t := range terms {
 		term := sortkey.Term{Word: slices.Index(source, t.Field), Desc: t.Desc}
 		if t.Divisor >= 0 {

@@ -26,6 +26,11 @@ func (b *Board) Scores() (*Scores, error) {
 	return (*Scores)(b), nil
 }
 
+// ScoreIsDuration reports whether the first term's field is a DURATION.
+func (b *Board) ScoreIsDuration() bool {
+	return b.schema.def.Fields[b.schema.def.Terms[0].Field].Duration
+}
+
 func (s *Scores) rows() *table.Rows  { return s.series[0].rows.members }
 func (s *Scores) table() table.Table { return (*Board)(s).memberTable(&s.series[0].rows) }
 func (s *Scores) field() int         { return s.schema.def.Terms[0].Field }

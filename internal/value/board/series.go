@@ -19,6 +19,7 @@ type series struct {
 type periodRows struct {
 	schema         *schema
 	members, teams *table.Rows // nil until there is a row
+	leagues        leagues
 
 	// idle says that the rows are as CARRY made them. It only saves work: the next
 	// period would start with the same rows.
@@ -67,11 +68,11 @@ func (b *Board) allRows(yield func(*periodRows) bool) {
 
 // memberTable and teamTable return a period's tables, for reading.
 func (b *Board) memberTable(p *periodRows) table.Table {
-	return table.Table{Rows: p.members, Roster: b.members}
+	return table.Table{Rows: p.members, Roster: b.members, GroupNames: b.groups}
 }
 
 func (b *Board) teamTable(p *periodRows) table.Table {
-	return table.Table{Rows: p.teams, Roster: b.teams}
+	return table.Table{Rows: p.teams, Roster: b.groups}
 }
 
 // editMembers and editTeams return a period's tables for writing, and make them
@@ -93,7 +94,7 @@ func (b *Board) editTeams(p *periodRows) table.Table {
 	if p.teams != nil {
 		p.teams = p.teams.Own()
 	} else {
-		b.ensureTeamRoster()
+		b.ensureGroupRoster()
 		p.teams = table.NewNumbered(p.schema.teams.Layout, b.epochs)
 	}
 	return b.teamTable(p)
@@ -103,7 +104,7 @@ func (b *Board) editTeams(p *periodRows) table.Table {
 // refer to are left for the sweep.
 func (b *Board) dropRows(members, teams *table.Rows) {
 	b.members.Doubt(members.Size())
-	b.teams.Doubt(members.NamedGroups() + teams.Size())
+	b.groups.Doubt(members.NamedGroups() + teams.Size())
 	members.Drop()
 	teams.Drop()
 }

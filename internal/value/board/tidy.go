@@ -28,7 +28,7 @@ func (b *Board) Tidy(now int64, limit int) (done int) {
 	return done
 }
 
-func (b *Board) needsSweep() bool { return b.members.NeedsSweep() || b.teams.NeedsSweep() }
+func (b *Board) needsSweep() bool { return b.members.NeedsSweep() || b.groups.NeedsSweep() }
 
 // sweepAfter ends an operation on so many members.
 func (b *Board) sweepAfter(members int) {
@@ -40,7 +40,7 @@ func (b *Board) sweepAfter(members int) {
 // sweepSoon leaves a sweep to Tidy, unless it takes less time than scheduling it.
 func (b *Board) sweepSoon() {
 	const fewNames = 64
-	if b.members.Len()+b.teams.Len() <= fewNames {
+	if b.members.Len()+b.groups.Len() <= fewNames {
 		b.sweepAfter(fewNames)
 	}
 	b.sweepDue = b.needsSweep()
@@ -51,10 +51,10 @@ func (b *Board) sweepStep() (units int) {
 	const namesInUnit = 8
 	work := 0
 	if b.members.NeedsSweep() {
-		work += b.sweep(b.members, func(c *table.Census, p *periodRows) { c.AddRows(p.members) })
+		work += b.sweep(b.members, (*table.Census).AddRows, func(c *table.Census, p *periodRows) { c.AddRows(p.members) })
 	}
-	if b.teams.NeedsSweep() {
-		work += b.sweep(b.teams, func(c *table.Census, p *periodRows) {
+	if b.groups.NeedsSweep() {
+		work += b.sweep(b.groups, (*table.Census).AddGroups, func(c *table.Census, p *periodRows) {
 			c.AddRows(p.teams)
 			c.AddGroups(p.members)
 		})
@@ -63,8 +63,9 @@ func (b *Board) sweepStep() (units int) {
 }
 
 // sweep returns how many periods it has looked at and names it has removed.
-func (b *Board) sweep(roster *table.Roster, count func(*table.Census, *periodRows)) (work int) {
+func (b *Board) sweep(roster *table.Roster, countProfiles func(*table.Census, *table.Rows), count func(*table.Census, *periodRows)) (work int) {
 	census := roster.BeginSweepStep()
+	countProfiles(&census, b.profiles)
 	for p := range b.allRows {
 		count(&census, p)
 		work++

@@ -96,7 +96,7 @@ func (b *Board) closeOpen(s *series, last int64, carried *table.Rows, level wire
 }
 
 // carryUntil ends periods under CARRY until the given one is open. However many
-// those are, it copies the rows at most twice: all the periods in which nobody
+// those are, it copies the rows at most three times: all the periods in which nobody
 // wrote have the same rows, and share one span.
 func (b *Board) carryUntil(s *series, open int64, level wire.Level) {
 	carry := func() *table.Rows {
@@ -104,8 +104,9 @@ func (b *Board) carryUntil(s *series, open int64, level wire.Level) {
 		t.Compact() // before the copy is made, to lower the peak of memory
 		return t.Carry()
 	}
-	if !s.rows.idle {
+	for !s.rows.idle && s.open < open {
 		b.closeOpen(s, s.open, carry(), level)
+		b.requalify(&s.rows)
 	}
 	switch {
 	case s.open == open:
@@ -114,6 +115,21 @@ func (b *Board) carryUntil(s *series, open int64, level wire.Level) {
 	default:
 		b.closeOpen(s, open-1, carry(), level)
 	}
+}
+
+// requalify applies QUALIFY to the rows that CARRY has just reset. If that ranks or
+// unranks any, the next period would not start as this one does.
+func (b *Board) requalify(p *periodRows) {
+	if p.schema.qualify < 0 {
+		return
+	}
+	t := b.editMembers(p)
+	ranked := t.Len(table.All)
+	for r := range t.Each {
+		p.schema.rank(&t, r, b.markOf(r).hidden)
+	}
+	// All the rows have the same value in a field that is reset, so none move opposite ways.
+	p.idle = ranked == t.Len(table.All)
 }
 
 // repeatsLastSpan reports whether the open period, which is idle, would close with
@@ -137,6 +153,7 @@ func (b *Board) dropBefore(s *series, first int64) {
 	spans := s.closed.Edit(b.epochs)
 	for _, dropped := range spans[:n] {
 		b.dropRows(dropped.members, dropped.teams)
+		dropped.leagues.filling.Drop()
 	}
 	s.closed.Items = slices.Delete(spans, 0, n)
 }

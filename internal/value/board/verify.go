@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
@@ -22,7 +23,7 @@ func (b *Board) Verify() error {
 	if b.arrivals < 0 || b.arrivals > math.MaxInt64/2 {
 		return errors.New("its count of writes is impossible")
 	}
-	err := cmp.Or(verifyNames("a member", b.members), verifyNames("a team", b.teams), b.verifyRemembered())
+	err := cmp.Or(b.verifyNames(), b.verifyProfiles(), b.verifyRemembered())
 	for p := range b.allRows {
 		err = cmp.Or(err, b.verifyPeriod(p))
 	}
@@ -32,27 +33,42 @@ func (b *Board) Verify() error {
 	return b.Check()
 }
 
-func verifyNames(what string, names *table.Roster) error {
-	for n := range names.Numbers {
-		if err := CheckName(what, names.Name(n, nil)); err != nil {
-			return err
+func (b *Board) verifyNames() (err error) {
+	for n := range b.members.Numbers {
+		err = cmp.Or(err, CheckName("a member", b.members.Name(n, nil)))
+	}
+	for n := range b.groups.Numbers {
+		// Only a group's name may be empty.
+		if name := b.groups.Name(n, nil); len(name) > 0 || b.groups.Word(n, wordTeamSize) > 0 {
+			err = cmp.Or(err, CheckName("a team or a group", name))
 		}
 	}
-	return nil
+	return err
+}
+
+func (b *Board) verifyProfiles() (err error) {
+	t := b.profileTable()
+	var row Row
+	var room table.Words
+	for r := range t.Each {
+		row.set(b.schema.profiles, t.Words(r, &room), &t, r)
+		err = cmp.Or(err, row.verify())
+	}
+	return err
 }
 
 func (b *Board) verifyPeriod(p *periodRows) error {
 	if p.teams.Size() != p.teams.Len(table.All) {
 		return errors.New("a team is hidden")
 	}
-	return cmp.Or(b.verifyRows(p.schema.members, b.memberTable(p)), b.verifyRows(p.schema.teams, b.teamTable(p)))
+	return cmp.Or(p.leagues.verify(), b.verifyRows(p.schema.members, b.memberTable(p)), b.verifyRows(p.schema.teams, b.teamTable(p)))
 }
 
 func (b *Board) verifyRows(s *rowSchema, t table.Table) error {
 	row := Row{schema: s}
 	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
 		row.words = words
-		row.loadTexts(t.Rows, r)
+		row.loadTexts(&t, r)
 		return cmp.Or(CheckName("a name", t.Name(r, nil)), row.verify())
 	})
 }
@@ -63,9 +79,9 @@ func (r *Row) verify() error {
 		possible := true
 		switch {
 		case field.Type == number.Text && set:
-			possible = v.Word == 0 && len(r.Text(i)) <= boarddef.MaxText
+			possible = (v.Word == 0 || field.Group) && len(r.Text(i)) <= boarddef.MaxText
 		case field.Type == number.Text:
-			possible = r.Text(i) == ""
+			possible = len(r.Text(i)) == 0
 		case field.Type == number.Float && set:
 			possible = math.Abs(v.Float()) <= math.MaxFloat64
 		}
@@ -79,15 +95,21 @@ func (r *Row) verify() error {
 func (b *Board) verifyRemembered() error {
 	t := b.remembered
 	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
-		reply := Change{Row: Row{schema: b.schema.members}}
-		err := wire.Parse([]byte(t.Text(r, textReply)), func(c *wire.Codec) { b.codeChange(c, &reply) })
 		grouped := words[rememberedLayout.GroupWord(byMember)] == stableHash([]byte(t.Text(r, textMember)))
-		if err != nil || !t.Ranked(r) || words[wordForget] < 0 || !grouped {
+		if !t.Ranked(r) || words[wordForget] < 0 || !grouped || words[wordReply] != number.Unset && !b.possibleReply(t.Text(r, textReply)) {
 			return errors.New("a remembered write is impossible")
-		}
-		if reply.HasRow {
-			return reply.Row.verify()
 		}
 		return nil
 	})
+}
+
+func (b *Board) possibleReply(reply string) bool {
+	var changes []Change
+	err := wire.Parse([]byte(reply), func(c *wire.Codec) {
+		for more := true; more; {
+			changes = append(changes, Change{})
+			more = b.codeChange(c, &changes[len(changes)-1], false)
+		}
+	})
+	return err == nil && !slices.ContainsFunc(changes, func(c Change) bool { return c.HasRow && c.Row.verify() != nil })
 }

@@ -16,10 +16,14 @@ type Query struct {
 	Teams        bool
 	WithTeam     bool
 	WithPrevious bool
+
+	Where, Value []byte // a field, and the value of a group
+	// Within is a field too, and Member is the member that the read is about, if any.
+	Within, Member []byte
 }
 
-// A View is one ranking of a board: its members, one team's, or its teams, in
-// one period. Positions count from 0.
+// A View is one ranking of a board: its members, one team's or one group's, or its
+// teams, in one period. Positions count from 0.
 //
 // It is valid until the board changes, and a Row from it until the next Row.
 // It has room for all that a read needs, so one that is used again allocates
@@ -27,14 +31,21 @@ type Query struct {
 type View struct {
 	board  *Board
 	period periodRef
-	schema *rowSchema // of the period, which need not be the board's
+	rules  *schema // of the period, which need not be the board's
+	schema *rowSchema
 	table  table.Table
 
 	// The view is the positions of one index from up to but excluding to. Unless
 	// that index is All, they are the rows whose word for it is group.
+	// Only Len needs to, so it is -1 until then.
 	index    table.Index
 	group    int64
 	from, to int
+	narrowed bool
+
+	// Under WITHIN, the member that has been looked up, and its row.
+	member    []byte
+	memberRow table.Row
 
 	withTeam     bool
 	withPrevious bool
@@ -48,42 +59,51 @@ type View struct {
 
 // Open makes v the view of b that q chooses.
 func (v *View) Open(b *Board, q Query) error {
-	if err := b.checkQuery(&q); err != nil {
+	g, err := b.checkQuery(&q)
+	if err != nil {
 		return err
 	}
 	p, err := b.findPeriod(q.Period)
 	if err == nil {
-		v.open(b, p, &q)
+		v.open(b, p, &q, g)
 	}
 	return err
 }
 
 // Close lets go of the board, so that a View that is kept does not keep it.
 func (v *View) Close() {
-	v.board, v.table = nil, table.Table{}
+	v.board, v.table, v.member = nil, table.Table{}, nil
 	v.row = Row{texts: v.row.texts[:0]}
 	if v.previous != nil {
 		v.previous.Close()
 	}
 }
 
-func (b *Board) checkQuery(q *Query) error {
+// checkQuery checks a query's clauses, and returns the group that it names, if any.
+func (b *Board) checkQuery(q *Query) (g group, err error) {
 	switch {
 	case q.Teams && q.Team != nil:
-		return fault.Invalid("TEAMS and TEAM exclude each other")
+		err = fault.Invalid("TEAMS and TEAM exclude each other")
+	case q.Where != nil && q.Within != nil, (q.Where != nil || q.Within != nil) && (q.Teams || q.Team != nil):
+		err = fault.Invalid("a read takes at most one of WHERE, WITHIN, TEAM and TEAMS")
+	case q.Within != nil && q.Member == nil:
+		err = fault.Invalid("WITHIN needs a read about one member, as LB.RANK, LB.STANDINGS and LB.AROUND are: use WHERE")
 	case q.Teams && q.WithTeam:
-		return fault.Invalid("TEAMS and WITHTEAM exclude each other")
+		err = fault.Invalid("TEAMS and WITHTEAM exclude each other")
 	case q.Teams:
-		return b.needTeams("TEAMS")
+		err = b.needTeams("TEAMS")
 	case q.Team != nil:
-		return b.needTeams("TEAM")
+		err = b.needTeams("TEAM")
 	case q.WithTeam:
-		return b.needTeams("WITHTEAM")
+		err = b.needTeams("WITHTEAM")
 	}
-	return nil
+	if err != nil {
+		return g, err
+	}
+	return b.groupOf(q)
 }
 
-func (v *View) open(b *Board, p periodRef, q *Query) {
+func (v *View) open(b *Board, p periodRef, q *Query, g group) {
 	rows := b.series[p.kind].rowsOf(p.n)
 	if (q.Teams || q.Team != nil) && rows.schema.teams == nil {
 		rows = periodRows{schema: b.schema} // the period had no teams, so the view is empty
@@ -94,11 +114,14 @@ func (v *View) open(b *Board, p periodRef, q *Query) {
 	} else {
 		v.schema, v.table = rows.schema.members, b.memberTable(&rows)
 	}
-	v.index, v.from, v.to = table.All, 0, v.table.Len(table.All)
-	if q.Team != nil {
-		team := table.Named(q.Team)
-		b.teams.Find(&team)
-		v.narrow(v.schema.byTeam, int64(team.Number))
+	v.rules, v.index, v.from, v.to, v.narrowed, v.member = rows.schema, table.All, 0, v.table.Len(table.All), false, nil
+	switch {
+	case q.Team != nil:
+		v.narrow(v.schema.byTeam, b.groupNumber(q.Team))
+	case q.Within != nil:
+		v.narrowToGroup(&g, q.Member)
+	case g.field != nil:
+		v.narrowToGroup(&g, nil)
 	}
 	v.row.schema, v.row.Team, v.row.Previous = v.schema, nil, 0
 
@@ -108,19 +131,34 @@ func (v *View) open(b *Board, p periodRef, q *Query) {
 		if v.previous == nil {
 			v.previous = new(View)
 		}
-		v.previous.open(b, p, &Query{Team: q.Team, Teams: q.Teams})
+		v.previous.open(b, p, &Query{Team: q.Team, Teams: q.Teams}, g)
 	}
 }
 
-// narrow makes v one group's part of an index.
+// narrow makes v one group's part of an index, or an empty view if group is unset.
 func (v *View) narrow(x table.Index, group int64) {
-	v.index, v.group, v.last[v.schema.GroupWord(x)] = x, group, group
-	v.from = v.table.Seek(x, table.Probe{Words: v.last[:]})
-	v.to = v.table.Seek(x, table.Probe{Words: v.last[:], After: true})
+	v.narrowed = true
+	if group == number.Unset {
+		v.table, v.to, v.member = table.Table{}, 0, nil
+		return
+	}
+	v.index, v.group, v.from, v.to = x, group, v.table.GroupStart(x, group), -1
 }
 
 // Len returns the number of rows that have a position.
-func (v *View) Len() int { return v.to - v.from }
+func (v *View) Len() int {
+	if v.to < 0 {
+		v.to = v.table.GroupEnd(v.index, v.group)
+	}
+	return v.to - v.from
+}
+
+func (v *View) lookup(member []byte) (table.Row, bool) {
+	if v.member != nil && string(member) == string(v.member) {
+		return v.memberRow, true
+	}
+	return v.table.Lookup(member)
+}
 
 // Fields returns the fields of the view's rows. They never change.
 func (v *View) Fields() []boarddef.Field { return v.schema.fields }
@@ -159,7 +197,7 @@ func (v *View) locate(r table.Row) (position int, shown bool) {
 
 // Position returns a member's position, if it has one.
 func (v *View) Position(member []byte) (int, bool) {
-	r, ok := v.table.Lookup(member)
+	r, ok := v.lookup(member)
 	if !ok {
 		return 0, false
 	}
@@ -169,7 +207,7 @@ func (v *View) Position(member []byte) (int, bool) {
 
 // Find returns a member's row, hidden or not, or nil.
 func (v *View) Find(member []byte) *Row {
-	r, ok := v.table.Lookup(member)
+	r, ok := v.lookup(member)
 	if !ok {
 		return nil
 	}
@@ -188,13 +226,13 @@ func (v *View) Find(member []byte) *Row {
 func (v *View) load(r table.Row, name []byte) {
 	row := &v.row
 	row.Rank, row.Member, row.words = 0, name, v.table.Words(r, &v.words)
-	if len(v.schema.Texts) > 0 {
-		row.loadTexts(v.table.Rows, r)
+	if len(v.schema.textFields) > 0 {
+		row.loadTexts(&v.table, r)
 	}
 	if v.withTeam {
 		row.Team = nil
 		if team := row.words[v.schema.teamWord]; team != number.Unset {
-			row.Team = v.board.teams.Name(table.Row(team), &v.teamName)
+			row.Team = v.board.groups.Name(table.Row(team), &v.teamName)
 		}
 	}
 	if v.withPrevious {

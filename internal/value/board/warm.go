@@ -202,6 +202,7 @@ func (w *Warmer) warmDestinations() uint64 {
 		for j := range edits {
 			edits[j].apply(words)
 		}
+		l.board.schema.compute(words)
 		words[s.Arrival] = l.board.arrivals
 		w.searches = append(w.searches, skiplist.Search{List: p.list, Key: s.Key(words, l.name)})
 	}

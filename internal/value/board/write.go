@@ -1,10 +1,11 @@
 package board
 
 import (
-	"slices"
+	"fmt"
 
+	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A Condition is the IF of a write.
@@ -26,14 +27,22 @@ func (c Condition) allows(exists bool) bool {
 	return c != IfExists
 }
 
+// MaxPassed is the highest Write.WithPassed.
+const MaxPassed = 1000
+
 // A Write is LB.WRITE. To use one again, assign the whole struct.
 type Write struct {
-	Member   []byte
-	Updates  []Update
-	If       Condition
-	HasToken bool
-	Token    []byte
-	WithRow  bool
+	Member       []byte
+	Updates      []Update
+	Expectations []Expectation
+	If           Condition
+	HasToken     bool
+	Token        []byte
+	WithRow      bool
+
+	// These count only with WithRow.
+	WithPassed  int // how many, or 0
+	WithPeriods bool
 
 	// A Warmer leaves here what it has worked out, so that it is not done twice.
 	preparedFor *schema
@@ -73,17 +82,6 @@ func (w *Write) takeEdits(s *schema, room []edit) ([]edit, error) {
 	return w.prepare(s, room)
 }
 
-// A Change is what a Write did in the open period of the first kind. A rank of
-// 0 is no rank.
-type Change struct {
-	Changed      bool
-	Before, Rank int // Before is given WithRow
-	// Row, given WithRow, is the member's row if HasRow. Its memory is the
-	// Change's own, but for Member, which is the Write's.
-	HasRow bool
-	Row    Row
-}
-
 // Write applies w to the open periods, and reports whether it changed any.
 func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) {
 	wr := b.newWriter()
@@ -92,114 +90,56 @@ func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) 
 	return changed, err
 }
 
-func (wr *writer) write(w *Write, now int64, c *Change) (changed bool, err error) {
-	b := wr.board
-	edits, err := w.takeEdits(b.schema, wr.edits[:])
-	if err != nil {
-		return false, err
+// accept checks the arguments of a write, and makes it the one that wr works on.
+func (wr *writer) accept(w *Write) (err error) {
+	s := wr.board.schema
+	wr.updates = w.Updates
+	wr.edits, err = w.takeEdits(s, wr.room[:])
+	switch {
+	case err != nil:
+		return err
+	case w.WithPassed < 0 || w.WithPassed > MaxPassed:
+		return fault.Invalid(fmt.Sprintf("WITHPASSED takes a number from 1 to %d, not %d", MaxPassed, w.WithPassed))
+	case w.If != Always && wr.onlyProfile():
+		return fault.Invalid("a write of nothing but PROFILE fields takes no IF")
+	case len(w.Expectations) > 0:
+		wr.expected, err = s.resolveExpectations(w.Expectations, wr.expected[:0])
 	}
-	var asked request
-	if w.HasToken {
-		asked = newRequest(w, edits)
-		if repeated, err := b.recall(w, asked, now, c); repeated || err != nil {
-			return false, err
-		}
-	}
-	if err := wr.plan(w.Member, w.hash, edits, w.If); err != nil {
-		return false, err
-	}
+	return err
+}
 
-	schema, rows, first := b.schema.members, &b.series[0].rows, &wr.plans[0].member
-	c.Before, c.Rank, c.HasRow = 0, 0, false
-	if first.exists && w.WithRow {
-		wr.table = b.memberTable(rows)
-		c.Before = schema.rankOf(&wr.table, first.row, first.old)
+func (wr *writer) write(w *Write, now int64, c *Change) (changed bool, err error) {
+	if err := wr.accept(w); err != nil {
+		return false, err
 	}
-	c.Changed, changed = wr.carryOut(edits, w.Updates)
-	if first.exists {
-		wr.table = b.memberTable(rows)
-		c.Rank, c.HasRow = schema.rankOf(&wr.table, first.row, first.words), w.WithRow
+	if !w.HasToken {
+		return wr.apply(w, c)
 	}
-	if c.HasRow {
-		c.Row.set(schema, first.words, rows.members, first.row)
-		c.Row.Rank, c.Row.Member = c.Rank, w.Member
+	asked, steps := digest(func(c *wire.Codec) { wr.encodeRequest(c, w) }), []Step{{Write: w, Change: c}}
+	if repeated, err := wr.board.recall(w.Token, asked, now, steps); repeated || err != nil {
+		return false, err
 	}
-	if w.HasToken {
-		b.remember(w, asked, now, c)
+	changed, err = wr.apply(w, c)
+	if err == nil {
+		wr.board.remember(w.Token, asked, now, steps)
+	}
+	return changed, err
+}
+
+// apply plans a write that has been accepted, makes it, and describes it in c.
+func (wr *writer) apply(w *Write, c *Change) (changed bool, err error) {
+	if err := wr.plan(w.Member, w.hash, w.If); err != nil {
+		return false, err
+	}
+	c.reset()
+	if w.WithRow {
+		wr.describeBefore(w, c)
+	}
+	changed = wr.carryOut()
+	first := &wr.plans[0]
+	c.Changed, c.Rank = first.changed, wr.rank(first, first.member.words)
+	if w.WithRow {
+		wr.describeAfter(w, c)
 	}
 	return changed, nil
-}
-
-// carryOut does what has been planned, and reports whether that changed the
-// member's row in the first period, and anything in any. Afterwards each plan
-// says whether the member has a row, which, and with what words.
-func (wr *writer) carryOut(edits []edit, updates []Update) (first, some bool) {
-	b, trimmed := wr.board, false
-	b.arrivals++
-	for i := range wr.plans {
-		p := &wr.plans[i]
-		if !p.applies {
-			continue
-		}
-		rows := p.rows
-		wr.table = b.editMembers(rows)
-		changed := wr.store(rows.schema.members, &p.member, &wr.member, !wr.mark.hidden)
-		if len(rows.schema.members.Texts) > 0 {
-			changed = wr.storeTexts(rows.schema.members, p.member.row, edits, updates) || changed
-		}
-		if rows.overCap() {
-			rows.trim(&wr.table)
-			p.member.row, p.member.exists = rows.members.Find(&wr.member)
-			changed, trimmed = p.member.exists, true
-		}
-		if wr.team.Number != table.NoNumber {
-			wr.table = b.editTeams(rows)
-			some = wr.store(rows.schema.teams, &p.team, &wr.team, true) || some
-		}
-		first, some = first || i == 0 && changed, some || changed
-		rows.idle = rows.idle && !changed
-	}
-	if trimmed {
-		b.sweepAfter(1)
-	}
-	return first, some
-}
-
-// store puts a planned row into wr.table, and reports whether it differs.
-func (wr *writer) store(s *rowSchema, p *rowPlan, m *table.Member, ranked bool) bool {
-	switch {
-	case !p.exists:
-		p.words[s.Arrival] = wr.board.arrivals
-		p.row, p.exists = wr.table.Insert(m, p.words, ranked), true
-		return true
-	case s.Terms.Compare(p.old, p.words) != 0:
-		p.words[s.Arrival] = wr.board.arrivals
-	case slices.Equal(p.old, p.words):
-		return false
-	}
-	wr.table.Update(p.row, p.old, p.words)
-	return true
-}
-
-func (wr *writer) storeTexts(s *rowSchema, r table.Row, edits []edit, updates []Update) (changed bool) {
-	for _, e := range edits {
-		i := slices.Index(s.Texts, int(e.field))
-		if i >= 0 && wr.table.Text(r, i) != string(updates[e.update].Value) {
-			wr.table.SetText(r, i, string(updates[e.update].Value))
-			changed = true
-		}
-	}
-	return changed
-}
-
-func (p *periodRows) overCap() bool {
-	limit := p.schema.def.Cap
-	return limit > 0 && int64(p.members.Len(table.All)) > limit
-}
-
-// trim deletes the rows that have fallen below the cap from t, the table of members.
-func (p *periodRows) trim(t *table.Table) {
-	for p.overCap() {
-		t.Delete(t.At(table.All, int(p.schema.def.Cap)))
-	}
 }

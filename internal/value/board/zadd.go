@@ -45,28 +45,23 @@ func (s *schema) fillScoreEdit(e *edit, verb Verb, p *zset.Pair) error {
 // Add is ZADD: it writes all pairs, from left to right, or none. It also
 // reports whether any period has changed.
 func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, changed bool, err error) {
-	wr := (*Board)(s).newWriter()
-	defer wr.release()
 	verb, when, err := translate(flags)
 	if err == nil && len(pairs) > 1 {
-		err = wr.rehearsePairs(pairs, verb, when)
+		err = (*Board)(s).rehearsePairs(pairs, verb, when)
 	}
 	if err != nil {
 		return did, false, err
 	}
-	first, edits := &wr.plans[0], wr.edits[:1]
+	wr := (*Board)(s).newWriter()
+	defer wr.release()
+	first := &wr.plans[0]
 	for i := range pairs {
-		p := &pairs[i]
-		if err := s.schema.fillScoreEdit(&edits[0], verb, p); err != nil {
-			return did, changed, err
-		}
-		if err := wr.plan(p.Member, dict.HashOf(p.Member), edits, when); err != nil {
+		if err := wr.planPair(&pairs[i], verb, when); err != nil {
 			return did, changed, err
 		}
 		existed := first.member.exists
-		differs, some := wr.carryOut(edits, nil)
-		changed = changed || some
-		if differs {
+		changed = wr.carryOut() || changed
+		if first.changed {
 			did.Changed++
 			if !existed {
 				did.New++
@@ -80,22 +75,29 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 	return did, changed, nil
 }
 
-// rehearsePairs returns the error that writing several pairs would run into midway:
-// a score that does not fit, or a team's total that leaves the range.
-func (wr *writer) rehearsePairs(pairs []zset.Pair, verb Verb, when Condition) error {
-	s, edits := wr.board.schema, make([]edit, len(pairs))
+func (wr *writer) planPair(p *zset.Pair, verb Verb, when Condition) error {
+	wr.edits = wr.room[:1]
+	if err := wr.board.schema.fillScoreEdit(&wr.edits[0], verb, p); err != nil {
+		return err
+	}
+	return wr.plan(p.Member, dict.HashOf(p.Member), when)
+}
+
+// rehearsePairs returns the error that writing several pairs would run into midway: a
+// score that does not fit, or a team's total or a computed field that leaves the range.
+func (b *Board) rehearsePairs(pairs []zset.Pair, verb Verb, when Condition) error {
 	for i := range pairs {
-		if err := s.fillScoreEdit(&edits[i], verb, &pairs[i]); err != nil {
+		if err := b.schema.fillScoreEdit(new(edit), verb, &pairs[i]); err != nil {
 			return err
 		}
 	}
-	if s.teams == nil {
+	if b.schema.teams == nil && b.schema.computed == nil {
 		return nil
 	}
-	wr.rehearsed = map[rehearsedRow][]int64{}
-	defer func() { wr.rehearsed = nil }()
+	var r rehearsal
+	defer r.end()
 	for i := range pairs {
-		if err := wr.rehearse(pairs[i].Member, edits[i:i+1], when); err != nil {
+		if err := r.try(b, func(wr *writer) error { return wr.planPair(&pairs[i], verb, when) }); err != nil {
 			return err
 		}
 	}
