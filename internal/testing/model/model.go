@@ -6,8 +6,6 @@ package model
 
 import (
 	"maps"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -30,54 +28,63 @@ func New() *Model {
 	return &Model{time.Unix(0, 0), map[string]*board{}, map[string]map[string]float64{}}
 }
 
-// A refusal unwinds a command. It holds the words that the error must contain.
-// Of two faults either may be reported, so those that need no words go first.
-type refusal []string
-
-func require(condition bool, words ...string) {
-	if !condition {
-		panic(refusal(words))
-	}
-}
-
 // Expect runs a command, and returns the reply that a server must give. What a
 // server is free to choose, such as a cursor, is taken from its reply, got.
 func (m *Model) Expect(command []string, got casetest.Reply) (want casetest.Reply) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case refusal:
-			want = casetest.Error(r...)
-		default:
-			panic(r)
-		}
-	}()
-	args := &words{command}
-	switch name := args.keyword(); name {
-	case "LB.CLOCK":
-		return m.setClock(args.next())
-	case "LB.CREATE":
-		return m.create(args.next(), args)
-	case "LB.ERASE":
-		return m.erase(args.next(), args)
-	case "DEL":
-		return m.del(args.next())
-	default:
-		key := args.next()
-		if strings.HasPrefix(name, "Z") && m.boards[key] == nil {
-			return m.plain(name, key, args)
-		}
-		require(m.sets[key] == nil, "WRONGTYPE")
-		require(m.boards[key] != nil, "no such board")
-		return m.boards[key].run(name, args, m.now, got)
+	before := maps.Clone(m.boards)
+	if r := attempt(func() { want = m.run(&words{command}, got) }); r != nil {
+		m.boards = before
+		return casetest.Error(r.words...)
 	}
+	return want
 }
 
-func (b *board) run(name string, args *words, now time.Time, got reply) reply {
+func (m *Model) board(key string) *board {
+	require(m.sets[key] == nil, "WRONGTYPE")
+	require(m.boards[key] != nil, "no such board")
+	return m.boards[key]
+}
+
+// draft replaces a board with a copy, which a command may change before it is
+// refused: Expect then puts the original back.
+func (m *Model) draft(key string) *board {
+	m.boards[key] = m.board(key).clone()
+	return m.boards[key]
+}
+
+func (m *Model) run(args *words, got reply) reply {
+	name := args.keyword()
 	switch name {
+	case "LB.CLOCK":
+		return m.setClock(args.next())
+	case "LB.ERASE":
+		return m.erase(args.next(), args)
+	case "LB.MWRITE":
+		return m.writeRows(args)
+	}
+	key := args.next()
+	if strings.HasPrefix(name, "Z") && m.boards[key] == nil {
+		return m.plain(name, key, args)
+	}
+	switch name {
+	case "DEL":
+		return m.del(key)
+	case "LB.CREATE":
+		return m.create(key, args)
 	case "LB.WRITE":
-		return b.write(args, now)
+		return m.draft(key).writeRow(args)
+	case "ZADD":
+		return m.draft(key).zadd(args)
+	case "ZINCRBY":
+		return m.draft(key).zadd(&words{append([]string{"INCR"}, args.rest...)})
+	}
+	return m.board(key).run(name, args, got)
+}
+
+func (b *board) run(name string, args *words, got reply) reply {
+	switch name {
 	case "LB.DEL":
+		require(!b.meansPeriod(args.rest), "LB.AMEND")
 		return count(args.rest, b.del)
 	case "LB.HIDE":
 		return count(args.rest, b.hide)
@@ -94,11 +101,9 @@ func (b *board) run(name string, args *words, now time.Time, got reply) reply {
 		return b.info(got)
 	case "LB.PAGE":
 		return b.page(args, got)
-	case "ZSCAN":
-		return b.zscan(got)
 	}
 	if strings.HasPrefix(name, "Z") {
-		return b.asSortedSet(name, args)
+		return b.asSortedSet(name, args, got)
 	}
 	return b.read(name, args)
 }
@@ -139,7 +144,7 @@ func (m *Model) del(key string) reply {
 }
 
 func (m *Model) create(key string, args *words) reply {
-	d, adopt := parseDefinition(args)
+	d, adopt := parseDefinition(args, "ADOPT")
 	if old := m.boards[key]; old != nil {
 		require(old.same(d))
 		return ok
@@ -152,45 +157,4 @@ func (m *Model) create(key string, args *words) reply {
 	delete(m.sets, key)
 	m.boards[key] = b
 	return ok
-}
-
-func (m *Model) erase(member string, args *words) reply {
-	alias := ""
-	if args.take("AS") {
-		alias = args.next()
-	}
-	knowing := slices.DeleteFunc(slices.Collect(maps.Values(m.boards)), func(b *board) bool { return !b.knows(member) })
-	require(!slices.ContainsFunc(knowing, func(b *board) bool { return b.knows(alias) }), alias)
-	for _, b := range m.boards {
-		b.erase(member, alias)
-	}
-	return casetest.Int(len(knowing))
-}
-
-// words are the arguments that are yet to be read.
-type words struct{ rest []string }
-
-func (w *words) more() bool { return len(w.rest) > 0 }
-
-func (w *words) next() string {
-	require(w.more())
-	word := w.rest[0]
-	w.rest = w.rest[1:]
-	return word
-}
-
-func (w *words) keyword() string { return strings.ToUpper(w.next()) }
-
-func (w *words) take(keyword string) bool {
-	found := w.more() && strings.EqualFold(w.rest[0], keyword)
-	if found {
-		w.next()
-	}
-	return found
-}
-
-func (w *words) int() int {
-	n, err := strconv.Atoi(w.next())
-	require(err == nil)
-	return n
 }

@@ -1,19 +1,11 @@
 package model
 
 import (
-	"math"
+	"maps"
 	"math/big"
 	"strconv"
-
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
+	"strings"
 )
-
-type field struct {
-	name   string
-	holds  string // the type
-	digits int
-}
 
 // A value is a number or a text, and never changes. Nil is unset.
 type value struct {
@@ -30,52 +22,20 @@ func orZero(v *value) *big.Rat {
 	return v.number
 }
 
-func (f field) parse(text string) *value {
-	if f.holds == "TEXT" {
-		return &value{text: text}
+func plus(a, b *value) *value  { return &value{number: new(big.Rat).Add(orZero(a), orZero(b))} }
+func minus(a, b *value) *value { return &value{number: new(big.Rat).Sub(orZero(a), orZero(b))} }
+
+// compare orders two numbers, or two texts.
+func (v *value) compare(other *value) int {
+	if v.number == nil {
+		return strings.Compare(v.text, other.text)
 	}
-	n, isNumber := parseNumber(text)
-	require(isNumber)
-	return f.fit(n)
+	return v.number.Cmp(other.number)
 }
 
-// parseNumber is big.Rat's parser, less its fractions and other bases.
-func parseNumber(text string) (*big.Rat, bool) {
-	for _, c := range text {
-		if (c < '0' || c > '9') && c != '+' && c != '-' && c != '.' && c != 'e' && c != 'E' {
-			return nil, false
-		}
-	}
-	return new(big.Rat).SetString(text)
+func (v *value) equal(other *value) bool {
+	return v == other || v != nil && other != nil && (v.number == nil) == (other.number == nil) && v.compare(other) == 0
 }
-
-// fit returns n as the field holds it. Only FLOAT rounds.
-func (f field) fit(n *big.Rat) *value {
-	if f.holds == "FLOAT" {
-		rounded, _ := n.Float64()
-		require(!math.IsInf(rounded, 0))
-		return &value{number: new(big.Rat).SetFloat64(rounded)}
-	}
-	units := new(big.Rat).Mul(n, big.NewRat(int64(math.Pow10(f.digits)), 1))
-	require(units.IsInt() && units.Num().BitLen() < 64)
-	return &value{number: n}
-}
-
-func (f field) print(v *value) reply {
-	switch {
-	case v == nil:
-		return casetest.Nil
-	case f.holds == "TEXT":
-		return casetest.String(v.text)
-	case f.holds == "FLOAT":
-		rounded, _ := v.number.Float64()
-		return casetest.String(printScore(rounded))
-	}
-	return casetest.String(v.number.FloatString(f.digits))
-}
-
-// printScore borrows the engine's printing, which is tested against Redis.
-func printScore(score float64) string { return string(number.AppendFloat(nil, score)) }
 
 func (v *value) String() string {
 	switch {
@@ -87,30 +47,29 @@ func (v *value) String() string {
 	return v.number.String()
 }
 
-// of returns the term's value, or nil while it is unset.
-func (t term) of(values []*value) *big.Rat {
+// after returns what a write's verb makes of v, with no regard to range.
+func (v *value) after(verb string, operand *value) *value {
 	switch {
-	case values[t.field] == nil:
-		return nil
-	case t.divisor < 0:
-		return values[t.field].number
-	case orZero(values[t.divisor]).Sign() <= 0:
-		return nil
+	case verb == "ADD":
+		return plus(v, operand)
+	case v != nil && verb == "MAX" && v.compare(operand) > 0,
+		v != nil && verb == "MIN" && v.compare(operand) < 0:
+		return v
 	}
-	return new(big.Rat).Quo(values[t.field].number, values[t.divisor].number)
+	return operand
 }
 
-// compare is negative if the term puts a ahead of b.
-func (t term) compare(a, b *big.Rat) int {
-	switch {
-	case a == b:
-		return 0
-	case a == nil:
-		return 1
-	case b == nil:
-		return -1
-	case t.desc:
-		return b.Cmp(a)
+// values are the fields that are set, by name. They never change either.
+type values map[string]*value
+
+func (vs values) with(name string, v *value) values {
+	result := values{}
+	maps.Copy(result, vs)
+	result[name] = v
+	if v == nil {
+		delete(result, name)
 	}
-	return a.Cmp(b)
+	return result
 }
+
+func (vs values) equal(other values) bool { return maps.EqualFunc(vs, other, (*value).equal) }

@@ -1,156 +1,139 @@
 package model
 
 import (
-	"fmt"
-	"math/big"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
-// A request is what a write asks for, with a verb and an operand for each field
-// that it names.
-type request struct {
-	member    string
-	verbs     []string
-	operands  []*value
-	condition string
-}
-
 // A memory is a write that came with a token.
 type memory struct {
-	member, asked string
-	reply         reply
-	until         time.Time
+	members []string // erasing any of them forgets it
+	asked   string
+	reply   reply
+	until   time.Time
 }
 
-// An outcome is what a write did in one period.
-type outcome struct{ applied, created, changed bool }
-
-func (b *board) newRequest(member string) *request {
-	return &request{member: member, verbs: make([]string, len(b.fields)), operands: make([]*value, len(b.fields))}
-}
-
-func (b *board) ask(r *request, verb string, field int, operand string) {
-	require(field >= 0 && r.verbs[field] == "")
-	require(verb == "SET" || b.fields[field].holds != "TEXT")
-	require(verb != "ADD" || b.cap == 0)
-	r.verbs[field], r.operands[field] = verb, b.fields[field].parse(operand)
-}
-
-func (b *board) write(args *words, now time.Time) reply {
-	r, token, withRow := b.newRequest(args.next()), "", false
-	for args.more() {
-		switch clause := args.keyword(); clause {
-		case "IF":
-			r.condition = args.keyword()
-		case "ID":
-			token = args.next()
-		case "WITHROW":
-			withRow = true
-		default:
-			b.ask(r, clause, b.find(args.next()), args.next())
-		}
-	}
-	asked := fmt.Sprintln(r.member, r.verbs, r.operands, r.condition, withRow)
-	if m := b.remembered[token]; token != "" && now.Before(m.until) {
+// once calls write, unless the token says that it has been done. write returns
+// its reply, and the reply for a retry.
+func (b *board) once(token, asked string, members []string, write func() (first, again reply)) reply {
+	if m := b.remembered[token]; b.now.Before(m.until) {
 		require(m.asked == asked, token)
 		return m.reply
 	}
-
-	before := b.openView().rank(r.member)
-	changed := b.apply(r)[0].changed
-	after := b.openView()
-	result := after.rank(r.member)
-	if withRow {
-		result = casetest.Array(flag(changed), before, after.named(r.member))
+	first, again := write()
+	if token != "" {
+		b.remembered[token] = memory{members, asked, again, b.now.Add(time.Duration(b.remember) * time.Second)}
 	}
-	b.remembered[token] = memory{r.member, asked, result, now.Add(time.Duration(b.remember) * time.Second)}
-	return result
+	return first
 }
 
-// apply makes all the writes or none. Its outcomes are those of the first kind.
-func (b *board) apply(requests ...*request) (outcomes []outcome) {
-	var drafts []table
-	for _, t := range b.open() {
-		drafts = append(drafts, *t)
+func (b *board) writeRow(args *words) reply {
+	var r *request
+	mentioning("ERR", func() { r = b.parseWrite(args) })
+	return b.once(r.token, "LB.WRITE "+r.String(), []string{r.member}, func() (first, again reply) { return b.write(r) })
+}
+
+// writeRows is LB.MWRITE.
+func (m *Model) writeRows(args *words) reply {
+	token := ""
+	if args.take("ID") {
+		token = args.next()
 	}
-	for _, r := range requests {
-		b.writes++
-		for i := range drafts {
-			o := b.applyTo(&drafts[i], r)
-			if i == 0 {
-				outcomes = append(outcomes, o)
+	keys, requests := m.parseRows(splitRows(args))
+	asked, members := "LB.MWRITE ", []string(nil)
+	for i, r := range requests {
+		asked, members = asked+keys[i]+" "+r.String(), append(members, r.member)
+		m.draft(keys[i])
+	}
+	return m.board(keys[0]).once(token, asked, members, func() (first, again reply) {
+		replies, retries := make([]reply, len(keys)), make([]reply, len(keys))
+		for i, r := range requests {
+			mentioning(strconv.Itoa(i+1), func() { replies[i], retries[i] = m.board(keys[i]).write(r) })
+		}
+		return casetest.Array(replies...), casetest.Array(retries...)
+	})
+}
+
+// splitRows returns the words after each ROW.
+func splitRows(args *words) (rows [][]string) {
+	for args.more() {
+		if args.take("ROW") {
+			keyAndMember := args.several(2)
+			require(!slices.ContainsFunc(rows, func(other []string) bool { return slices.Equal(other[:2], keyAndMember) }))
+			rows = append(rows, keyAndMember)
+			continue
+		}
+		clause, last := args.keyword(), len(rows)-1
+		require(last >= 0 && clause != "ID")
+		rows[last] = slices.Concat(rows[last], []string{clause}, args.several(operandsOf[clause]))
+	}
+	require(len(rows) >= 1 && len(rows) <= 1024)
+	return rows
+}
+
+// parseRows leaves it open which of several faulty rows the error names.
+func (m *Model) parseRows(rows [][]string) (keys []string, requests []*request) {
+	var faults [][]string
+	for i, row := range rows {
+		keys = append(keys, row[0])
+		if r := attempt(func() { requests = append(requests, m.board(row[0]).parseWrite(&words{row[1:]})) }); r != nil {
+			faults = append(faults, append(r.words, strconv.Itoa(i+1)))
+		}
+	}
+	require(len(faults) <= 1)
+	require(len(faults) == 0, slices.Concat(faults...)...)
+	return keys, requests
+}
+
+// write applies a request, and returns its reply and the reply for a retry.
+func (b *board) write(r *request) (first, again reply) {
+	effects := b.apply(r)
+	e := effects[0]
+	after := b.viewOf(e.after, choice{})
+	if !r.withRow {
+		return after.rank(r.member), after.rank(r.member)
+	}
+	before, row := b.viewOf(e.before, choice{}), casetest.Nil
+	if written, found := find(e.after.rows, r.member); found {
+		row = after.print(written)
+	}
+	var periods []reply
+	if r.withPeriods {
+		periods = []reply{b.printEffects(effects)}
+	}
+	answer := func(passed ...reply) reply {
+		items := []reply{flag(e.changed()), before.rank(r.member), row}
+		if r.withPassed > 0 {
+			items = append(items, casetest.Array(passed...))
+		}
+		return casetest.Array(append(items, periods...)...)
+	}
+	return answer(part(passed(before.rows, after.rows, r.member), 0, r.withPassed)...), answer()
+}
+
+// passed returns the names that were ahead of the member, and are now behind it.
+func passed(before, after []row, member string) (names []reply) {
+	if i := position(before, member); i >= 0 {
+		before = before[:i]
+	}
+	if i := position(after, member); i >= 0 {
+		for _, r := range after[i+1:] {
+			if has(before, r.name) {
+				names = append(names, casetest.String(r.name))
 			}
 		}
 	}
-	for i, t := range b.open() {
-		*t = drafts[i]
-	}
-	return outcomes
+	return names
 }
 
-func (b *board) applyTo(t *table, r *request) outcome {
-	old, exists := b.rowOrNew(t.rows, r.member, nil)
-	if r.condition == "NEW" && exists || r.condition == "EXISTS" && !exists {
-		return outcome{}
+func (b *board) printEffects(effects []effect) reply {
+	var items []reply
+	for _, e := range effects {
+		before, after := b.viewOf(e.before, choice{}), b.viewOf(e.after, choice{})
+		items = append(items, casetest.Array(casetest.String(e.after.label), flag(e.changed()), before.rank(e.member), after.rank(e.member)))
 	}
-	values := slices.Clone(old.values)
-	for i, verb := range r.verbs {
-		values[i] = b.fields[i].combine(verb, values[i], r.operands[i])
-	}
-	updated := b.holding(old, values)
-	ahead := b.compareTerms(updated, old, 0, len(b.terms))
-	if r.condition == "BETTER" && exists && ahead >= 0 {
-		return outcome{}
-	}
-	if ahead != 0 {
-		updated.reached = b.writes
-	}
-	t.rows = append(without(t.rows, r.member), updated)
-	if team := b.teamOf[r.member]; team != "" {
-		b.credit(t, team, old.values, values)
-	}
-	b.applyCap(t)
-	stays := find(t.rows, r.member) >= 0
-	return outcome{true, stays && !exists, stays && (!exists || fmt.Sprint(values) != fmt.Sprint(old.values))}
-}
-
-// rowOrNew returns the named row, or a new one with initial in every field.
-func (b *board) rowOrNew(rows []row, name string, initial *value) (r row, exists bool) {
-	if i := find(rows, name); i >= 0 {
-		return rows[i], true
-	}
-	return b.holding(row{name: name, tieName: name, reached: b.writes}, slices.Repeat([]*value{initial}, len(b.fields))), false
-}
-
-func (f field) combine(verb string, old, operand *value) *value {
-	switch {
-	case verb == "":
-		return old
-	case verb == "ADD":
-		return f.fit(new(big.Rat).Add(orZero(old), operand.number))
-	case old != nil && verb == "MAX" && old.number.Cmp(operand.number) > 0,
-		old != nil && verb == "MIN" && old.number.Cmp(operand.number) < 0:
-		return old
-	}
-	return operand
-}
-
-// credit adds to a team's row the change in a member's values.
-func (b *board) credit(t *table, team string, before, after []*value) {
-	old, _ := b.rowOrNew(t.teams, team, zero)
-	totals := slices.Clone(old.values)
-	for i, f := range b.fields {
-		if b.namedBy(b.teams, i) {
-			change := new(big.Rat).Sub(orZero(after[i]), orZero(before[i]))
-			totals[i] = f.fit(change.Add(change, totals[i].number))
-		}
-	}
-	updated := b.holding(old, totals)
-	if b.compareTerms(updated, old, 0, b.teams) != 0 {
-		updated.reached = b.writes
-	}
-	t.teams = append(without(t.teams, team), updated)
+	return casetest.Array(items...)
 }

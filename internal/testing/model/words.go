@@ -1,0 +1,58 @@
+package model
+
+import (
+	"strconv"
+	"strings"
+)
+
+// words are the arguments that are yet to be read.
+type words struct{ rest []string }
+
+func (w *words) more() bool { return len(w.rest) > 0 }
+
+func (w *words) next() string {
+	require(w.more())
+	word := w.rest[0]
+	w.rest = w.rest[1:]
+	return word
+}
+
+func (w *words) several(n int) (list []string) {
+	for range n {
+		list = append(list, w.next())
+	}
+	return list
+}
+
+func (w *words) keyword() string { return strings.ToUpper(w.next()) }
+
+func (w *words) take(keyword string) bool {
+	found := w.more() && strings.EqualFold(w.rest[0], keyword)
+	if found {
+		w.next()
+	}
+	return found
+}
+
+func (w *words) int() int {
+	n, err := strconv.Atoi(w.next())
+	require(err == nil)
+	return n
+}
+
+// many stands for a number that has no limit.
+const many = 1 << 30
+
+func (w *words) intBetween(least, most int) int {
+	n := w.int()
+	require(least <= n && n <= most)
+	return n
+}
+
+// count reads a number of rows, where -1 is all of them.
+func (w *words) count() int {
+	if w.take("-1") {
+		return many
+	}
+	return w.intBetween(1, many)
+}
