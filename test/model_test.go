@@ -2,11 +2,9 @@ package test
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -19,54 +17,65 @@ import (
 var histories = flag.Int("histories", 40, "how many random histories TestAgainstModel tries")
 
 // TestAgainstModel sends the same random history to a server and to the naive
-// model, and compares every reply. A subtest's name is its seed. With
-// -artifacts, a failed history is kept as a case.
+// model, and compares every reply. A subtest's name is its seed. The first
+// history that fails is shortened, and printed as a case.
 func TestAgainstModel(t *testing.T) {
-	for seed := range *histories {
+	features := chosenFeatures(t)
+	for seed := 0; seed < *histories && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), members: 8 + seed%3*6}
-			if seed%10 == 9 {
-				g.members = 400
-			}
-			h := &history{t: t, generator: g, server: startInProcess(t, true), model: model.New()}
-			if seed%2 == 1 {
-				h.server.builds = delayedBuilds()
-				h.server.reopen()
-			}
-			h.client = casetest.Dial(t, h.server.Addr())
-			h.run(1000)
+			startHistory(t, newGenerator(seed, features), seed%2 == 1).run(1000)
 		})
 	}
 }
 
+func startHistory(t *testing.T, g *generator, delayBuilds bool) *history {
+	h := &history{t: t, generator: g, server: startInProcess(t, true), model: model.New(), delayBuilds: delayBuilds}
+	if delayBuilds {
+		h.server.builds = delayedBuilds()
+		h.server.reopen()
+	}
+	h.client = casetest.Dial(t, h.server.Addr())
+	return h
+}
+
 type history struct {
 	*generator
-	t          *testing.T
-	server     *inProcess
-	client     *casetest.Client
-	model      *model.Model
-	transcript strings.Builder
-	thaw       func() // ends the snapshot that is being held, if any
+	t           *testing.T
+	server      *inProcess
+	client      *casetest.Client
+	model       *model.Model
+	steps       []step
+	delayBuilds bool
+	thaw        func() // ends the snapshot that is being held, if any
 }
 
 // send compares the replies to one pipeline, and returns the last.
 func (h *history) send(lines ...string) casetest.Reply {
 	h.t.Helper()
-	commands := split(lines)
-	replies := h.client.Pipeline(commands...)
-	for i, got := range replies {
-		want := h.model.Expect(commands[i], got)
-		fmt.Fprintf(&h.transcript, "%s\n%v\n", casetest.Join(commands[i]), want)
-		if !got.Matches(want) {
-			path := filepath.Join(h.t.ArtifactDir(), "history.txt")
-			h.server.must(os.WriteFile(path, []byte(h.transcript.String()), 0o600))
-			for _, s := range h.boards {
-				h.t.Log(casetest.Join(strings.Fields(s.create)))
-			}
-			h.t.Fatalf("%s\n got %v\nwant %v\nThe history is in %s", casetest.Join(commands[i]), got, want, path)
-		}
+	var commands [][]string
+	for _, line := range lines {
+		commands = append(commands, words(line))
 	}
-	return replies[len(replies)-1]
+	if !h.exchange(commands) {
+		h.fail()
+	}
+	return last(h.steps).got
+}
+
+func (h *history) cause(e event) {
+	h.steps = append(h.steps, step{event: e})
+	switch e {
+	case snapshot:
+		h.freeze()
+	case crash, cleanRestart:
+		h.release()
+		if e == crash {
+			h.server.Restart()
+		} else {
+			h.server.reopen()
+		}
+		h.client = casetest.Dial(h.t, h.server.Addr())
+	}
 }
 
 func (h *history) run(steps int) {
@@ -84,13 +93,15 @@ func (h *history) run(steps int) {
 	}
 	h.restart()
 	for _, s := range h.boards {
-		h.compareWhole(s)
+		h.send(h.wholeReads(s)...)
 	}
 }
 
 func (h *history) step(board int) {
 	s := h.boards[board]
 	switch n := h.IntN(1000); {
+	case n < 20 && h.features[withExpect]:
+		h.readAndWrite(s)
 	case n < 330:
 		h.send(h.write(s))
 	case n < 430:
@@ -102,13 +113,14 @@ func (h *history) step(board int) {
 	case n < 950:
 		h.send(h.sortedSet(s))
 	case n < 955:
-		h.freeze()
+		h.cause(snapshot)
 	case n < 990:
 		h.passTime(s)
 	case n < 992:
 		h.restart()
 	case n < 995:
-		h.send(s.create+h.maybe(50, "ADOPT"), h.define(s.key).create)
+		other, _ := h.define()
+		h.send(s.create()+h.maybe(50, "ADOPT"), "LB.CREATE "+s.key+" "+other.String())
 	case n < 997:
 		h.create(board)
 	default:
@@ -117,6 +129,18 @@ func (h *history) step(board int) {
 }
 
 func (h *history) db() *core.DB { return (*core.DB)(h.server.db) }
+
+// readAndWrite guards a write with values that it has just read.
+func (h *history) readAndWrite(s *sketch) {
+	member := h.member()
+	line := "LB.WRITE " + s.key + " " + member + h.edits(s, s.fields)
+	if row := h.send("LB.RANK " + s.key + " " + member); row.Type == casetest.ArrayType {
+		for i, f := range s.fields {
+			line += h.maybe(50, "EXPECT "+f.Name+" "+cmp.Or(row.Items[2+i].Text, blank(f)))
+		}
+	}
+	h.send(line)
+}
 
 // walk reads a page, and at times takes away the row that its cursor marks.
 func (h *history) walk(s *sketch) {
@@ -163,17 +187,22 @@ func (h *history) release() (held bool) {
 
 // create replaces a board, at times by adopting a sorted set.
 func (h *history) create(board int) {
-	s := h.define(fmt.Sprint("board", board))
+	d, refused := h.define()
+	s := &sketch{key: fmt.Sprint("board", board), design: d, cursor: "0"}
 	h.boards[board] = s
 	h.send("DEL " + s.key)
-	if h.chance(30) {
+	for _, d := range refused {
+		h.send("LB.CREATE " + s.key + " " + d.String())
+	}
+	// In which order adopted members join leagues is not specified.
+	if h.chance(30) && !strings.Contains(d.String(), " SIZE ") {
 		add := "ZADD " + s.key
 		for range h.members {
-			add += " " + pick(h.generator, pools[s.scoreType].usual...) + " " + h.member()
+			add += " " + strings.ReplaceAll(pick(h.generator, pools[s.scoreType()].usual...), ":", "") + " " + h.member()
 		}
-		h.send(add+h.maybe(10, "0.0000000001 unfit"), s.create)
+		h.send(add+h.maybe(10, "0.0000000001 unfit"), s.create())
 	}
-	if h.send(s.create+" ADOPT").Type == casetest.ErrorType {
+	if h.send(s.create()+" ADOPT").Type == casetest.ErrorType {
 		h.create(board)
 		return
 	}
@@ -184,7 +213,7 @@ func (h *history) create(board int) {
 func (h *history) fill(s *sketch) {
 	var lines []string
 	for range h.members {
-		if s.teams && h.chance(50) {
+		if s.has("TEAMS") && h.chance(50) {
 			lines = append(lines, "LB.JOIN "+s.key+" "+h.team()+" "+h.member())
 		}
 		lines = append(lines, h.write(s))
@@ -203,47 +232,34 @@ func (h *history) passTime(s *sketch) {
 		lines = append(lines, pick(h.generator, h.erase(h.member()), h.manage(s), h.read(s)))
 	}
 	h.send(lines...)
+	h.learnLabels(s)
 	if h.chance(8) {
 		h.restart()
 	}
 	if h.chance(30) {
-		h.compareWhole(s)
+		h.send(h.wholeReads(s)...)
 	}
 	if h.chance(30) {
 		h.fill(s)
 	}
 }
 
+// learnLabels notes the newest period, and the others that have rows.
+func (h *history) learnLabels(s *sketch) {
+	s.labels = nil
+	for i, period := range h.send("LB.PERIODS " + s.key).Items {
+		if i == 0 || period.Items[3].Text != "0" {
+			s.labels = append(s.labels, period.Items[0].Text)
+		}
+	}
+}
+
 func (h *history) restart() {
-	h.release()
 	for _, s := range h.boards {
 		// The exception that docs/boards.md states under "Walking a board".
-		if strings.Contains(s.create, "TIES MEMBER") && !s.cursorTime.Equal(h.now) {
+		if s.has("TIES MEMBER") && !s.cursorTime.Equal(h.now) {
 			s.cursor = "0"
 		}
 	}
-	if h.chance(50) {
-		h.server.Restart()
-		h.transcript.WriteString("@restart\n")
-	} else {
-		h.server.reopen()
-		h.transcript.WriteString("> SAVE\n\"OK\"\n@restart\n")
-	}
-	h.client = casetest.Dial(h.t, h.server.Addr())
-}
-
-// compareWhole reads every row of the latest periods.
-func (h *history) compareWhole(s *sketch) {
-	lines := []string{"LB.PERIODS " + s.key, "ZSCAN " + s.key + " 0 COUNT 100000"}
-	for _, unit := range s.units {
-		for _, period := range []string{unit, unit + ":-1", unit + ":-2"} {
-			top := "LB.TOP " + s.key + " -1 WITHPREVIOUS PERIOD " + period
-			if s.teams {
-				lines = append(lines, top+" TEAMS", top+" WITHTEAM", top+" TEAM "+h.team())
-			} else {
-				lines = append(lines, top)
-			}
-		}
-	}
-	h.send(lines...)
+	h.cause(pick(h.generator, crash, cleanRestart))
 }

@@ -159,7 +159,7 @@ func (s *step) parse(line, reply string) (err error) {
 	if !ok {
 		return errors.New(`a command must start with "> "`)
 	}
-	s.command, err = split(command)
+	s.command, err = Split(command)
 	if err != nil {
 		return err
 	}

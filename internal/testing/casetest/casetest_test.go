@@ -11,8 +11,8 @@ func TestSplit(t *testing.T) {
 		`a  "two words" ''`:      {"a", "two words", ""},
 		`a"b"'c' \" "\"\\" '\n'`: {"abc", `"`, `"\`, `\n`},
 	} {
-		got, err := split(line)
-		if again, _ := split(Join(want)); err != nil || !slices.Equal(got, want) || !slices.Equal(again[1:], want) {
+		got, err := Split(line)
+		if again, _ := Split(Join(want)); err != nil || !slices.Equal(got, want) || !slices.Equal(again[1:], want) {
 			t.Errorf("%s: got %q, then %q (%v); want %q", line, got, again, err, want)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// split divides a line into words as a shell would, with no expansion.
-func split(line string) ([]string, error) {
+// Split divides a line into words as a shell would, with no expansion.
+func Split(line string) ([]string, error) {
 	var words []string
 	var word []byte // nil between words
 	var quote byte
