@@ -8,7 +8,7 @@ import (
 // field, ranked among themselves. A view has at most one of Where, Within,
 // Team and Teams.
 func (v View) Where(field string, value Value) View {
-	v.query.Where, v.query.Value = borrow(field), borrow(value.String())
+	v.query.Where, v.query.Value = borrow(field), value.bytes()
 	return v
 }
 

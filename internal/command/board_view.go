@@ -86,7 +86,7 @@ func (v *boardRead) take(clause int, operands [][]byte) (err error) {
 	case clauseTeam:
 		v.query.Team = given(operands[0])
 	case clauseWhere:
-		v.query.Where, v.query.Value = given(operands[0]), operands[1]
+		v.query.Where, v.query.Value = given(operands[0]), given(operands[1])
 	case clauseWithin:
 		v.query.Within = given(operands[0])
 	case clauseWithTeam:

@@ -53,6 +53,8 @@ func (b *Board) groupOf(q *Query) (g group, err error) {
 	switch {
 	case q.Within != nil:
 		g.field, err = b.schema.groupField("WITHIN", q.Within)
+	case q.Where != nil && q.Value == nil:
+		err = fault.Invalid("WHERE needs a value: a row whose field is unset is in no group")
 	case q.Where != nil:
 		g.field, err = b.schema.groupField("WHERE", q.Where)
 		if err == nil {

@@ -48,7 +48,8 @@ type View struct {
 	memberRow table.Row
 
 	withTeam     bool
-	withPrevious bool
+	withPrevious bool  // and that period is kept
+	bare         bool  // the query asks to add nothing to a row
 	previous     *View // kept for its memory even while not used
 
 	row            Row
@@ -123,7 +124,7 @@ func (v *View) open(b *Board, p periodRef, q *Query, g group) {
 	case g.field != nil:
 		v.narrowToGroup(&g, nil)
 	}
-	v.row.schema, v.row.Team, v.row.Previous = v.schema, nil, 0
+	v.row.schema, v.row.Team, v.row.Previous, v.bare = v.schema, nil, 0, !q.WithTeam && !q.WithPrevious
 
 	p.n--
 	v.withPrevious = q.WithPrevious && b.keeps(p)
@@ -178,7 +179,7 @@ func (v *View) PreviousLabel() string {
 // Stamp returns a value that stays equal for as long as the view's first
 // skiplist.StampRows rows read the same. Not every view has one.
 func (v *View) Stamp() (skiplist.Stamp, bool) {
-	if v.index != table.All || v.withTeam || v.withPrevious {
+	if v.index != table.All || !v.bare {
 		return skiplist.Stamp{}, false
 	}
 	return v.table.Stamp()
