@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
@@ -11,8 +12,7 @@ import (
 )
 
 // This file has what is stored of a remembered write: its request and its reply.
-// For a write that the first release takes, both are that release's bytes. Anything
-// more is an option behind them.
+// For a write that the first release takes, both are that release's bytes.
 
 // A request is a digest of what a command asks for, however it is spelled.
 type request [2]int64
@@ -22,51 +22,79 @@ func digest(code func(*wire.Codec)) request {
 	return request{int64(binary.LittleEndian.Uint64(sum[:])), int64(binary.LittleEndian.Uint64(sum[8:]))}
 }
 
-// The tags of a request's options.
-const (
-	tagExpected = iota + 1
-	tagWithPassed
-	tagWithPeriods
-)
-
-// encodeRequest encodes a write that wr has accepted. It sorts the clauses, whose
-// order has no meaning.
-func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
-	slices.SortFunc(wr.edits, func(a, b edit) int { return int(a.field) - int(b.field) })
-	slices.SortFunc(wr.expected, func(a, b expected) int { return a.field - b.field })
-	c.Bytes(&w.Member)
-	wire.Int(c, &w.If)
-	c.Bool(&w.WithRow)
-	wire.List(c, &wr.edits, func(c *wire.Codec, e *edit) {
-		wire.Int(c, &e.field)
-		wire.Int(c, &e.verb)
-		wire.Int(c, &e.word)
-		c.Bytes(new(wr.textOf(e)))
-	})
-	if c.Option(tagExpected, len(wr.expected) > 0) {
-		wire.List(c, &wr.expected, func(c *wire.Codec, x *expected) {
-			wire.Int(c, &x.field)
-			wire.Int(c, &x.word)
-			c.Bytes(&x.text)
+// requestOf returns the request of an LB.WRITE that wr has accepted.
+func (wr *writer) requestOf(w *Write) request {
+	if len(wr.expected) > 0 || w.WithPassed > 0 || w.WithPeriods {
+		return digest(func(c *wire.Codec) {
+			wire.Int(c, new(requestWrite))
+			wr.encodeRequest(c, w)
 		})
 	}
-	if c.Option(tagWithPassed, w.WithPassed > 0) {
-		wire.Int(c, &w.WithPassed)
-	}
-	c.Flag(tagWithPeriods, &w.WithPeriods)
+	// The first release's form, which goes by the indexes and the words of fields.
+	slices.SortFunc(wr.edits, func(a, b edit) int { return int(a.field) - int(b.field) })
+	return digest(func(c *wire.Codec) {
+		c.Bytes(&w.Member)
+		wire.Int(c, &w.If)
+		c.Bool(&w.WithRow)
+		wire.List(c, &wr.edits, func(c *wire.Codec, e *edit) {
+			wire.Int(c, &e.field)
+			wire.Int(c, &e.verb)
+			wire.Int(c, &e.word)
+			c.Bytes(new(wr.textOf(e)))
+		})
+	})
 }
 
-// requestOfSteps starts with a negative number, where a single write has its member's length.
+// Any other request starts with one of these, where that form has its member's length.
+const (
+	requestWrite = -1 - iota
+	requestSteps
+)
+
+// encodeRequest encodes a write that wr has accepted, in a form that depends neither on
+// the order of its clauses nor on the order and the digits of the board's fields.
+func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
+	fields := wr.board.schema.def.Fields
+	var clauses []string
+	for i := range wr.edits {
+		e := &wr.edits[i]
+		clauses = append(clauses, spell(e.verb.String(), &fields[e.field], e.word, wr.textOf(e)))
+	}
+	for _, x := range wr.expected {
+		clauses = append(clauses, spell("EXPECT", &fields[x.field], x.word, x.text))
+	}
+	slices.Sort(clauses)
+	c.Bytes(&w.Member)
+	wire.List(c, &clauses, (*wire.Codec).String)
+	wire.Int(c, &w.If)
+	c.Bool(&w.WithRow)
+	wire.Int(c, &w.WithPassed)
+	c.Bool(&w.WithPeriods)
+}
+
+// spell returns the one spelling of a clause.
+func spell(keyword string, f *boarddef.Field, word int64, text []byte) string {
+	clause := keyword + " " + f.Name
+	switch {
+	case word == number.Unset:
+		return clause
+	case f.Type == number.Text:
+		return clause + " " + string(text)
+	case f.Type == number.Int || f.Type == number.Float:
+		return clause + " " + f.Format(word)
+	}
+	return clause + " " + strings.TrimSuffix(strings.TrimRight(f.Format(word), "0"), ".")
+}
+
 func requestOfSteps(steps []Step) request {
 	return digest(func(c *wire.Codec) {
-		wire.Int(c, new(-1))
+		wire.Int(c, new(requestSteps))
 		wire.List(c, &steps, func(c *wire.Codec, s *Step) {
 			wr := s.Board.newWriter()
 			defer wr.release()
 			_ = wr.accept(s.Write) // CheckStep has had no error
 			c.Bytes(&s.Key)
 			wr.encodeRequest(c, s.Write)
-			c.EndOptions()
 		})
 	})
 }

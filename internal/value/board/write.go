@@ -5,7 +5,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A Condition is the IF of a write.
@@ -115,7 +114,7 @@ func (wr *writer) write(w *Write, now int64, c *Change) (changed bool, err error
 	if !w.HasToken {
 		return wr.apply(w, c)
 	}
-	asked, steps := digest(func(c *wire.Codec) { wr.encodeRequest(c, w) }), []Step{{Write: w, Change: c}}
+	asked, steps := wr.requestOf(w), []Step{{Write: w, Change: c}}
 	if repeated, err := wr.board.recall(w.Token, asked, now, steps); repeated || err != nil {
 		return false, err
 	}
