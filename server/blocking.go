@@ -36,11 +36,14 @@ func (c *conn) block() {
 // resume answers the command on which the client is blocked, if it now can.
 func (c *conn) resume() {
 	w := c.waiter
-	if w == nil {
+	if w == nil || c.ending != nil {
 		return
 	}
 	mark := c.Out.Mark()
 	signalled, err := c.server.waiters.status(w)
+	if err == nil {
+		err = w.call.cmd.Permit(c.rules, w.call.args) // The rules may have changed.
+	}
 	if signalled && err == nil {
 		err = c.retry(w)
 	}

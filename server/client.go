@@ -17,6 +17,7 @@ type client struct {
 	opened        time.Duration // the server's uptime then
 	lastActive    atomic.Int64  // the same
 	lastCommand   atomic.Pointer[command.Command]
+	asksSentinel  atomic.Bool // it has asked for news of the cluster, and has used no data since
 
 	mu      sync.Mutex
 	profile profile // written under mu, by the connection's goroutine alone
@@ -24,18 +25,31 @@ type client struct {
 
 // A profile is what a client has set or chosen.
 type profile struct {
-	name, library, libraryVersion string
+	user, name, library, libraryVersion string
 
-	space           int
-	resp3           bool
-	multi           bool
-	queued, watched int
+	space              int
+	resp3              bool
+	multi              bool
+	queued, watched    int
+	channels, patterns int // subscribed to
 }
 
 func (c *client) edit(edit func(*profile)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	edit(&c.profile)
+}
+
+// readProfile is for the goroutines of other connections.
+func (c *client) readProfile() profile {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.profile
+}
+
+func (c *client) subscribed() bool {
+	p := c.readProfile()
+	return p.channels+p.patterns > 0
 }
 
 func (c *client) noteCommand(cmd *command.Command) {
@@ -50,22 +64,22 @@ func (s *Server) age(c *conn) int64 { return int64((s.uptime() - c.client.opened
 // describe returns the line of c in CLIENT LIST.
 func (s *Server) describe(c *conn) string {
 	client := &c.client
-	client.mu.Lock()
-	p := client.profile
-	client.mu.Unlock()
+	p := client.readProfile()
 	state, queued := "N", -1
 	if p.multi {
 		state, queued = "x", p.queued
 	} else if s.waiters.has(client.id) {
 		state = "b"
+	} else if client.subscribed() {
+		state = "P"
 	}
 	last := "NULL"
 	if cmd := client.lastCommand.Load(); cmd != nil {
 		last = cmd.FullName
 	}
 	idle := s.uptime() - time.Duration(client.lastActive.Load())
-	return fmt.Sprintf("id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0 ssub=0 "+
+	return fmt.Sprintf("id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=0 "+
 		"multi=%d watch=%d omem=%d cmd=%s user=%s resp=%d lib-name=%s lib-ver=%s\n",
-		client.id, client.remote, client.local, p.name, s.age(c), idle/time.Second, state, p.space,
-		queued, p.watched, c.socket.Unread(), last, defaultUser, protocolVersion(p.resp3), p.library, p.libraryVersion)
+		client.id, client.remote, client.local, p.name, s.age(c), idle/time.Second, state, p.space, p.channels, p.patterns,
+		queued, p.watched, c.socket.Unread(), last, p.user, protocolVersion(p.resp3), p.library, p.libraryVersion)
 }

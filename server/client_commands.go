@@ -124,11 +124,11 @@ func parseListFilter(args [][]byte) (clientFilter, error) {
 	return func(c *conn) bool { return ids[c.client.id] }, nil
 }
 
-// parseClientType reads one of Redis's types of other. All here are normal.
+// parseClientType reads one of Redis's types of client. Nodes do not connect as clients here.
 func parseClientType(arg []byte) (clientFilter, error) {
-	normal := command.Is(arg, "normal")
-	if !normal && !command.Is(arg, "master") && !command.Is(arg, "replica") && !command.Is(arg, "slave") && !command.Is(arg, "pubsub") {
+	kind := command.KeywordAmong(arg, "normal", "pubsub", "master", "replica", "slave")
+	if kind == "" {
 		return nil, command.Error(fmt.Sprintf("ERR Unknown client type '%s'", command.Excerpt(arg)))
 	}
-	return func(*conn) bool { return normal }, nil
+	return func(c *conn) bool { return kind == choose(c.client.subscribed(), "pubsub", "normal") }, nil
 }

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
-	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
@@ -15,7 +13,7 @@ import (
 
 func (s *Server) clusterCommands() []command.Command {
 	return []command.Command{
-		{Name: "role", Arity: 1, Flags: command.Fast, ACL: acl.Admin | acl.Dangerous, Summary: "Returns the node's role in replication.", Local: s.role},
+		{Name: "role", Arity: 1, Flags: command.Fast | command.Everyone, ACL: acl.Admin | acl.Dangerous, Summary: "Returns the node's role in replication.", Local: s.role},
 		{Name: "lb.cluster", Arity: -2, ACL: acl.Board, Summary: "Shows or changes the nodes of a group.", Subcommands: []command.Command{
 			{Name: "status", Arity: 2, Flags: command.Admin, ACL: acl.Read, Summary: "Returns the group's nodes, as this one sees them.", Local: s.inCluster(clusterStatus)},
 			{
@@ -52,29 +50,6 @@ func (s *Server) inCluster(run func(c *command.Context, cluster *core.Cluster, a
 			return errNoCluster
 		}
 		return run(c, new(node.Cluster()), args)
-	}
-}
-
-// hangUp ends the connections that are open, once they have had the replies to
-// the commands under way. Their clients took this node for the leader, and must
-// look for the new one rather than go on reading here.
-func (s *Server) hangUp() {
-	const grace = 250 * time.Millisecond
-	s.mu.Lock()
-	last := s.lastID
-	s.mu.Unlock()
-	s.hungUp.Store(last)
-	old := func() []*conn {
-		return slices.DeleteFunc(s.clients(), func(c *conn) bool { return c.client.id > last })
-	}
-	for _, c := range old() {
-		c.socket.Wake()
-	}
-	for start := time.Now(); len(old()) > 0 && time.Since(start) < grace; {
-		time.Sleep(grace / 50)
-	}
-	for _, c := range old() {
-		c.socket.Abort()
 	}
 }
 

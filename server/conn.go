@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/net/resp"
 	"github.com/tiebreakdb/tiebreak/internal/net/socket"
 )
@@ -33,6 +34,10 @@ type conn struct {
 	framer resp.Framer
 	client client
 
+	user       *acl.User   // nil until the client has logged in
+	rules      *acl.Rules  // of user
+	subscriber *subscriber // nil unless the client has subscriptions
+
 	maxUnread   int // bytes of replies that the client may leave unread
 	space       int // the selected database
 	resp3       bool
@@ -54,7 +59,7 @@ func newConn(s *Server, id int64, netConn net.Conn) *conn {
 		maxUnread: maxUnreadBeforeAuth,
 	}
 	c.client.lastActive.Store(int64(c.client.opened))
-	c.setAuthenticated(!s.password.Required())
+	c.setUser(s.users.Unnamed())
 	return c
 }
 
@@ -75,6 +80,7 @@ func (c *conn) serve() {
 		})
 	}
 	c.unblock()
+	c.dropSubscriber()
 	c.download.end()
 	c.holdInput(0)
 	c.workspace = nil
@@ -102,13 +108,17 @@ func (c *conn) Buffer() []byte {
 
 // Received implements socket.Receiver: it runs the commands that are whole now.
 func (c *conn) Received(n int) error {
-	if c.server.stopping.Load() || c.socket.Aborted() || c.client.id <= c.server.hungUp.Load() {
+	if c.server.stopping.Load() || c.socket.Aborted() || c.mustHangUp() {
 		return errHangUp
 	}
+	c.updateUser()
 	c.input = c.input[:len(c.input)+n]
-	if n > 0 || c.waiter != nil || c.paused {
+	if n > 0 || c.waiter != nil || c.paused || c.subscriber != nil {
 		c.paused = c.socket.Streaming()
 		c.stopwatch.start(c.server, &c.client)
+		if c.subscriber != nil && !c.paused {
+			c.deliver()
+		}
 		c.resume()
 		c.retryRead()
 		c.runInput()

@@ -26,6 +26,8 @@ func (c *conn) dispatch(args [][]byte) {
 		c.refuseHTTP()
 	case err != nil:
 		c.refuse(cmd, err)
+	case c.client.asksSentinel.Load() && !c.leaveSentinel(cmd, args):
+		c.end(errHangUp)
 	case c.tx.open && !cmd.Is(command.NoQueue):
 		c.queue(cmd, args)
 	case cmd.Local != nil:
@@ -59,11 +61,20 @@ func (c *conn) permit(cmd *command.Command, args [][]byte) error {
 	switch {
 	case !cmd.Accepts(len(args)):
 		return command.ArityError(cmd.FullName)
-	case !c.authenticated() && !cmd.Is(command.NoAuth):
+	case c.user == nil && !cmd.Is(command.NoAuth):
 		return errNoAuth
 	case c.tx.open && cmd.Is(command.NoMulti):
 		return errNoMulti
-	case cmd.Is(command.Grows) && c.server.memory != nil && c.memoryFull():
+	case c.subscriber != nil && cmd.Name == "ping":
+		return nil // A client that may subscribe must be able to check its connection.
+	}
+	if err := cmd.Permit(c.rules, args); err != nil {
+		return err
+	}
+	switch {
+	case c.onlyListens() && cmd.Channels < command.Subscribes && cmd.Name != "quit" && cmd.Name != "reset":
+		return errSubscribed(cmd)
+	case cmd.Is(command.Grows) && c.server.memory != nil && c.memoryFull() && !cmd.AsksSentinel(args):
 		return errFull
 	}
 	return nil
@@ -114,7 +125,10 @@ func (c *conn) refuseHTTP() {
 func (c *conn) runLocal(cmd *command.Command, args [][]byte) {
 	c.client.noteCommand(cmd)
 	c.Limit = c.replyLimit()
-	if err := c.RunLocal(cmd, args); err != nil {
+	c.noteSentinel(cmd, args)
+	if c.onlyListens() && cmd.Name == "ping" && len(args) <= 2 {
+		c.pingListener(args)
+	} else if err := c.RunLocal(cmd, args); err != nil {
 		c.fail(err)
 	}
 	c.server.counters.calls[cmd.ID].Add(1)

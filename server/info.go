@@ -134,6 +134,7 @@ func (s *Server) infoClients(r *report) {
 	r.number("connected_clients", int64(stats.Clients))
 	r.number("maxclients", int64(s.options.MaxClients))
 	r.number("blocked_clients", int64(stats.BlockedClients))
+	r.number("pubsub_clients", int64(len(slices.DeleteFunc(s.clients(), func(c *conn) bool { return !c.client.subscribed() }))))
 }
 
 func (s *Server) infoMemory(r *report) {
@@ -172,6 +173,8 @@ func (s *Server) infoStats(r *report) {
 	r.number("total_commands_processed", int64(calls))
 	r.number("rejected_connections", int64(stats.RejectedClients))
 	r.number("evicted_keys", 0)
+	r.number("pubsub_channels", int64(s.broker.count(channelTopic)))
+	r.number("pubsub_patterns", int64(s.broker.count(patternTopic)))
 	r.number("total_error_replies", int64(stats.Errors))
 }
 

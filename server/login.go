@@ -2,13 +2,14 @@ package server
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
-	"github.com/tiebreakdb/tiebreak/internal/net/resp"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 )
 
 var loginCommands = []command.Command{
-	{Name: "auth", Arity: -2, Flags: command.Fast | command.NoAuth | command.Private, Syntax: "[username] password", Summary: "Gives the password.", Local: onConn(auth)},
+	{Name: "auth", Arity: -2, Flags: command.Fast | command.NoAuth | command.Private, Syntax: "[username] password", Summary: "Logs in.", Local: onConn(auth)},
 	{
 		Name: "hello", Arity: -1, Flags: command.Fast | command.NoAuth | command.Private, Local: onConn(hello),
 		Syntax:  "[protover [AUTH username password] [SETNAME clientname]]",
@@ -20,38 +21,33 @@ var loginCommands = []command.Command{
 // their commands by it.
 const redisVersion = "8.0.0"
 
-// defaultUser is the only user.
-const defaultUser = "default"
-
-func (c *conn) authenticated() bool { return c.framer.Limits == &resp.Trusted }
-
-func (c *conn) setAuthenticated(yes bool) {
-	c.framer.Limits = &resp.Unauthenticated
-	if yes {
-		c.framer.Limits, c.maxUnread = &resp.Trusted, c.server.maxUnread
+// logIn leaves the connection as it was if the password is wrong, and says so late.
+func (c *conn) logIn(name string, password []byte) error {
+	if user := c.server.users.Login(name, password); user != nil {
+		c.setUser(user)
+		return nil
 	}
-}
-
-func (c *conn) authenticate(user string, password []byte) error {
-	if !c.server.password.Accepts(password) || user != defaultUser {
-		return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
+	c.flush() // Earlier replies need not wait, and a client that has gone is noticed.
+	time.Sleep(acl.FailedLoginDelay)
+	c.stopwatch.start(c.server, &c.client)
+	if c.server.stopping.Load() || c.socket.Aborted() {
+		c.end(errHangUp)
 	}
-	c.setAuthenticated(true)
-	return nil
+	return command.Error("WRONGPASS invalid username-password pair or user is disabled.")
 }
 
 func auth(c *conn, args [][]byte) error {
-	user := defaultUser
+	name := acl.DefaultUser
 	switch {
 	case len(args) > 3:
 		return command.ErrSyntax
 	case len(args) == 3:
-		user = string(args[1])
-	case !c.server.password.Required():
+		name = string(args[1])
+	case c.server.users.Unnamed() != nil:
 		return command.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
-	if err := c.authenticate(user, args[len(args)-1]); err != nil {
+	if err := c.logIn(name, args[len(args)-1]); err != nil {
 		return err
 	}
 	c.Out.OK()
@@ -99,11 +95,11 @@ func hello(c *conn, args [][]byte) error {
 		return err
 	}
 	if g.credentials != nil {
-		if err := c.authenticate(string(g.credentials[0]), g.credentials[1]); err != nil {
+		if err := c.logIn(string(g.credentials[0]), g.credentials[1]); err != nil {
 			return err
 		}
 	}
-	if !c.authenticated() {
+	if c.user == nil {
 		return command.Error("NOAUTH HELLO must be called with the client already authenticated, otherwise the " +
 			"HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the " +
 			"RESP protocol version at the same time")

@@ -21,10 +21,10 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
-	"github.com/tiebreakdb/tiebreak/internal/secret"
 )
 
 // Options configure a Server. The zero value serves anyone who can connect.
@@ -32,6 +32,9 @@ type Options struct {
 	// Password, unless empty, must be given with AUTH or HELLO before any other
 	// command runs.
 	Password string
+	// Users, unless nil, say who may log in and what each may do. Password is then
+	// not used. See [LoadUsers].
+	Users *Users
 	// MaxMemory, unless 0, is the size in bytes of the process's live heap above
 	// which commands that grow the data are refused. What only a snapshot or a
 	// client that has yet to read holds does not count. Clients that have stopped
@@ -53,12 +56,12 @@ const closeGrace = 2 * time.Second
 type Server struct {
 	statsSource
 
-	db       *core.DB
-	options  Options
-	password secret.Password
-	memory   *memory.Limit // nil without MaxMemory
-	started  time.Time
-	runID    string
+	db      *core.DB
+	options Options
+	users   *acl.Users
+	memory  *memory.Limit // nil without MaxMemory
+	started time.Time
+	runID   string
 
 	commands *command.Table
 	settings settings
@@ -66,6 +69,7 @@ type Server struct {
 	slowlog  slowlog
 	waiters  waiters
 	readers  readers
+	broker   broker
 
 	workspaces sync.Pool // of *workspace
 
@@ -95,7 +99,7 @@ func New(db *engine.DB, options Options) *Server {
 	s := &Server{
 		db:        (*core.DB)(db),
 		options:   options,
-		password:  secret.NewPassword(options.Password),
+		users:     cmp.Or((*acl.Users)(options.Users), acl.OneUser(options.Password)),
 		started:   time.Now(),
 		runID:     hex.EncodeToString(id[:]),
 		maxUnread: 256 << 20,
@@ -113,10 +117,11 @@ func New(db *engine.DB, options Options) *Server {
 	s.settings.init()
 	s.counters.calls = make([]atomic.Uint64, len(s.commands.All()))
 	s.waiters.init()
+	s.broker.init(&s.readers)
 	s.stopListening = s.db.OnSortedSet(s.waiters.signal)
 	s.stopFollowing = func() {}
 	if node, ok := s.node(); ok {
-		s.stopFollowing = node.OnDeposed(s.hangUp)
+		s.stopFollowing = s.follow(node)
 	}
 	return s
 }

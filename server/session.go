@@ -5,7 +5,7 @@ import "github.com/tiebreakdb/tiebreak/internal/command"
 // These commands change the state of the connection that sends them.
 var sessionCommands = []command.Command{
 	{Name: "quit", Arity: -1, Flags: command.Fast | command.NoAuth | command.NoQueue, Summary: "Closes the connection.", Local: onConn(quit)},
-	{Name: "reset", Arity: 1, Flags: command.Fast | command.NoQueue, Summary: "Makes the connection as it was when new.", Local: onConn(reset)},
+	{Name: "reset", Arity: 1, Flags: command.Fast | command.Everyone | command.NoQueue, Summary: "Makes the connection as it was when new.", Local: onConn(reset)},
 	{Name: "select", Arity: 2, Flags: command.Fast, Syntax: "index", Summary: "Chooses the database, from 0 to 15.", Local: onConn(selectSpace)},
 	{Name: "readonly", Arity: 1, Flags: command.Fast, Summary: "Does nothing: every node serves reads.", Local: acknowledge},
 	{Name: "readwrite", Arity: 1, Flags: command.Fast, Summary: "Does nothing: it undoes READONLY.", Local: acknowledge},
@@ -27,7 +27,8 @@ func reset(c *conn, _ [][]byte) error {
 	c.setSpace(0)
 	c.setRESP3(false)
 	c.client.edit(func(p *profile) { p.name = "" })
-	c.setAuthenticated(!c.server.password.Required())
+	c.dropSubscriber()
+	c.setUser(c.server.users.Unnamed())
 	c.Out.Status("RESET")
 	return nil
 }

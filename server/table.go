@@ -15,10 +15,11 @@ func (s *Server) newTable() *command.Table {
 		command.Group{Name: "board", ACL: acl.Board, Commands: dumpCommands},
 		command.Group{Name: "connection", ACL: acl.Connection, Commands: slices.Concat(sessionCommands, loginCommands, clientCommands)},
 		command.Group{Name: "transactions", ACL: acl.Transaction, Commands: transactionCommands},
+		command.Group{Name: "pubsub", Commands: s.pubsubCommands()},
 		command.Group{Name: "sentinel", Commands: s.sentinelCommands()},
 		command.Group{Name: "server", ACL: acl.Scripting, Commands: scriptCommands},
 		command.Group{Name: "server", Commands: slices.Concat(
-			backupCommands, s.saveCommands(), s.configCommands(), s.infoCommands(), s.clusterCommands(), s.slowlogCommands(),
+			backupCommands, s.saveCommands(), s.configCommands(), s.infoCommands(), s.clusterCommands(), s.slowlogCommands(), s.aclCommands(),
 		)},
 	)
 }

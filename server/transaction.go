@@ -139,6 +139,10 @@ func exec(c *conn, _ [][]byte) error {
 
 	space := c.space
 	for _, call := range c.tx.queued {
+		if err := c.permitAgain(call); err != nil {
+			c.addError(err)
+			continue
+		}
 		c.add(call.cmd, call.args, space)
 		if call.cmd.Name == "select" {
 			if selected, err := command.ParseSpace(call.args[1]); err == nil {

@@ -39,10 +39,10 @@ func (c *conn) borrowWorkspace() {
 	w, ok := c.server.workspaces.Get().(*workspace)
 	if !ok {
 		w = &workspace{home: make([]byte, inputSize), Context: *command.NewContext(c.server.commands)}
-		w.DB, w.ManualClock = c.server.db, c.server.options.ManualClock
+		w.DB, w.ManualClock, w.Publisher = c.server.db, c.server.options.ManualClock, &c.server.broker
 	}
 	w.input = w.home[:0]
-	w.Caller, w.Out.RESP3 = c, c.resp3
+	w.Caller, w.Rules, w.Out.RESP3 = c, c.rules, c.resp3
 	c.workspace = w
 }
 

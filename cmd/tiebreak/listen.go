@@ -8,13 +8,17 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
+	"github.com/tiebreakdb/tiebreak/server"
 )
 
 // access is who may connect, and how. It holds for every port of a server.
 type access struct {
-	password string
-	insecure bool        // other machines may connect without a password
-	tls      *tls.Config // nil for plain text
+	users     *acl.Users
+	httpHosts []string
+	insecure  bool        // other machines may connect without a password
+	tls       *tls.Config // nil for plain text
 }
 
 // ports are a server's open listeners, and who may use them.
@@ -25,8 +29,8 @@ type ports struct {
 }
 
 func (c *serveCommand) openPorts() (p *ports, err error) {
-	p = &ports{access: access{insecure: c.Insecure}}
-	p.password, err = readSecret(c.PasswordFile)
+	p = &ports{access: access{insecure: c.Insecure, httpHosts: c.HTTPHost}}
+	p.users, err = c.loadUsers()
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +50,15 @@ func (c *serveCommand) openPorts() (p *ports, err error) {
 		}
 	}
 	return p, nil
+}
+
+func (c *serveCommand) loadUsers() (*acl.Users, error) {
+	if c.Users != "" {
+		users, err := server.LoadUsers(c.Users)
+		return (*acl.Users)(users), err
+	}
+	password, err := readSecret(c.PasswordFile)
+	return acl.OneUser(password), err
 }
 
 // close closes the listeners that no server has closed yet.
@@ -100,9 +113,25 @@ func (a *access) resolve(flag, address string) (*net.TCPAddr, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s must be an address like 127.0.0.1:6379: %w", flag, err)
 	}
-	if !resolved.IP.IsLoopback() && a.password == "" && !a.insecure {
-		return nil, fmt.Errorf("%s %s is beyond loopback, so anyone who can reach it could use the data: "+
+	if resolved.IP.IsLoopback() || a.insecure {
+		return resolved, nil
+	}
+	return resolved, a.expose(flag, address)
+}
+
+// expose lets a port listen beyond loopback without --insecure, if the users allow that.
+func (a *access) expose(flag, address string) error {
+	name, open := a.users.WithoutPassword()
+	switch {
+	case flag == "--http" && a.users.HaveFile():
+		return nil // A user without a password is how a scoreboard is made public.
+	case open && a.users.HaveFile():
+		return fmt.Errorf("%s %s is beyond loopback, and the user %s is nopass, so anyone who can reach it could log in: "+
+			"give that user a password, or add --insecure if that is meant", flag, address, name)
+	case open:
+		return fmt.Errorf("%s %s is beyond loopback, so anyone who can reach it could use the data: "+
 			"add --password-file FILE, or --insecure if the network is trusted", flag, address)
 	}
-	return resolved, nil
+	a.users.RequirePasswords("the server listens beyond loopback and was started without --insecure")
+	return nil
 }

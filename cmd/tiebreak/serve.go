@@ -3,12 +3,14 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,8 +26,9 @@ import (
 )
 
 type serveCommand struct {
-	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
-	HTTP   string `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz, /readyz and the web page."`
+	Listen   string   `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
+	HTTP     string   `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz, /readyz and the web page."`
+	HTTPHost []string `name:"http-host" placeholder:"NAME" help:"A name by which the HTTP port may be called while some user has no password. Repeat it for more names."`
 
 	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
 	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
@@ -35,7 +38,8 @@ type serveCommand struct {
 	MaxMemory   size          `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
 	MaxClients  int           `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
 
-	PasswordFile string `placeholder:"FILE" help:"Require the password in this file."`
+	PasswordFile string `xor:"login" placeholder:"FILE" help:"Require the password in this file."`
+	Users        string `xor:"login" placeholder:"FILE" help:"Let in the users of this file, which has lines of Redis's ACL syntax."`
 	Insecure     bool   `help:"Allow listening beyond loopback without a password, or a cluster secret."`
 	TLSCert      string `and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain."`
 	TLSKey       string `and:"tls" placeholder:"FILE" help:"The certificate's PEM private key."`
@@ -75,6 +79,11 @@ func (c *serveCommand) Validate() error {
 	}
 	if c.MaxClockJump != 0 && c.MaxClockJump < time.Second {
 		return errors.New("--max-clock-jump must be at least 1s, or 0 to turn the guard off")
+	}
+	for _, host := range c.HTTPHost {
+		if host == "" || strings.ContainsAny(host, "/* ") {
+			return fmt.Errorf("--http-host takes one name, with no scheme, path or wildcard, not %q", host)
+		}
 	}
 	return c.validateNode()
 }
@@ -125,7 +134,7 @@ func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) error {
 	respClients, httpClients := connectionsThatFit(c.MaxClients, descriptorLimit())
 	srv := server.New(db, server.Options{
-		Password:    ports.password,
+		Users:       (*server.Users)(ports.users),
 		MaxMemory:   int64(c.MaxMemory),
 		MaxClients:  respClients,
 		ManualClock: c.ManualClock,
@@ -197,7 +206,8 @@ func addProcessor() (undo func()) {
 func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {
 	return &http.Server{
 		Handler: monitor.Handler(monitor.Options{
-			DB: db, Server: srv, Page: web.New(db), Password: a.password, AnyHost: a.insecure,
+			DB: db, Server: srv, Page: web.New(db), Users: a.users, Hosts: a.httpHosts,
+			AnyHost: a.insecure && !a.users.HaveFile(),
 		}),
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   time.Minute,

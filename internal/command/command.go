@@ -27,12 +27,13 @@ import (
 // Every handler is given the whole command, so args[0] is its name. It must not
 // keep the arguments. If it fails, what it has written is dropped.
 type Command struct {
-	Name    string // in lower case
-	Arity   int    // the number of arguments, name included; -n means at least n
-	Flags   Flags
-	Keys    []KeySpec
-	Syntax  string // the arguments, as package syntax reads them
-	Summary string
+	Name     string // in lower case
+	Arity    int    // the number of arguments, name included; -n means at least n
+	Flags    Flags
+	Keys     []KeySpec
+	Channels ChannelUse
+	Syntax   string // the arguments, as package syntax reads them
+	Summary  string
 
 	// ACL holds the command's categories. An entry gives only those that do not
 	// follow from its group, its parent, its flags or its handler, and the table
@@ -72,10 +73,11 @@ const (
 	Grows                      // it is refused above the memory limit
 	Admin                      // it concerns the server or other clients
 	NoMulti                    // it is refused inside a transaction
-	NoAuth                     // it runs before AUTH
+	NoAuth                     // it runs before AUTH, and for every user
 	NoQueue                    // it runs at once inside a transaction
 	Private                    // its arguments may hold the password, or a name that is to be forgotten
-	AnyKey                     // it reaches the values of keys that it does not name
+	AnyKey                     // it reaches the values of keys that it does not name, so its user needs all keys
+	Everyone                   // every user may call it
 	unranked                   // it needs its member's row, but not the row's position
 )
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
@@ -23,6 +24,10 @@ type Caller interface {
 // one goroutine at a time, and may pass from one caller to another.
 type Context struct {
 	Caller Caller
+	// Rules are those of the caller's user. Do and Apply enforce them.
+	Rules *acl.Rules
+	// Publisher takes the messages of PUBLISH.
+	Publisher Publisher
 	// DB is for the Local handlers of this package.
 	DB *core.DB
 	// ManualClock lets LB.CLOCK set the time.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 )
 
@@ -51,8 +52,8 @@ func commandList(c *Context, args [][]byte) error {
 		}
 		chosen = func(cmd *Command) bool { return pattern.Match([]byte(cmd.FullName)) }
 	case Is(args[3], "aclcat"):
-		category := "@" + string(bytes.ToLower(args[4]))
-		chosen = func(cmd *Command) bool { return slices.Contains(cmd.ACL.Names(), category) }
+		category := acl.Category(string(Excerpt(args[4])))
+		chosen = func(cmd *Command) bool { return cmd.ACL&category != 0 }
 	case Is(args[3], "module"):
 		chosen = func(*Command) bool { return false }
 	default:
@@ -76,12 +77,7 @@ func (t *Table) listed(args [][]byte) []*Command {
 	}
 	var listed []*Command
 	for _, arg := range args[2:] {
-		name, subName, hasSub := bytes.Cut(arg, []byte("|"))
-		cmd := t.named(name)
-		if cmd != nil && hasSub {
-			cmd = cmd.subcommand(subName)
-		}
-		listed = append(listed, cmd)
+		listed = append(listed, t.Named(arg))
 	}
 	return listed
 }
@@ -150,6 +146,7 @@ func (cmd *Command) flagNames() []string {
 		{"readonly", cmd.read != nil},
 		{"denyoom", cmd.Is(Grows)},
 		{"admin", cmd.Is(Admin)},
+		{"pubsub", cmd.ACL&acl.PubSub != 0},
 		{"blocking", cmd.MayBlock()},
 		{"fast", cmd.Is(Fast)},
 		{"no_auth", cmd.Is(NoAuth)},

@@ -64,6 +64,9 @@ func ErrorText(err error) string {
 	if reply, ok := errors.AsType[Error](err); ok {
 		return string(reply)
 	}
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		return "NOPERM " + string(refusal)
+	}
 	switch {
 	case err == fault.ErrWrongType: //nolint:errorlint // One that wraps it has a message of its own.
 		return string(errWrongType)

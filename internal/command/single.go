@@ -14,6 +14,9 @@ var errNeedsNoLock = errors.New("this command cannot run in the middle of a writ
 // accept args. A blocking command does not wait. If Do returns an error it has
 // written nothing.
 func (c *Context) Do(db *core.DB, cmd *Command, args [][]byte) error {
+	if err := cmd.Permit(c.Rules, args); err != nil {
+		return err
+	}
 	if cmd.Local != nil {
 		return c.RunLocal(cmd, args)
 	}
@@ -56,6 +59,9 @@ func (s *single) Observe(_ int, space *state.Space, err error) {
 // writes. Nothing is logged, so a write must be part of a logged operation. A
 // long read runs in place.
 func (c *Context) Apply(space *state.Space, cmd *Command, args [][]byte) error {
+	if err := cmd.Permit(c.Rules, args); err != nil {
+		return err
+	}
 	if cmd.Local != nil {
 		return errNeedsNoLock
 	}

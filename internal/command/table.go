@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ var groups = []Group{
 	{"set", acl.Set, setCommands},
 	{"sorted-set", acl.SortedSet, zsetCommands},
 	{"connection", acl.Connection, pingCommands},
+	{"pubsub", acl.PubSub, publishCommands},
 	{"server", 0, reportCommands},
 	{"server", acl.Connection, describeCommands},
 }
@@ -119,6 +121,17 @@ func (cmd *Command) subcommand(name []byte) *Command {
 		}
 	}
 	return nil
+}
+
+// Named returns the command of a full name in any letter case, such as "get" or
+// "client|list", or nil.
+func (t *Table) Named(fullName []byte) *Command {
+	name, subName, hasSub := bytes.Cut(fullName, []byte("|"))
+	cmd := t.named(name)
+	if cmd != nil && hasSub {
+		return cmd.subcommand(subName)
+	}
+	return cmd
 }
 
 // Find returns the command or subcommand that args call for.

@@ -1,29 +1,40 @@
-// Package secret holds a password in a form that can be checked in constant
-// time and cannot be printed by mistake.
+// Package secret reads the files that hold passwords, and keeps a password in a
+// form that can be checked in constant time and cannot be printed by mistake.
 package secret
 
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// A Password checks attempts. The zero value requires none.
-type Password struct {
-	// Digests are of one length, so comparing them does not tell the password's.
-	digest   [sha256.Size]byte
-	required bool
+// A Digest stands for a password. Digests are of one length, so comparing them
+// does not tell the password's.
+type Digest [sha256.Size]byte
+
+// Of returns the digest of a password.
+func Of(password []byte) Digest { return sha256.Sum256(password) }
+
+// Equal reports whether two digests are of the same password.
+func (d Digest) Equal(other Digest) bool { return subtle.ConstantTimeCompare(d[:], other[:]) == 1 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// ReadLines returns the lines of a text file, however an editor saved it: with a
+// byte-order mark, as UTF-16, or with any system's line ends.
+func ReadLines(path string) ([]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return strings.Split(lineEnds.Replace(string(data)), "\n"), err
 }
 
-// NewPassword returns a Password that is required unless text is empty.
-func NewPassword(text string) Password {
-	return Password{digest: sha256.Sum256([]byte(text)), required: text != ""}
-}
-
-// Required reports whether there is a password.
-func (p *Password) Required() bool { return p.required }
-
-// Accepts reports whether attempt is the password, or none is required.
-func (p *Password) Accepts(attempt []byte) bool {
-	digest := sha256.Sum256(attempt)
-	return !p.required || subtle.ConstantTimeCompare(digest[:], p.digest[:]) == 1
-}
+// IsText reports whether a line is UTF-8 text, which is how clients send passwords.
+func IsText(line string) bool { return utf8.ValidString(line) && !strings.ContainsRune(line, 0) }

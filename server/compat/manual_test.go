@@ -49,7 +49,7 @@ func TestManualListsTheCommandsOffered(t *testing.T) {
 		listed = append(listed, name[1])
 	}
 	slices.Sort(listed)
-	offered := commandsIn(s.Client, append(dataGroups, "connection", "server", "sentinel")...)
+	offered := commandsIn(s.Client, append(dataGroups, "connection", "server", "sentinel", "pubsub")...)
 	offered = slices.DeleteFunc(offered, func(name string) bool { return strings.HasPrefix(name, "LB.") })
 	if !slices.Equal(listed, offered) {
 		t.Errorf("the manual lists\n%s\nand the server offers\n%s", listed, offered)

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/tiebreakdb/tiebreak/engine"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
@@ -68,7 +69,7 @@ func (s site) get(host, path, password string) *httptest.ResponseRecorder {
 var probes = []string{"/healthz", "/readyz"}
 
 func TestOnlyTheProbesAreOpen(t *testing.T) {
-	s := newSite(t, nil, monitor.Options{Password: "ses:ame"})
+	s := newSite(t, nil, monitor.Options{Users: acl.OneUser("ses:ame")})
 	for _, path := range probes {
 		if got := s.get("db.example", path, ""); got.Code != http.StatusOK || got.Body.String() != "ok\n" {
 			t.Errorf("%s: %d %q", path, got.Code, got.Body)

@@ -131,6 +131,9 @@ func (w *Writer) Map(n int) { w.aggregate('%', n, 2*n) }
 // Set starts a set of n elements: in RESP2, an array.
 func (w *Writer) Set(n int) { w.aggregate('~', n, n) }
 
+// Push starts a message of n elements that answers no command: in RESP2, an array.
+func (w *Writer) Push(n int) { w.aggregate('>', n, n) }
+
 func (w *Writer) aggregate(kind byte, n, flat int) {
 	if !w.RESP3 {
 		w.Array(flat)

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -41,6 +42,33 @@ func TestDeposedLeaderClosesItsConnections(t *testing.T) {
 	later := a.dial()
 	time.Sleep(3 * pollInterval)
 	later.expect("ROLE", "slave") // The node does not go on hanging up.
+}
+
+func TestEachNodeAnnouncesTheNewLeader(t *testing.T) {
+	cl, a, b, _ := formed(t)
+	var listeners []testClient
+	for _, n := range cl.nodes {
+		listener := n.dial()
+		listener.do("SUBSCRIBE +switch-master")
+		listeners = append(listeners, listener)
+	}
+	asker, subscriber := a.dial(), a.dial()
+	asker.do("SENTINEL masters")
+	subscriber.do("SUBSCRIBE news", "SUBSCRIBE +switch-master")
+	time.Sleep(pollInterval) // Each node must have seen the first leader.
+	b.elect()
+	want := strings.ReplaceAll("tiebreak "+a.addr()+" "+b.addr(), ":", " ")
+	for _, listener := range listeners {
+		if got := listener.Read().Items[2].Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	subscriber.Rest() // It must follow the publishers.
+
+	// A client that used the old leader as a Sentinel stays, until it turns to the data.
+	asker.expect("SENTINEL get-master-addr-by-name tiebreak", b.addr()[len("127.0.0.1:"):])
+	asker.Send("GET", "k")
+	asker.expectHangUp()
 }
 
 // In each case the others still name a node that does not lead, and send a client to it.

@@ -118,7 +118,7 @@ func ReadReply(in *bufio.Reader) (Reply, error) {
 	}
 	n, err := strconv.Atoi(text)
 	switch {
-	case err != nil || strings.IndexByte("$=*~%", kind) < 0:
+	case err != nil || strings.IndexByte("$=*~%>", kind) < 0:
 		return Reply{}, fmt.Errorf("%q is not RESP", line)
 	case n < 0:
 		return Reply{Raw: line, Null: true}, nil

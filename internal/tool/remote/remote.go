@@ -64,13 +64,15 @@ func (s *Server) Dial(ctx context.Context) (*Conn, error) {
 
 // greet sends only what is needed, since a user may be allowed little.
 func (s *Server) greet(c *Conn) error {
-	if s.password != "" || s.emptyPassword {
+	if hasPassword := s.password != "" || s.emptyPassword; hasPassword || s.user != "" {
 		login := []string{"AUTH", s.password}
 		if s.user != "" {
 			login = []string{"AUTH", s.user, s.password}
 		}
 		_, err := c.Do(login...)
-		if err != nil && !IsRefusal(err, "ERR AUTH <password> called without any password") {
+		// A name alone logs in a user who needs no password, and is otherwise ignored.
+		harmless := IsRefusal(err, "ERR AUTH <password> called without any password") || !hasPassword && IsRefusal(err, "")
+		if err != nil && !harmless {
 			return err
 		}
 	}
