@@ -1,8 +1,6 @@
 package command
 
 import (
-	"time"
-
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
@@ -50,10 +48,7 @@ func parseSetClock(o *op.SetClock, args [][]byte) error {
 	if len(args) > 2 {
 		return ArityError("lb.clock")
 	}
-	t, err := time.Parse(time.RFC3339, string(args[1]))
-	if err != nil {
-		return fault.Invalid("LB.CLOCK needs a time in RFC 3339, such as 2026-01-31T09:00:00Z, not " + fault.Quote(args[1]))
-	}
-	o.Time = t.UnixMilli()
-	return nil
+	var err error
+	o.Time, err = period.ParseTime("LB.CLOCK", args[1])
+	return err
 }

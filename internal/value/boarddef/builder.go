@@ -9,7 +9,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // A Builder makes a Definition, with one call for each clause. Parse and the Go
@@ -42,11 +41,14 @@ func (b *Builder) Finish() (*Definition, error) {
 	return b.def, nil
 }
 
-func (b *Builder) fail(message string) {
+// failWith keeps err, which may be nil, unless there is an earlier error.
+func (b *Builder) failWith(err error) {
 	if b.err == nil {
-		b.err = fault.Invalid(message)
+		b.err = err
 	}
 }
+
+func (b *Builder) fail(message string) { b.failWith(fault.Invalid(message)) }
 
 // By adds a term: a field, or a ratio such as total/count.
 func (b *Builder) By(term string, desc bool) { b.addTerm(term, b.term(term), desc) }
@@ -107,16 +109,6 @@ func (b *Builder) declare(name string, t number.Type, duration bool) {
 	if b.err == nil {
 		b.def.Fields[i].Type, b.def.Fields[i].Duration, b.declared[i] = t, duration, true
 	}
-}
-
-// Period adds a kind of period, which is spelled as in LB.CREATE.
-func (b *Builder) Period(kind string) { b.operands(kind, 3, "season").parsePeriod() }
-
-func (b *Builder) addPeriod(kind period.Kind) {
-	if slices.ContainsFunc(b.def.Periods, func(k period.Kind) bool { return k.Unit == kind.Unit }) {
-		b.fail("PERIOD " + kind.Unit.String() + " is given twice")
-	}
-	b.def.Periods = append(b.def.Periods, kind)
 }
 
 // operands returns a parser of the n words of a value that starts with one of some

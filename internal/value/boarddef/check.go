@@ -1,6 +1,7 @@
 package boarddef
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,10 @@ func (d *Definition) compile() error {
 	if err := d.check(); err != nil {
 		return err
 	}
-	for _, f := range d.Fields {
+	for i, f := range d.Fields {
+		if f.Combine == f.defaultCombine() {
+			d.Fields[i].Combine = CombineDefault
+		}
 		if f.Computed() {
 			f.Let.root.scaleTo(int(f.Type), d.Fields)
 		}
@@ -40,7 +44,7 @@ func (d *Definition) check() error {
 	case d.Carry > 0 && d.Teams > 0:
 		return fault.Invalid("CARRY and TEAMS exclude each other")
 	}
-	if err := d.checkRoles(); err != nil {
+	if err := cmp.Or(d.checkRoles(), d.checkSchedule(), d.checkWindows()); err != nil {
 		return err
 	}
 	for i, t := range d.Terms {

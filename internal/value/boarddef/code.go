@@ -20,6 +20,11 @@ const (
 	tagRetain
 	tagTeams
 	tagQualify
+	tagDayStart
+	tagWeekStart
+	tagOpens
+	tagCloses
+	tagGrace
 )
 
 // The tags of a stored field's options. They never change.
@@ -29,6 +34,7 @@ const (
 	tagProfile
 	tagGroup
 	tagSize
+	tagCombine
 )
 
 // Code encodes or decodes a definition. From wire.Level2 on it is stored as
@@ -63,10 +69,7 @@ func (d *Definition) code(c *wire.Codec) {
 		c.Bool(&t.Desc)
 		c.EndOptions()
 	})
-	wire.List(c, &d.Periods, func(c *wire.Codec, k *period.Kind) {
-		k.Code(c)
-		c.EndOptions()
-	})
+	wire.List(c, &d.Periods, func(c *wire.Codec, k *period.Kind) { k.Code(c) })
 	if c.Option(tagCarry, d.Carry != 0) {
 		wire.Int(c, &d.Carry)
 	}
@@ -96,6 +99,7 @@ func (d *Definition) code(c *wire.Codec) {
 		c.String(&d.Qualify.Field)
 		wire.Int(c, &d.Qualify.Least)
 	}
+	d.codeSchedule(c)
 	c.EndOptions()
 }
 
@@ -116,6 +120,9 @@ func codeField(c *wire.Codec, f *Field) {
 		wire.Int(c, &f.Size)
 		c.String(&f.Per)
 		c.Check(f.Group && f.Filled(), "a league has no group or no size")
+	}
+	if c.Option(tagCombine, f.Combine != CombineDefault) {
+		wire.Enum(c, &f.Combine, CombineLast)
 	}
 	c.Check(!f.Duration || f.Type.Exact(), "a duration is not exact")
 	c.EndOptions()
@@ -143,7 +150,7 @@ func (d *Definition) sound() bool {
 	}
 	return fields <= MaxFields && len(d.Terms) <= MaxTerms && !slices.ContainsFunc(d.Terms, strayTerm) &&
 		distinct(d.Fields, func(f Field) string { return f.Name }) &&
-		distinct(d.Periods, func(k period.Kind) period.Unit { return k.Unit }) && len(d.Periods) > 0 &&
+		distinct(d.Periods, period.Kind.Name) && len(d.Periods) > 0 &&
 		0 <= d.Carry && d.Carry <= len(d.Terms) &&
 		d.RankTerms >= 0 && (d.RankTerms == 0) == (d.Ranks == RanksDistinct) &&
 		d.Cap >= 0 && d.Remember > 0 && d.Retain >= RetainAll && d.Teams >= 0 &&

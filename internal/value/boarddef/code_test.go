@@ -50,6 +50,7 @@ func TestTheFirstLevelStoresOnlyItsOwnClauses(t *testing.T) {
 	for clause, fits := range map[string]bool{
 		"FIELD b DECIMAL 3 TIES LAST PERIOD week ZONE Asia/Tokyo RETAIN 0 TEAMS 1": true,
 		"FIELD a DURATION 0": false, "LET b a": false, "GROUP g": false, "FIELD b INT PROFILE b": false, "QUALIFY a 1": false,
+		"PERIOD round": false, "PERIOD every 1h": false, "DAYSTART 00:01": false, "OPENS 0": false, "GRACE 1": false, "GRACE 0": true,
 	} {
 		d := parse(t, "BY a DESC "+clause)
 		if got := wire.Fits(wire.Level1, coder(&d, wire.Level1)); got != fits {

@@ -68,6 +68,11 @@ type Definition struct {
 	Zone      string
 	Retain    int64
 	Teams     int64 // terms, or 0
+
+	DayStart      int64 // minutes after midnight
+	WeekStart     period.Weekday
+	Opens, Closes int64 // Unix milliseconds, or period.Always and period.Never
+	Grace         int64 // seconds
 }
 
 var (
@@ -78,7 +83,7 @@ var (
 
 // withDefaults returns a Definition that no clause has changed yet.
 func withDefaults() *Definition {
-	return &Definition{Remember: DefaultRemember, Zone: period.UTC.Name(), Retain: RetainAll}
+	return &Definition{Remember: DefaultRemember, Zone: period.UTC.Name(), Retain: RetainAll, Opens: period.Always, Closes: period.Never}
 }
 
 // TermName returns a term as BY spells it.

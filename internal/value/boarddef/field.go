@@ -24,6 +24,8 @@ type Field struct {
 	Group   bool
 	Size    int64  // of a Group that the board fills: the rows of a league; else 0
 	Per     string // with Size: the field in which a league's rows agree, if any
+
+	Combine Combine // CombineDefault also where COMBINE names the default; see Combines
 }
 
 // Computed reports whether LET works the field out.

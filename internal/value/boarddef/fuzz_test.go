@@ -19,6 +19,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("by a asc by b desc teams 2 ranks dense 2 period week cap 1e999999999")
 	f.Add("LET p MAX(a,0.5)*-(b-1) FIELD p DURATION 3 BY p DESC QUALIFY p 1:30 FIELD b DURATION 0")
 	f.Add("PROFILE t GROUP l size 3 per t BY a DESC GROUP c FIELD t TEXT GROUP n FIELD n INT PROFILE c")
+	f.Add("BY a DESC PERIOD every 120m PERIOD round DAYSTART 04:30 WEEKSTART Sunday OPENS 60000 CLOSES 2026-01-01T00:00:00.5+01:00 GRACE 5")
+	f.Add("COMBINE a max COMBINE b SUM BY a DESC BY b ASC PERIOD last 7 day PERIOD day PERIOD last 30 day RETAIN 29")
 	f.Fuzz(func(t *testing.T, line string) {
 		d, _, err := Parse(bytes.Split([]byte(line), []byte(" ")))
 		if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // Parse reads the arguments of LB.CREATE that follow the key. It does not look
@@ -32,11 +31,12 @@ type parser struct {
 }
 
 var clauses = []string{
-	"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD",
-	"QUALIFY", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS", "ADOPT",
+	"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD", "COMBINE",
+	"QUALIFY", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS",
+	"DAYSTART", "WEEKSTART", "OPENS", "CLOSES", "GRACE", "ADOPT",
 }
 
-const repeatable = 6 // how many of the first clauses may repeat
+const repeatable = 7 // how many of the first clauses may repeat
 
 // word reads the next word. what describes it, in case it is missing.
 func (p *parser) word(what string) string {
@@ -130,6 +130,18 @@ func (p *parser) parseClause() {
 		p.Carry()
 	case "TEAMS":
 		p.Teams(p.count(1))
+	case "COMBINE":
+		p.parseCombine(p.word("a field, and SUM, MAX, MIN or LAST"))
+	case "DAYSTART":
+		p.DayStart(p.word("a time of day, such as 04:00"))
+	case "WEEKSTART":
+		p.parseWeekStart()
+	case "OPENS":
+		p.Opens(p.time())
+	case "CLOSES":
+		p.Closes(p.time())
+	case "GRACE":
+		p.Grace(p.count(0))
 	}
 }
 
@@ -173,23 +185,4 @@ func (p *parser) digits(typeWord string, least int64) number.Type {
 func (p *parser) parseTies() {
 	p.clause = "TIES"
 	p.def.Ties = table.Ties(p.choice(tiesWords...))
-}
-
-func (p *parser) parsePeriod() {
-	const what = "all, day, week, month, quarter, year or season"
-	p.clause = "PERIOD"
-	word := p.word(what)
-	unit, ok := period.ParseUnit([]byte(word))
-	if !ok {
-		p.fail("PERIOD needs " + what + ", not " + fault.Quote(word))
-	}
-	kind := period.Kind{Unit: unit}
-	if unit == period.Season {
-		p.clause = "PERIOD season"
-		first, days := p.word("a first day and a number of days"), p.count(1)
-		if p.err == nil {
-			kind, p.err = period.NewSeason(first, days)
-		}
-	}
-	p.addPeriod(kind)
 }

@@ -30,7 +30,10 @@ func (d *Definition) Arguments() []string {
 	add(d.Zone != period.UTC.Name(), "ZONE", d.Zone)
 	add(d.Retain != RetainAll, "RETAIN", count(d.Retain))
 	add(d.Teams > 0, "TEAMS", count(d.Teams))
-	return args
+	for _, f := range d.Fields {
+		add(f.Combine != CombineDefault, "COMBINE", f.Name, combineWords[f.Combine])
+	}
+	return append(args, d.schedule()...)
 }
 
 // TermsFirst reports whether the fields are in the order that they get when all

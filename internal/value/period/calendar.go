@@ -9,18 +9,33 @@ import (
 
 // A Calendar numbers the periods of one kind in one zone. Consecutive periods
 // have consecutive numbers, and every instant is in exactly one period.
+//
+// It cannot know when rounds end, and sees only the first. A rolling window has one
+// period, like All.
 type Calendar struct {
 	Kind Kind
 	Zone *Zone
+
+	DayStart  int64   // milliseconds after midnight
+	WeekStart Weekday // the first day of a week
+	Origin    int64   // the instant from which Every counts
 }
 
+// everyLayout is the label of a period of Every.
+const everyLayout = "2006-01-02T15:04Z"
+
 // At returns the number of the period that holds the instant ms. It never
-// decreases as ms grows. All is always 0, and season Sn is n.
+// decreases as ms grows. All is always 0, season Sn is n, and round Rn is n.
 func (c Calendar) At(ms int64) int64 {
-	if c.Kind.Unit == All {
+	switch c.Kind.Unit {
+	case All, Last:
 		return 0
+	case Round:
+		return 1
+	case Every:
+		return floorDiv(ms-c.Origin, c.Kind.Minutes*minute)
 	}
-	return c.holding(c.Zone.dateAt(ms))
+	return c.holding(c.Zone.dateAt(ms, c.DayStart))
 }
 
 // holding returns the number of the period that holds date.
@@ -29,7 +44,7 @@ func (c Calendar) holding(date int64) int64 {
 	case Day:
 		return c.Zone.dayNumber(date)
 	case Week:
-		return weekOf(date)
+		return weekOf(date - c.WeekStart.fromMonday())
 	case Month:
 		return monthOf(date)
 	case Quarter:
@@ -54,7 +69,7 @@ func (c Calendar) firstDate(n int64) (date int64, ok bool) {
 	case unit == Day:
 		date = c.Zone.dateOfDay(n)
 	case unit == Week:
-		date = mondayOf(n)
+		date = mondayOf(n) + c.WeekStart.fromMonday()
 	case unit == Month:
 		date = firstOfMonth(n)
 	case unit == Quarter:
@@ -72,11 +87,17 @@ func (c Calendar) firstDate(n int64) (date int64, ok bool) {
 // Start returns the first instant of period n. All and S0 have no such bound,
 // nor has a period that starts outside the years 0 to 9999.
 func (c Calendar) Start(n int64) (ms int64, bounded bool) {
+	if c.Kind.Unit == Every {
+		if n <= c.At(firstDate*day) || n > c.At(MaxTime+day) {
+			return 0, false
+		}
+		return c.Origin + n*c.Kind.Minutes*minute, true
+	}
 	date, ok := c.firstDate(n)
 	if !ok {
 		return 0, false
 	}
-	return c.Zone.firstInstant(date), true
+	return c.Zone.firstInstant(date, c.DayStart), true
 }
 
 // End returns the first instant after period n. All has no such bound, nor has
@@ -89,8 +110,12 @@ func (c Calendar) Label(n int64) string {
 	date, ok := c.firstDate(n)
 	t := midnight(date)
 	switch unit := c.Kind.Unit; {
-	case unit == All:
-		return unit.String()
+	case unit == All || unit == Last:
+		return c.Kind.Name()
+	case unit == Round:
+		return "R" + strconv.FormatInt(n, 10)
+	case unit == Every:
+		return c.labelOfEvery(n)
 	case unit == Season:
 		return "S" + strconv.FormatInt(n, 10)
 	case !ok:
@@ -98,7 +123,7 @@ func (c Calendar) Label(n int64) string {
 	case unit == Day:
 		return t.Format(time.DateOnly)
 	case unit == Week:
-		year, week := t.ISOWeek()
+		year, week := midnight(date + 3).ISOWeek()
 		return fmt.Sprintf("%04d-W%02d", year, week)
 	case unit == Month:
 		return t.Format("2006-01")
@@ -108,10 +133,18 @@ func (c Calendar) Label(n int64) string {
 	return t.Format("2006")
 }
 
+func (c Calendar) labelOfEvery(n int64) string {
+	start, ok := c.Start(n)
+	if !ok {
+		return ""
+	}
+	return time.UnixMilli(start).UTC().Format(everyLayout)
+}
+
 // ParseLabel returns the number of the period that has this label, in any
 // letter case.
 func (c Calendar) ParseLabel(label []byte) (n int64, ok bool) {
-	if len(label) == 0 || len(label) > len(time.DateOnly) {
+	if len(label) == 0 || len(label) > len(everyLayout) {
 		return 0, false
 	}
 	// Whatever is malformed or impossible, such as a 53rd week in a year of 52
@@ -140,6 +173,11 @@ func (c Calendar) guess(label string) int64 {
 		return january/3 + parts[1] - 1
 	case Year, Season:
 		return parts[0]
+	case Round:
+		return max(parts[0], 1)
+	case Every:
+		start, _ := time.Parse(everyLayout, strings.ToUpper(label))
+		return c.At(start.UnixMilli())
 	}
 	return 0
 }

@@ -49,6 +49,33 @@ func describe(c Calendar, n int64) string {
 	return c.Label(n) + " " + bound(c.Start(n)) + " " + bound(c.End(n))
 }
 
+func TestSchedules(t *testing.T) {
+	const hour = 60 * minute
+	daily, weekly := Kind{Unit: Day}, Kind{Unit: Week}
+	newYork, apia := mustLoad(t, "America/New_York"), mustLoad(t, "Pacific/Apia")
+	for _, test := range []struct {
+		calendar Calendar
+		at, want string
+	}{
+		{Calendar{Kind: daily, Zone: newYork, DayStart: 2*hour + 30*minute}, "2026-03-08T07:00:00Z", "2026-03-08 2026-03-08T03:00:00-04:00 2026-03-09T02:30:00-04:00"},
+		{Calendar{Kind: daily, Zone: newYork, DayStart: hour + 30*minute}, "2026-11-01T06:10:00Z", "2026-11-01 2026-11-01T01:30:00-04:00 2026-11-02T01:30:00-05:00"},
+		{Calendar{Kind: daily, Zone: apia, DayStart: 4 * hour}, "2011-12-31T01:00:00+14:00", "2011-12-29 2011-12-29T04:00:00-10:00 2011-12-31T04:00:00+14:00"},
+		{Calendar{Kind: weekly, Zone: UTC, WeekStart: 6}, "2026-03-08T00:00:00Z", "2026-W11 2026-03-08T00:00:00Z 2026-03-15T00:00:00Z"},
+		{Calendar{Kind: weekly, Zone: UTC, WeekStart: 3}, "2026-03-11T00:00:00Z", "2026-W10 2026-03-05T00:00:00Z 2026-03-12T00:00:00Z"},
+		{Calendar{Kind: Kind{Unit: Every, Minutes: 7}, Zone: UTC, Origin: minute}, "1970-01-01T00:09:00Z", "1970-01-01T00:08Z 1970-01-01T00:08:00Z 1970-01-01T00:15:00Z"},
+		{Calendar{Kind: Kind{Unit: Round}, Zone: UTC}, "2026-03-11T00:00:00Z", "R1 - -"},
+	} {
+		c := test.calendar
+		n := c.At(instant(t, test.at))
+		if got := describe(c, n); got != test.want {
+			t.Errorf("%s is in %s, want %s", test.at, got, test.want)
+		}
+		if read, ok := c.ParseLabel([]byte(strings.ToLower(c.Label(n)))); !ok || read != n {
+			t.Errorf("the label %s does not name its period", c.Label(n))
+		}
+	}
+}
+
 func TestKnownPeriods(t *testing.T) {
 	daily := Kind{Unit: Day}
 	for _, test := range []struct {
@@ -76,7 +103,7 @@ func TestKnownPeriods(t *testing.T) {
 		{"UTC", season(t, "2026-02-02", maxSeasonDays), "2026-03-16T00:00:00Z", "S1 2026-02-02T00:00:00Z -"},
 		{"Pacific/Kiritimati", Kind{Unit: Month}, UTC.Format(MaxTime), "9999-12 9999-12-01T00:00:00+14:00 -"},
 	} {
-		c := Calendar{test.kind, mustLoad(t, test.zone)}
+		c := Calendar{Kind: test.kind, Zone: mustLoad(t, test.zone)}
 		if got := describe(c, c.At(instant(t, test.at))); got != test.want {
 			t.Errorf("%s at %s:\n got %s\nwant %s", test.zone, test.at, got, test.want)
 		}
@@ -129,7 +156,7 @@ func checkYears(t *testing.T, name string, from, to int) {
 	}
 	newYear := func(year int) int64 { return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli() }
 	for unit := Day; unit <= Year; unit++ {
-		c := Calendar{Kind{Unit: unit}, mustLoad(t, name)}
+		c := Calendar{Kind: Kind{Unit: unit}, Zone: mustLoad(t, name)}
 		shown := func(ms int64) string { return labelOf(unit, time.UnixMilli(ms).In(location)) }
 		for n, last := c.At(newYear(from)), c.At(newYear(to+1)); n <= last; n++ {
 			start, _ := c.Start(n)
@@ -165,7 +192,7 @@ func TestOddZonesOverTheYears(t *testing.T) {
 func TestLabelsReadBack(t *testing.T) {
 	apia := mustLoad(t, "Pacific/Apia")
 	for _, kind := range []Kind{{}, {Unit: Day}, {Unit: Week}, {Unit: Month}, {Unit: Quarter}, {Unit: Year}, season(t, "2011-12-01", 3)} {
-		c := Calendar{kind, apia}
+		c := Calendar{Kind: kind, Zone: apia}
 		for n := c.At(instant(t, "2009-12-01T00:00:00Z")); n <= c.At(instant(t, "2016-02-01T00:00:00Z")); n++ {
 			for _, label := range []string{strings.ToLower(c.Label(n)), strings.ToUpper(c.Label(n))} {
 				if got, ok := c.ParseLabel([]byte(label)); !ok || got != n {
@@ -191,7 +218,7 @@ func TestLabelsReadBack(t *testing.T) {
 
 func TestAtAndEndDoNotAllocate(t *testing.T) {
 	for unit := All; unit <= Year; unit++ {
-		c := Calendar{Kind{Unit: unit}, mustLoad(t, "Europe/Paris")}
+		c := Calendar{Kind: Kind{Unit: unit}, Zone: mustLoad(t, "Europe/Paris")}
 		if n := testing.AllocsPerRun(10, func() { c.End(c.At(1.8e12)) }); n != 0 {
 			t.Errorf("%v: %v allocations", unit, n)
 		}
@@ -199,7 +226,7 @@ func TestAtAndEndDoNotAllocate(t *testing.T) {
 }
 
 func BenchmarkAtAndEnd(b *testing.B) {
-	c := Calendar{Kind{Unit: Month}, mustLoad(b, "Europe/Paris")}
+	c := Calendar{Kind: Kind{Unit: Month}, Zone: mustLoad(b, "Europe/Paris")}
 	for ms := int64(1.8e12); b.Loop(); ms += second {
 		c.End(c.At(ms))
 	}

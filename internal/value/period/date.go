@@ -44,6 +44,16 @@ func weekOf(date int64) int64 { return floorDiv(date+3, 7) }
 
 func mondayOf(week int64) int64 { return week*7 - 3 }
 
+// A Weekday counts from Monday.
+type Weekday uint8
+
+// WeekdayNames has the name of each Weekday.
+var WeekdayNames = []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
+
+// fromMonday returns how many days a week that starts on d lies after the ISO week
+// that holds its fourth day. The two weeks have the same number.
+func (d Weekday) fromMonday() int64 { return (int64(d)+3)%7 - 3 }
+
 func floorDiv(a, b int64) int64 {
 	if a%b < 0 {
 		return a/b - 1

@@ -10,7 +10,7 @@ import (
 // A Zone is a time zone's offsets from UTC, listed up to the year 9999. It
 // never changes.
 //
-// Its date at an instant is the latest that its clocks have shown by then, so
+// Its local time at an instant is the latest that its clocks have shown by then, so
 // that a day does not begin twice where they are set back across midnight.
 type Zone struct {
 	name    string
@@ -23,8 +23,8 @@ type Zone struct {
 // A shift is a change of offset.
 type shift struct {
 	at      int64
+	reached int64 // the zone's local time just before at
 	offset  int32 // milliseconds east of UTC, from at on
-	reached int32 // the zone's date just before at
 }
 
 // dawn and dusk enclose the calendar in every zone.
@@ -36,21 +36,19 @@ const (
 // newZone takes over shifts, of which only at and offset need be set.
 func newZone(name string, shifts []shift) *Zone {
 	z := &Zone{name: name, shifts: shifts}
-	shifts[0].reached = math.MinInt32
+	shifts[0].reached = math.MinInt64
 	for i := 1; i < len(shifts); i++ {
 		s := &shifts[i]
-		reached := shifts[i-1].dateAt(s.at - 1)
-		s.reached = int32(reached)
-		for date := reached + 1; date < s.dateAt(s.at); date++ {
+		s.reached = shifts[i-1].localTime(s.at - 1)
+		for date := floorDiv(s.reached, day) + 1; date < floorDiv(s.localTime(s.at), day); date++ {
 			z.skipped = append(z.skipped, date)
 		}
 	}
 	return z
 }
 
-func (s shift) dateAt(ms int64) int64 {
-	return max(floorDiv(ms+int64(s.offset), day), int64(s.reached))
-}
+// localTime returns milliseconds since the zone's clocks showed 1970-01-01T00:00.
+func (s shift) localTime(ms int64) int64 { return max(ms+int64(s.offset), s.reached) }
 
 // Name returns the zone's IANA name.
 func (z *Zone) Name() string { return z.name }
@@ -98,12 +96,24 @@ func (z *Zone) shiftAt(ms int64) int {
 	return sort.Search(len(z.shifts)-1, func(i int) bool { return z.shifts[i+1].at > ms })
 }
 
-func (z *Zone) dateAt(ms int64) int64 { return z.shifts[z.shiftAt(ms)].dateAt(ms) }
+// dateAt returns the date at an instant, where dates begin dayStart milliseconds after
+// midnight. The date before one that the zone skips lasts until the next begins.
+func (z *Zone) dateAt(ms, dayStart int64) int64 {
+	date := floorDiv(z.shifts[z.shiftAt(ms)].localTime(ms)-dayStart, day)
+	for slices.Contains(z.skipped, date) {
+		date--
+	}
+	return date
+}
 
-// firstInstant returns the first instant at which the zone has reached date.
-func (z *Zone) firstInstant(date int64) int64 {
-	i := sort.Search(len(z.shifts)-1, func(i int) bool { return int64(z.shifts[i+1].reached) >= date })
-	return max(z.shifts[i].at, date*day-int64(z.shifts[i].offset))
+// firstInstant returns the first instant at which dateAt has reached date.
+func (z *Zone) firstInstant(date, dayStart int64) int64 {
+	for slices.Contains(z.skipped, date) {
+		date++
+	}
+	local := date*day + dayStart
+	i := sort.Search(len(z.shifts)-1, func(i int) bool { return z.shifts[i+1].reached >= local })
+	return max(z.shifts[i].at, local-int64(z.shifts[i].offset))
 }
 
 // dayNumber numbers the dates that the zone does not skip. A skipped date has

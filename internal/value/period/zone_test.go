@@ -33,7 +33,7 @@ func TestRevise(t *testing.T) {
 					t.Fatalf("%s revised by %s: wrong offsets or name", oldName, newName)
 				}
 				for _, kind := range []Kind{{Unit: Day}, {Unit: Month}, season(t, "2026-06-01", 2)} {
-					checkRevision(t, Calendar{kind, old}, Calendar{kind, revised}, now)
+					checkRevision(t, Calendar{Kind: kind, Zone: old}, Calendar{Kind: kind, Zone: revised}, now)
 				}
 			}
 		}
@@ -115,7 +115,7 @@ func TestKinds(t *testing.T) {
 	}
 	for kind, valid := range map[Kind]bool{
 		{}: true, {Unit: Year}: true, season(t, "1960-01-01", 7): true,
-		{Unit: Season}: false, {Unit: Season + 1}: false, {Unit: Day, Days: 1}: false, {Season, lastDate + 1, 1}: false,
+		{Unit: Season}: false, {Unit: Season + 1}: false, {Unit: Day, Days: 1}: false, {Unit: Season, First: lastDate + 1, Days: 1}: false,
 	} {
 		var got Kind
 		if err := wire.Parse(wire.Append(nil, kind.Code), got.Code); (err == nil) != valid || valid && got != kind {
