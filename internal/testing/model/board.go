@@ -12,6 +12,7 @@ type board struct {
 	*definition
 	calendar   calendar
 	now        time.Time
+	finalUpTo  time.Time // the latest moment that has been GRACE old
 	series     []*series
 	hidden     map[string]bool
 	teamOf     map[string]string
@@ -24,21 +25,25 @@ type board struct {
 // A table is the rows of one period. Its slices are replaced and not changed,
 // but for sorting, so a copy of a table keeps what the table held.
 type table struct {
-	*definition
+	*definition // the board's, unless the period is final
 	period
-	closed         bool
+	onTrial        bool // it is from before the board, and not kept unless it gets a row
+	closed, final  bool
 	rows, teamRows []row
 	opened         []league // the first has the number 1
 }
+
+func (t *table) empty() bool { return len(t.rows)+len(t.teamRows) == 0 }
 
 func newBoard(d *definition, now time.Time) *board {
 	b := &board{
 		definition: d, calendar: newCalendar(d), now: now,
 		hidden: map[string]bool{}, teamOf: map[string]string{}, profiles: map[string]values{}, remembered: map[string]memory{},
 	}
-	for _, k := range d.kinds {
+	for _, k := range where(d.kinds, func(k kind) bool { return !k.rolling() }) {
 		b.series = append(b.series, b.newSeries(k))
 	}
+	b.advance(now)
 	return b
 }
 
@@ -66,6 +71,11 @@ func (b *board) kept() (tables []*table) {
 
 func (b *board) open() []*table { return where(b.kept(), func(t *table) bool { return !t.closed }) }
 
+// changeable returns the periods that are not final.
+func (b *board) changeable() []*table {
+	return where(b.kept(), func(t *table) bool { return !t.final })
+}
+
 // ranked returns the rows that have a position, in order.
 func (b *board) ranked(t *table) []row {
 	slices.SortStableFunc(t.rows, t.order(len(t.terms)))
@@ -73,7 +83,7 @@ func (b *board) ranked(t *table) []row {
 }
 
 func (b *board) hides(t *table, r row) bool {
-	if t.closed {
+	if t.final {
 		return r.hidden
 	}
 	return b.hidden[r.name]

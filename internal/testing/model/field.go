@@ -16,6 +16,7 @@ type field struct {
 	digits         int
 	formula        *formula // nil unless it is computed
 	group, profile bool
+	combine        string
 }
 
 func (f *field) parseType(args *words) {
@@ -32,6 +33,21 @@ func (f *field) parseType(args *words) {
 func (f *field) exact() bool { return f.holds != "TEXT" && f.holds != "FLOAT" }
 
 func (f *field) whole() bool { return f.exact() && f.digits == 0 }
+
+func (f *field) sameType(other *field) bool {
+	return (f.holds == other.holds || f.exact() && other.exact()) && f.digits == other.digits
+}
+
+// defaultCombine is empty for a field that takes no COMBINE.
+func (f *field) defaultCombine() string {
+	switch {
+	case f.profile || f.formula != nil:
+		return ""
+	case f.group || !f.exact():
+		return "LAST"
+	}
+	return "SUM"
+}
 
 func (f *field) parse(text string) *value { return f.fit(f.read(text)) }
 
@@ -80,6 +96,14 @@ func (f *field) fit(v *value) *value {
 		require(units.IsInt() && units.Num().BitLen() < 64)
 	}
 	return v
+}
+
+// clamp stops v at the end of the field's range.
+func (f *field) clamp(v *value) *value {
+	if !f.exact() || attempt(func() { f.fit(v) }) == nil {
+		return v
+	}
+	return &value{number: big.NewRat(int64(v.number.Sign())*math.MaxInt64, int64(math.Pow10(f.digits)))}
 }
 
 func (f *field) print(v *value) reply {

@@ -97,6 +97,8 @@ func (n *node) digits(d *definition) int {
 	return max(n.left.digits(d), n.right.digits(d))
 }
 
+func (f *formula) same(other *formula) bool { return other != nil && f.text == other.text }
+
 // of returns the formula's exact result, or nil if all its fields are unset.
 func (f *formula) of(v values) *value {
 	if !slices.ContainsFunc(f.fields, func(name string) bool { return v[name] != nil }) {

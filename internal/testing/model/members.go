@@ -40,7 +40,7 @@ func (b *board) hide(member string) bool {
 func (b *board) show(member string) bool {
 	was := b.hidden[member]
 	delete(b.hidden, member)
-	for _, t := range b.open() {
+	for _, t := range b.changeable() {
 		b.applyCap(t)
 	}
 	return was
@@ -110,7 +110,7 @@ func (b *board) copyTo(alias, member string) {
 	for _, t := range b.kept() {
 		if r, found := find(t.rows, member); found {
 			r.name, r.values = alias, t.anonymous(r.values)
-			if !t.closed {
+			if !t.final {
 				r.tieName = alias
 			}
 			t.rows = replacing(t.rows, r)

@@ -25,7 +25,7 @@ type Model struct {
 
 // New returns an empty model.
 func New() *Model {
-	return &Model{time.Unix(0, 0), map[string]*board{}, map[string]map[string]float64{}}
+	return &Model{epoch, map[string]*board{}, map[string]map[string]float64{}}
 }
 
 // Expect runs a command, and returns the reply that a server must give. What a
@@ -35,6 +35,9 @@ func (m *Model) Expect(command []string, got casetest.Reply) (want casetest.Repl
 	if r := attempt(func() { want = m.run(&words{command}, got) }); r != nil {
 		m.boards = before
 		return casetest.Error(r.words...)
+	}
+	for _, b := range m.boards {
+		b.tidy()
 	}
 	return want
 }
@@ -56,7 +59,7 @@ func (m *Model) run(args *words, got reply) reply {
 	name := args.keyword()
 	switch name {
 	case "LB.CLOCK":
-		return m.setClock(args.next())
+		return m.setClock(args.time())
 	case "LB.ERASE":
 		return m.erase(args.next(), args)
 	case "LB.MWRITE":
@@ -73,6 +76,10 @@ func (m *Model) run(args *words, got reply) reply {
 		return m.create(key, args)
 	case "LB.WRITE":
 		return m.draft(key).writeRow(args)
+	case "LB.AMEND":
+		return m.draft(key).amend(args, got)
+	case "LB.ALTER":
+		return m.draft(key).alter(args)
 	case "ZADD":
 		return m.draft(key).zadd(args)
 	case "ZINCRBY":
@@ -96,7 +103,9 @@ func (b *board) run(name string, args *words, got reply) reply {
 	case "LB.LEAVE":
 		return b.join("", args.rest)
 	case "LB.PERIODS":
-		return b.periods()
+		return b.periods(args)
+	case "LB.NEXT":
+		return b.nextRound(args.next())
 	case "LB.INFO":
 		return b.info(got)
 	case "LB.PAGE":
@@ -126,9 +135,8 @@ func flag(b bool) reply {
 	return casetest.Int(0)
 }
 
-func (m *Model) setClock(text string) reply {
-	now, err := time.Parse(time.RFC3339, text)
-	require(err == nil && !now.Before(m.now))
+func (m *Model) setClock(now time.Time) reply {
+	require(!now.Before(m.now))
 	m.now = now
 	for _, b := range m.boards {
 		b.advance(now)

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,61 +8,33 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 )
 
-// A series is the kept periods of one kind, newest first.
-type series struct {
-	kind
-	tables []*table
-}
-
-func (b *board) newSeries(k kind) *series {
-	return &series{k, []*table{{definition: b.definition, period: b.calendar.periodAt(k, b.now)}}}
+// newest returns the open period of a kind, or the one that stands in for it.
+func (b *board) newest(k kind) *table {
+	if k.rolling() {
+		return b.window(k)
+	}
+	return b.seriesOf(k).tables[0]
 }
 
 // current returns the period that a read sees unless it names another.
-func (b *board) current() *table { return b.series[0].tables[0] }
+func (b *board) current() *table { return b.newest(b.kinds[0]) }
 
-func (b *board) advance(now time.Time) {
-	b.now = now
-	for _, s := range b.series {
-		for open := s.tables[0]; !open.end.IsZero() && !now.Before(open.end); open = s.tables[0] {
-			next := &table{definition: b.definition, period: b.calendar.periodAt(s.kind, open.end)}
-			if b.carry > 0 {
-				next.rows = b.carried(open)
-			}
-			b.close(open)
-			s.tables = part(slices.Insert(s.tables, 0, next), 0, 1+b.retain)
-		}
-	}
-}
-
-func (b *board) close(t *table) {
-	t.closed, t.rows = true, slices.Clone(t.rows)
-	for i, r := range t.rows {
-		t.rows[i].team, t.rows[i].hidden = b.teamOf[r.name], b.hidden[r.name]
-	}
-}
-
-func (b *board) carried(t *table) (rows []row) {
-	ranked := b.ranked(t)
-	for _, r := range t.rows {
-		v := r.values
-		for _, f := range b.fields {
-			if b.namedBy(b.carry, f) {
-				v = v.with(f.name, nil)
-			}
-		}
-		r.previous = position(ranked, r.name) + 1
-		rows = append(rows, b.holding(r, v.with(b.terms[0].field, zero)))
-	}
-	return rows
+// named reports whether p names the period that is i before the newest.
+func (s *series) named(p string, i int) bool {
+	return strings.EqualFold(p, s.tables[i].label) || strings.EqualFold(p, s.unit+":-"+strconv.Itoa(i)) || i == 0 && strings.EqualFold(p, s.unit)
 }
 
 // choose returns the period that p names and the one before it, or nil for each
 // that is not kept.
 func (b *board) choose(p string) (chosen, before *table) {
+	for _, k := range b.kinds {
+		if k.rolling() && strings.EqualFold(p, k.name()) {
+			return b.window(k), nil
+		}
+	}
 	for _, s := range b.series {
 		for i, t := range s.tables {
-			if strings.EqualFold(p, t.label) || strings.EqualFold(p, s.unit+":-"+strconv.Itoa(i)) || i == 0 && strings.EqualFold(p, s.unit) {
+			if s.named(p, i) {
 				if i+1 < len(s.tables) {
 					before = s.tables[i+1]
 				}
@@ -74,16 +45,47 @@ func (b *board) choose(p string) (chosen, before *table) {
 	return nil, nil
 }
 
-func (b *board) periods() reply {
+// periods is LB.PERIODS.
+func (b *board) periods(args *words) reply {
+	only, onlyFinal, count, limited := "", false, many, false
+	for args.more() {
+		switch args.keyword() {
+		case "KIND":
+			only = strings.ToLower(args.next())
+			require(b.hasKind(only))
+		case "FINAL":
+			onlyFinal = true
+		case "COUNT":
+			count, limited = args.count(), true
+		default:
+			require(false)
+		}
+	}
+	var list []reply
+	for _, k := range where(b.kinds, func(k kind) bool { return only == "" || only == k.name() }) {
+		tables := b.seriesOf(k).tables
+		if k.rolling() {
+			tables = tables[:1]
+		}
+		for _, t := range where(tables, func(t *table) bool { return t.final || !onlyFinal }) {
+			if k.rolling() {
+				t = b.window(k)
+				t.start = b.windowStart(k)
+			}
+			list = append(list, b.printPeriod(t))
+		}
+	}
+	require(limited || !b.hasKind("every") || len(list) <= 100_000, "COUNT")
+	return casetest.Array(part(list, 0, count)...)
+}
+
+func (b *board) printPeriod(t *table) reply {
 	bound := func(t time.Time) reply {
 		if t.IsZero() {
 			return casetest.Nil
 		}
-		return casetest.String(t.In(b.calendar.zone).Format(time.RFC3339))
+		return casetest.String(t.In(b.calendar.location).Format(time.RFC3339Nano))
 	}
-	var list []reply
-	for _, t := range b.kept() {
-		list = append(list, casetest.Array(casetest.String(t.label), bound(t.start), bound(t.end), casetest.Int(len(b.ranked(t)))))
-	}
-	return casetest.Array(list...)
+	p := b.calendar.cut(t.period)
+	return casetest.Array(casetest.String(p.label), bound(p.start), bound(p.end), casetest.Int(len(b.ranked(t))))
 }

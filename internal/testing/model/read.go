@@ -92,8 +92,9 @@ func (b *board) groups(f *field, count int, c choice) reply {
 		after = f.parse(*c.after)
 	}
 	var found []*value
-	for _, r := range b.view(c, "").rows {
-		if v := r.values[f.name]; v != nil && (after == nil || v.compare(after) > 0) {
+	whole := b.view(c, "")
+	for _, r := range whole.rows {
+		if v := whole.table.groupOf(r, f); v != nil && (after == nil || v.compare(after) > 0) {
 			found = append(found, v)
 		}
 	}
@@ -104,30 +105,4 @@ func (b *board) groups(f *field, count int, c choice) reply {
 		items = append(items, casetest.Array(f.print(v), casetest.Int(size)))
 	}
 	return casetest.Array(items...)
-}
-
-// A walk is the place that the board's latest cursor marks: just behind the
-// last row returned, as that row was then.
-type walk struct {
-	period string
-	last   row
-}
-
-func (b *board) page(args *words, got reply) reply {
-	resumed, count, c := args.next() != "0", args.count(), b.parseChoice(args, viewClauses)
-	if resumed {
-		c.period = b.walk.period
-	}
-	v := b.view(c, "")
-	left := where(v.rows, func(r row) bool { return !resumed || v.order(r, b.walk.last) > 0 })
-	rows := part(left, 0, count)
-	cursor := casetest.String("0")
-	if len(rows) < len(left) {
-		b.walk = walk{v.table.label, rows[len(rows)-1]}
-		cursor = casetest.String("a cursor")
-		if len(got.Items) == 2 && got.Items[0].Text != "0" {
-			cursor.Text = got.Items[0].Text
-		}
-	}
-	return casetest.Array(cursor, v.list(rows))
 }

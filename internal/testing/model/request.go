@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A request is what a write asks for.
@@ -11,6 +12,8 @@ type request struct {
 	member               string
 	edits                []edit
 	profileOnly          bool
+	amends               bool      // it moves no row among its ties
+	at                   time.Time // zero without AT
 	expected             values
 	condition            string
 	withRow, withPeriods bool
@@ -26,7 +29,7 @@ type edit struct {
 }
 
 // operandsOf says how many words follow each clause of a write.
-var operandsOf = map[string]int{"SET": 2, "ADD": 2, "MAX": 2, "MIN": 2, "UNSET": 1, "EXPECT": 2, "IF": 1, "ID": 1, "WITHPASSED": 1}
+var operandsOf = map[string]int{"SET": 2, "ADD": 2, "MAX": 2, "MIN": 2, "UNSET": 1, "EXPECT": 2, "IF": 1, "ID": 1, "AT": 1, "WITHPASSED": 1}
 
 // parseWrite reads the arguments of LB.WRITE that follow the key.
 func (b *board) parseWrite(args *words) *request {
@@ -37,6 +40,9 @@ func (b *board) parseWrite(args *words) *request {
 			r.condition = args.keyword()
 		case "ID":
 			r.token = args.next()
+		case "AT":
+			r.at = args.time()
+			require(r.at.Sub(b.now) <= time.Minute)
 		case "EXPECT":
 			f := b.field(args.next())
 			require(r.expected[f.name] == nil)
@@ -52,7 +58,7 @@ func (b *board) parseWrite(args *words) *request {
 		}
 	}
 	r.profileOnly = !slices.ContainsFunc(r.edits, func(e edit) bool { return !e.field.profile })
-	require(len(r.edits) > 0 && (!r.profileOnly || r.condition == ""))
+	require(len(r.edits) > 0 && (!r.profileOnly || r.condition == "" && r.at.IsZero()))
 	return r
 }
 
@@ -81,7 +87,7 @@ func (r *request) operand(clause string, f *field, text string) *value {
 // String is the same for two requests if one repeats the other.
 func (r *request) String() string {
 	operands := strings.Join(slices.Sorted(slices.Values(r.operands)), "")
-	return fmt.Sprintln(r.member, operands, r.condition, r.withRow, r.withPassed, r.withPeriods)
+	return fmt.Sprintln(r.member, operands, r.condition, r.at, r.withRow, r.withPassed, r.withPeriods)
 }
 
 // edited returns v after the edits, and refuses a result that is out of range.

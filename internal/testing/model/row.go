@@ -13,8 +13,8 @@ type row struct {
 	terms    []*big.Rat // follow from values
 	reached  int        // the write by which it reached these terms
 	previous int        // its final position in the period before, or 0
-	tieName  string     // its name when its period closed
-	hidden   bool       // in a closed period
+	tieName  string     // its name when its period became final
+	hidden   bool       // in a final period
 	team     string     // its team when its period closed
 }
 

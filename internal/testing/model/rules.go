@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // check refuses a definition whose clauses do not go together.
@@ -46,11 +47,17 @@ func (d *definition) checkTerms() {
 
 func (d *definition) checkKinds() {
 	for i, k := range d.kinds {
-		require(!slices.ContainsFunc(d.kinds[:i], func(other kind) bool { return other.unit == k.unit }))
+		require(!slices.ContainsFunc(d.kinds[:i], func(other kind) bool { return other.name() == k.name() }))
+		if k.rolling() {
+			require(k.base != "all" && slices.ContainsFunc(d.kinds, func(base kind) bool { return !base.rolling() && base.unit == k.base }))
+			require(d.retain >= k.n-1 && d.carry == 0 && d.cap == 0 && d.leagues.size == 0)
+		}
 	}
 	if d.carry > 0 {
-		require(slices.ContainsFunc(d.kinds, func(k kind) bool { return k.unit != "all" }))
+		require(d.grace == 0 && slices.ContainsFunc(d.kinds, func(k kind) bool { return k.unit != "all" }))
 	}
+	require(!d.hasKind("every") || d.opens.Equal(d.opens.Truncate(time.Minute)))
+	require(!reached(d.closes, d.opens))
 }
 
 func (d *definition) checkField(f *field) {
@@ -62,6 +69,10 @@ func (d *definition) checkField(f *field) {
 	}
 	if f.profile {
 		require(d.writable(f))
+	}
+	if f.combine != f.defaultCombine() {
+		require(!f.profile && f.formula == nil && !f.group && f.holds != "TEXT")
+		require(slices.Contains([]string{"MAX", "MIN", "LAST"}, f.combine))
 	}
 	if f.formula != nil {
 		for _, name := range f.formula.fields {

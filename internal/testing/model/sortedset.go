@@ -102,6 +102,10 @@ func (z sortedSet) between(from, to string, byScore, reversed bool) []row {
 }
 
 func (b *board) asSortedSet(name string, args *words, got reply) reply {
+	if name == "ZREM" {
+		require(b.terms[0].divisor == "")
+		return count(args.rest, b.del)
+	}
 	t := b.current()
 	z := sortedSet{t.definition, b.ranked(t)}
 	if name == "ZSCAN" {
@@ -110,10 +114,8 @@ func (b *board) asSortedSet(name string, args *words, got reply) reply {
 	}
 	require(z.terms[0].divisor == "") // WRONGTYPE, unless an argument is bad too
 	switch name {
-	case "ZREM":
-		return count(args.rest, b.del)
 	case "ZREMRANGEBYRANK", "ZREMRANGEBYSCORE":
-		require(len(b.kinds) == 1)
+		require(len(b.kinds) == 1 && b.terms[0].divisor == "")
 		var members []string
 		for _, r := range z.between(args.next(), args.next(), name == "ZREMRANGEBYSCORE", false) {
 			members = append(members, r.name)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
@@ -26,7 +27,7 @@ var viewClauses = []string{"PERIOD", "TEAM", "TEAMS", "WHERE", "WITHTEAM", "WITH
 func viewClausesAnd(more ...string) []string { return slices.Concat(viewClauses, more) }
 
 func (b *board) parseChoice(args *words, allowed []string) choice {
-	c, subsets := choice{period: b.kinds[0].unit}, 0
+	c, subsets := choice{period: b.kinds[0].name()}, 0
 	for args.more() {
 		clause := args.keyword()
 		require(slices.Contains(allowed, clause))
@@ -86,13 +87,21 @@ func (b *board) view(c choice, member string) *view {
 	require(chosen != nil, "no such period")
 	if c.group != nil && c.groupValue == nil {
 		r, _ := find(b.readable(chosen), member)
-		c.groupValue = r.values[c.group.name]
+		c.groupValue = chosen.groupOf(r, c.group)
 	}
 	v := b.viewOf(chosen, c)
 	if c.withPrevious && before != nil {
 		v.before = b.viewOf(before, c)
 	}
 	return v
+}
+
+// groupOf returns a row's value in a group, or nil if its period lacks the group.
+func (t *table) groupOf(r row, f *field) *value {
+	if t.hasLike(f) && t.field(f.name).group {
+		return r.values[f.name]
+	}
+	return nil
 }
 
 // readable returns the rows that a read finds by name.
@@ -136,7 +145,7 @@ func (v *view) setRows(rows []row) {
 
 func (v *view) includes(r row) bool {
 	if v.group != nil {
-		return v.groupValue != nil && v.groupValue.equal(r.values[v.group.name])
+		return v.groupValue != nil && v.groupValue.equal(v.table.groupOf(r, v.group))
 	}
 	return v.team == "" || v.team == v.board.team(v.table, r)
 }
@@ -155,7 +164,7 @@ func (v *view) print(r row) reply {
 		fields = v.board.teamFields()
 	}
 	for _, f := range fields {
-		items = append(items, f.print(r.values[f.name]))
+		items = append(items, cmp.Or(v.table.find(f.name), f).print(r.values[f.name]))
 	}
 	if team := v.board.team(v.table, r); v.withTeam && team != "" {
 		items = append(items, casetest.String(team))

@@ -3,6 +3,7 @@ package model
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // words are the arguments that are yet to be read.
@@ -55,4 +56,34 @@ func (w *words) count() int {
 		return many
 	}
 	return w.intBetween(1, many)
+}
+
+// time reads RFC 3339 or Unix milliseconds, and cuts it to the millisecond.
+func (w *words) time() time.Time {
+	text := w.next()
+	ms, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		t, err := time.Parse(time.RFC3339, text)
+		require(err == nil)
+		ms = t.UnixMilli()
+	}
+	require(ms >= 0 && ms < time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC).UnixMilli())
+	return time.UnixMilli(ms).UTC()
+}
+
+// timeOfDay reads hh:mm.
+func (w *words) timeOfDay() time.Duration {
+	text := w.next()
+	t, err := time.Parse("15:04", text)
+	require(err == nil && len(text) == len("hh:mm"))
+	return t.Sub(t.Truncate(day))
+}
+
+func (w *words) weekday() time.Weekday {
+	for d := time.Sunday; d <= time.Saturday; d++ {
+		if w.take(d.String()) {
+			return d
+		}
+	}
+	panic(&refusal{})
 }

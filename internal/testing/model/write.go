@@ -131,7 +131,7 @@ func passed(before, after []row, member string) (names []reply) {
 
 func (b *board) printEffects(effects []effect) reply {
 	var items []reply
-	for _, e := range effects {
+	for _, e := range where(effects, func(e effect) bool { return e.taken }) {
 		before, after := b.viewOf(e.before, choice{}), b.viewOf(e.after, choice{})
 		items = append(items, casetest.Array(casetest.String(e.after.label), flag(e.changed()), before.rank(e.member), after.rank(e.member)))
 	}
