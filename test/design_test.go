@@ -53,7 +53,7 @@ func (d design) has(start string) bool { return d.operands(start) != nil }
 // units returns the names of the kinds of period.
 func (d design) units() (names []string) {
 	for _, kind := range d.operands("PERIOD") {
-		names = append(names, strings.Fields(kind)[0])
+		names = append(names, strings.Fields(strings.Replace(kind, "last ", "last", 1))[0])
 	}
 	if names == nil {
 		return []string{"all"}
@@ -79,7 +79,10 @@ func (d design) scoreType() string {
 // definition may start with.
 func subject(clause string) string {
 	parts := strings.Fields(clause)
-	if slices.Contains([]string{"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD"}, parts[0]) {
+	if startsWith(clause, "PERIOD last") {
+		return "PERIOD last " + parts[2]
+	}
+	if slices.Contains([]string{"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD", "COMBINE"}, parts[0]) {
 		return parts[0] + " " + parts[1]
 	}
 	return parts[0]

@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-var featureList = flag.String("features", "all",
-	"what TestAgainstModel uses beyond the basics: all, none, or a list such as let,group or all,-league")
+var featureList = flag.String("features", "fields",
+	"what TestAgainstModel uses beyond the basics: all, none, fields, time, or a list such as let,group or all,-league")
 
 // A feature is a clause or a command that a history can do without.
 type feature string
@@ -30,6 +30,17 @@ const (
 	withPlace       feature = "place"
 	withErasePrefix feature = "prefix"
 	withDelPeriod   feature = "delperiod"
+
+	withDayStart feature = "daystart" // and WEEKSTART
+	withEvery    feature = "every"
+	withRound    feature = "round"
+	withEvent    feature = "event" // OPENS and CLOSES
+	withGrace    feature = "grace"
+	withListing  feature = "listing" // the clauses of LB.PERIODS
+	withAt       feature = "at"      // and LB.CLOCK in milliseconds
+	withAmend    feature = "amend"
+	withWindow   feature = "window"
+	withAlter    feature = "alter"
 )
 
 // featureSets are names for several features.
@@ -39,6 +50,7 @@ var featureSets = map[string][]feature{
 		withDuration, withLet, withQualify, withProfile, withGroup, withLeague, withUnset, withExpect,
 		withPassed, withPeriods, withMWrite, withBetween, withTies, withPlace, withErasePrefix, withDelPeriod,
 	},
+	"time": {withDayStart, withEvery, withRound, withEvent, withGrace, withListing, withAt, withAmend, withWindow, withAlter},
 }
 
 // chosenFeatures reads -features.

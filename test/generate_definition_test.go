@@ -24,6 +24,16 @@ var additions = []addition{
 	{withProfile, 45, (*generator).profile},
 	{withProfile, 30, (*generator).profile},
 	{withQualify, 35, (*generator).qualify},
+	{withDayStart, 35, (*generator).dayStart},
+	{withDayStart, 35, (*generator).weekStart},
+	{withEvery, 20, (*generator).every},
+	{withRound, 25, (*generator).round},
+	{withEvent, 20, (*generator).opens},
+	{withEvent, 25, (*generator).closes},
+	{withGrace, 70, (*generator).grace},
+	{withWindow, 55, (*generator).window},
+	{withWindow, 25, (*generator).window},
+	{withWindow, 80, (*generator).combine},
 }
 
 // define makes up a definition. On its way it meets others that are refused.
@@ -93,6 +103,9 @@ func (g *generator) ranks(terms int) string {
 }
 
 func (g *generator) zone() string {
+	if g.now.Year() == 2011 {
+		return "ZONE Pacific/Apia" // which skips 30 December
+	}
 	return "ZONE " + pick(g, "Asia/Shanghai", "America/New_York", "America/Santiago", "America/Havana", "Australia/Lord_Howe")
 }
 

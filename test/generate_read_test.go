@@ -18,7 +18,11 @@ func (g *generator) period(s *sketch) string {
 	label := map[string]string{
 		"day": past.Format(time.DateOnly), "week": fmt.Sprintf("%d-w%02d", year, week), "month": past.Format("2006-01"),
 		"quarter": fmt.Sprintf("%d-Q%d", year, 1+g.IntN(4)), "year": past.Format("2006"), "season": fmt.Sprint("S", g.IntN(6)), "all": "ALL",
+		"round": fmt.Sprint("r", g.IntN(s.round+2)), "every": g.lately(s).UTC().Format("2006-01-02T15:00Z"),
 	}[unit]
+	if label == "" { // a window
+		return pick(g, unit, unit, strings.ToUpper(unit), unit+":-1")
+	}
 	return pick(g, unit, unit, label, unit+":-1", unit+":-1", fmt.Sprint(unit, ":-", 1+g.IntN(8)))
 }
 
@@ -79,18 +83,18 @@ func (g *generator) read(s *sketch) string {
 	return pick(g,
 		top+view+g.between(s), top+g.between(s)+view, "LB.COUNT "+s.key+view+g.between(s),
 		fmt.Sprint("LB.AMONG ", s.key, " ", len(strings.Fields(among)), " ", among, view),
-		pick(g, "LB.PERIODS "+s.key, "LB.INFO "+s.key))
+		pick(g, g.listing(s), "LB.INFO "+s.key))
 }
 
 func (g *generator) between(s *sketch) string {
-	value := func() string { return g.value(s.scoreType()) }
+	value := func() string { return g.value(g.anyDesign(s).scoreType()) }
 	low, high := pick(g, value(), value(), "0", "-inf"), pick(g, value(), value(), "3", pick(g, "inf", "+inf", "-inf"))
 	return g.maybeWith(withBetween, 35, "BETWEEN "+low+" "+high)
 }
 
 func (g *generator) place(s *sketch) string {
 	line := "LB.PLACE " + s.key
-	for _, f := range s.fields {
+	for _, f := range g.anyDesign(s).fields {
 		if f.Writable && g.chance(75) || g.chance(2) {
 			line += " SET " + f.Name + " " + g.value(f.Type)
 		}

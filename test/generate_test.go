@@ -11,10 +11,11 @@ import (
 // rows tie and commands meet what earlier ones left; a few are refused.
 type generator struct {
 	*rand.Rand
-	features map[feature]bool
-	now      time.Time
-	members  int
-	boards   []*sketch
+	features  map[feature]bool
+	now       time.Time
+	members   int
+	boards    []*sketch
+	noAliases bool
 }
 
 // newGenerator gives some histories many members, and some no features.
@@ -26,6 +27,7 @@ func newGenerator(seed int, features map[feature]bool) *generator {
 	if seed%8 == 3 {
 		g.features = nil
 	}
+	g.noAliases = g.features[withAmend] && g.chance(35) // See sketch.tiesAreKnown.
 	return g
 }
 
@@ -38,6 +40,15 @@ type sketch struct {
 	cursor     string   // of the walk under way
 	cursorTime time.Time
 	walkView   string
+
+	former        design      // before the last LB.ALTER
+	edges         []time.Time // where some of its periods start and end
+	round         int         // the number of the open round
+	amendments    []string    // those that had a token
+	alteredInWalk bool
+	adopted       bool
+	tiedByName    bool // it has had TIES MEMBER
+	aliased       bool // it may have an alias
 }
 
 func (s *sketch) create() string { return "LB.CREATE " + s.key + " " + s.String() }
@@ -127,15 +138,4 @@ func (g *generator) team() string { return pick(g, "red", "blue", "green", "m0")
 
 func (g *generator) count() int {
 	return pick(g, 1, 2, 3, 4, 7, 1+g.IntN(g.members), -1)
-}
-
-// jump moves the clock, often to an edge: a whole hour, or a token's last instant.
-func (g *generator) jump() string {
-	const day = 24 * time.Hour
-	g.now = pick(g,
-		g.now.Add(pick(g, time.Millisecond, time.Second, 599*time.Second, 600*time.Second)),
-		g.now.Truncate(day).Add(day), g.now.Truncate(day).Add(day-time.Millisecond),
-		g.now.Truncate(time.Hour).Add(time.Duration(1+g.IntN(30))*time.Hour),
-		g.now.Add(day), g.now.Add(pick[time.Duration](g, 2, 3, 7, 7, 31, 100)*day))
-	return "LB.CLOCK " + g.now.Format(time.RFC3339Nano)
 }

@@ -1,7 +1,6 @@
 package test
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -47,7 +46,7 @@ func (g *generator) retry(s *sketch) string {
 func (g *generator) rows(s *sketch) string {
 	rows := " ROW " + g.row(s, g.member())
 	for g.chance(65) {
-		rows += " ROW " + g.row(cmp.Or(pick(g, g.boards...), s), g.member())
+		rows += " ROW " + g.row(pick(g, g.boards...), g.member())
 	}
 	return rows + g.maybe(2, "ROW nowhere m0 SET a 1")
 }
@@ -59,9 +58,10 @@ func (g *generator) row(s *sketch, member string) string {
 		fields, conditions = profiles, 3
 	}
 	guard := pick(g, s.fields...)
-	return s.key + " " + member + g.edits(s, fields) +
+	return s.key + " " + member + g.edits(s.design, fields) +
 		g.maybe(conditions, "IF "+pick(g, "BETTER", "BETTER", "NEW", "EXISTS")) +
 		g.maybeWith(withExpect, 5, "EXPECT "+guard.Name+" "+pick(g, blank(guard), g.value(guard.Type))) +
+		g.maybeWith(withAt, conditions, "AT "+g.spell(g.lately(s))) +
 		g.maybe(40, "WITHROW") +
 		g.maybeWith(withPassed, 20, fmt.Sprint("WITHPASSED ", pick(g, 1, 2, 3, 1000, 1000, g.IntN(1050)))) +
 		g.maybeWith(withPeriods, max(3, 200/g.members), "WITHPERIODS")
@@ -76,14 +76,14 @@ func blank(f model.Field) string {
 }
 
 // edits changes some of the fields, mostly in ways that they take.
-func (g *generator) edits(s *sketch, fields []model.Field) (clauses string) {
+func (g *generator) edits(d design, fields []model.Field) (clauses string) {
 	wanted := 1 + g.IntN(len(fields))
 	for _, i := range g.Perm(len(fields)) {
 		f, verb := fields[i], pick(g, "SET", "SET", "ADD", "ADD", "MAX", "MIN")
 		if wanted == 0 || !f.Writable && g.chance(99) {
 			continue
 		}
-		if (f.Type == "TEXT" || f.Profile || s.has("CAP") && verb == "ADD") && g.chance(99) {
+		if (f.Type == "TEXT" || f.Profile || d.has("CAP") && verb == "ADD") && g.chance(99) {
 			verb = "SET"
 		}
 		if g.uses(withUnset, 8) {
@@ -117,5 +117,11 @@ func (g *generator) manage(s *sketch) string {
 func (g *generator) erase(member string) string {
 	alias := pick(g, g.member(), "gone-"+strconv.Itoa(g.IntN(1000)))
 	prefix := pick(g, "board0", "board1", "board", "oard", "board00")
-	return "LB.ERASE " + member + g.maybe(60, "AS "+alias) + g.maybeWith(withErasePrefix, 30, "PREFIX "+prefix)
+	if !g.noAliases && g.chance(60) {
+		member += " AS " + alias
+		for _, s := range g.boards {
+			s.aliased = true
+		}
+	}
+	return "LB.ERASE " + member + g.maybeWith(withErasePrefix, 30, "PREFIX "+prefix)
 }

@@ -79,8 +79,8 @@ func (h *history) cause(e event) {
 }
 
 func (h *history) run(steps int) {
-	// Start shortly before a change of the clocks, a new year or a leap day.
-	start, err := time.Parse(time.DateOnly, pick(h.generator, "2026-03-05", "2026-09-03", "2026-10-29", "2026-12-28", "2028-02-26"))
+	// Start shortly before a change of the clocks, a new year, a leap day or a skipped day.
+	start, err := time.Parse(time.DateOnly, pick(h.generator, "2026-03-05", "2026-09-03", "2026-10-29", "2026-12-28", "2028-02-26", "2011-12-27"))
 	h.server.must(err)
 	h.now = start
 	h.send(h.jump())
@@ -100,6 +100,7 @@ func (h *history) run(steps int) {
 func (h *history) step(board int) {
 	s := h.boards[board]
 	switch n := h.IntN(1000); {
+	case h.stepInTime(board):
 	case n < 20 && h.features[withExpect]:
 		h.readAndWrite(s)
 	case n < 330:
@@ -133,7 +134,7 @@ func (h *history) db() *core.DB { return (*core.DB)(h.server.db) }
 // readAndWrite guards a write with values that it has just read.
 func (h *history) readAndWrite(s *sketch) {
 	member := h.member()
-	line := "LB.WRITE " + s.key + " " + member + h.edits(s, s.fields)
+	line := "LB.WRITE " + s.key + " " + member + h.edits(s.design, s.fields)
 	if row := h.send("LB.RANK " + s.key + " " + member); row.Type == casetest.ArrayType {
 		for i, f := range s.fields {
 			line += h.maybe(50, "EXPECT "+f.Name+" "+cmp.Or(row.Items[2+i].Text, blank(f)))
@@ -149,7 +150,7 @@ func (h *history) walk(s *sketch) {
 	if page.Type != casetest.ArrayType || page.Items[0].Text == "0" {
 		return
 	}
-	s.cursor, s.cursorTime = page.Items[0].Text, h.now
+	s.cursor, s.cursorTime, s.alteredInWalk = page.Items[0].Text, h.now, false
 	rows := page.Items[1].Items
 	if h.chance(25) {
 		h.send(h.erase(h.member()), h.erase(rows[len(rows)-1].Items[1].Text))
@@ -188,14 +189,16 @@ func (h *history) release() (held bool) {
 // create replaces a board, at times by adopting a sorted set.
 func (h *history) create(board int) {
 	d, refused := h.define()
-	s := &sketch{key: fmt.Sprint("board", board), design: d, cursor: "0"}
+	s := &sketch{key: fmt.Sprint("board", board), design: d, former: d, cursor: "0", round: 1, tiedByName: d.has("TIES MEMBER")}
 	h.boards[board] = s
 	h.send("DEL " + s.key)
 	for _, d := range refused {
 		h.send("LB.CREATE " + s.key + " " + d.String())
 	}
-	// In which order adopted members join leagues is not specified.
-	if h.chance(30) && !strings.Contains(d.String(), " SIZE ") {
+	// It is not specified in which order adopted members join leagues, nor
+	// whether a board that takes no writes adopts.
+	s.adopted = h.chance(30) && !strings.Contains(d.String(), " SIZE ") && !h.isOver(s) && !h.isAhead(s)
+	if s.adopted {
 		add := "ZADD " + s.key
 		for range h.members {
 			add += " " + strings.ReplaceAll(pick(h.generator, pools[s.scoreType()].usual...), ":", "") + " " + h.member()
@@ -206,6 +209,7 @@ func (h *history) create(board int) {
 		h.create(board)
 		return
 	}
+	h.learnPeriods(s)
 	h.fill(s)
 }
 
@@ -232,7 +236,7 @@ func (h *history) passTime(s *sketch) {
 		lines = append(lines, pick(h.generator, h.erase(h.member()), h.manage(s), h.read(s)))
 	}
 	h.send(lines...)
-	h.learnLabels(s)
+	h.learnPeriods(s)
 	if h.chance(8) {
 		h.restart()
 	}
@@ -244,20 +248,10 @@ func (h *history) passTime(s *sketch) {
 	}
 }
 
-// learnLabels notes the newest period, and the others that have rows.
-func (h *history) learnLabels(s *sketch) {
-	s.labels = nil
-	for i, period := range h.send("LB.PERIODS " + s.key).Items {
-		if i == 0 || period.Items[3].Text != "0" {
-			s.labels = append(s.labels, period.Items[0].Text)
-		}
-	}
-}
-
 func (h *history) restart() {
 	for _, s := range h.boards {
 		// The exception that docs/boards.md states under "Walking a board".
-		if s.has("TIES MEMBER") && !s.cursorTime.Equal(h.now) {
+		if s.tiedByName && !s.cursorTime.Equal(h.now) {
 			s.cursor = "0"
 		}
 	}
