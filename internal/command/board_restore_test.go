@@ -214,7 +214,7 @@ func tryDump(t *testing.T, body []byte, now int64) bool {
 
 // useBoard reads and writes the board b. Any command may be refused.
 func (c *caller) useBoard() {
-	var periods, fields []string
+	var periods, fields, groups []string
 	members := []string{"ann", "bob", "cy", "newcomer"}
 	_ = c.db.Read(0, func(space *state.Space) error {
 		b, _ := space.Board([]byte("b"))
@@ -222,12 +222,23 @@ func (c *caller) useBoard() {
 			periods = append(periods, p.Label)
 		}
 		for _, field := range b.Definition().Fields {
-			fields = append(fields, field.Name)
+			if field.Writable() {
+				fields = append(fields, field.Name)
+			}
+			if field.Group {
+				groups = append(groups, field.Name)
+			}
 		}
 		return nil
 	})
 	for _, label := range periods {
-		for _, view := range [][]string{{}, {"WITHPREVIOUS"}, {"WITHTEAM"}, {"TEAMS"}, {"TEAM", "red"}} {
+		views := [][]string{{}, {"WITHPREVIOUS"}, {"WITHTEAM"}, {"TEAMS"}, {"TEAM", "red"}}
+		for _, field := range groups {
+			for _, group := range c.Do("LB.GROUPS", "b", field, "3", "PERIOD", label).Items {
+				views = append(views, []string{"WHERE", field, group.Items[0].Text, "WITHPREVIOUS"})
+			}
+		}
+		for _, view := range views {
 			read := func(words ...string) casetest.Reply {
 				return c.Do(slices.Concat(words, []string{"PERIOD", label}, view)...)
 			}
@@ -241,6 +252,7 @@ func (c *caller) useBoard() {
 	for i, member := range slices.Compact(members) {
 		c.Do("LB.SHOW", "b", member)
 		c.Do("LB.WRITE", "b", member, "ADD", fields[i%len(fields)], "1", "ID", "t"+strconv.Itoa(i), "WITHROW")
+		c.Do("LB.WRITE", "b", member, "SET", fields[(i+1)%len(fields)], "1", "WITHPASSED", "3")
 		c.Do("ZREVRANK", "b", member, "WITHSCORE")
 		c.Do([][]string{
 			{"LB.JOIN", "b", "red", member}, {"LB.HIDE", "b", member}, {"LB.ERASE", member, "AS", member + "'"},
@@ -267,7 +279,7 @@ func TestRestoreOfAlteredDumps(t *testing.T) {
 	for range tries {
 		d := dumps[random.IntN(len(dumps))]
 		body := d.bytes[:len(d.bytes)-crc32.Size]
-		at := len(body) - 1 - random.IntN(min(len(body), 300)) // a zone's rules fill the start
+		at := len(body) - 1 - random.IntN(min(len(body), 100<<random.IntN(5))) // a zone's rules may fill most of it
 		old, size := binary.Varint(body[at:])
 		number := append(numbers, old-1, old+1)[random.IntN(len(numbers)+2)]
 		if tryDump(t, slices.Concat(body[:at], binary.AppendVarint(nil, number), body[at+max(size, 1):]), d.now) {
