@@ -108,7 +108,8 @@ func TestTransactionIsJudgedAsAWhole(t *testing.T) {
 func TestAdoptingIntoManyPeriodsIsRefused(t *testing.T) {
 	s, _ := startWithRanking(t)
 	c := s.Dial()
-	for i := 0; c.Do(numbered(copies[1], i)...).Err() == nil; i++ {
+	for i := range 10 { // more than fit
+		c.Do(numbered(copies[0], i)...)
 	}
 	create := "LB.CREATE global BY score DESC PERIOD day PERIOD week PERIOD month PERIOD all ADOPT"
 	if reply := c.Do(strings.Fields(create)...).JSON(); !strings.HasPrefix(reply, "error: OOM") {
