@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
@@ -114,5 +115,29 @@ func TestAdoptingIntoManyPeriodsIsRefused(t *testing.T) {
 	create := "LB.CREATE global BY score DESC PERIOD day PERIOD week PERIOD month PERIOD all ADOPT"
 	if reply := c.Do(strings.Fields(create)...).JSON(); !strings.HasPrefix(reply, "error: OOM") {
 		t.Errorf("got %s", reply)
+	}
+}
+
+func TestSnapshotGetsNoUpdateRefused(t *testing.T) {
+	s, limit := startWithRanking(t)
+	c := s.Dial()
+	const rows = 150_000 // which leave no room for a second version of each page
+	update := func(round int) {
+		for from := 0; from < rows; from += 1000 {
+			add := []string{"ZADD", "big"}
+			for i := from; i < from+1000; i++ {
+				add = append(add, fmt.Sprint((i*7919+round)%rows), fmt.Sprint("player:", i))
+			}
+			if err := c.Do(add...).Err(); err != nil {
+				t.Fatalf("round %d, row %d: %v", round, from, err)
+			}
+		}
+	}
+	update(0)
+	snapshot := (*core.DB)(s.DB).Snapshot()
+	defer snapshot.Release()
+	update(1)
+	if over := liveHeap() - limit; over <= 0 {
+		t.Errorf("the heap is still %d bytes below the limit, so this shows nothing", -over)
 	}
 }
