@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
@@ -58,35 +57,28 @@ func (t *Table) rebuild(x Index, rows []Row) { t.fillIndex(x, rows, false) }
 func (t *Table) fillIndex(x Index, rows []Row, compact bool) {
 	var room Words
 	b := t.buildIndex(x, len(rows), compact)
-	for _, r := range rows {
-		b.add(r, t.Words(r, &room))
+	for chunk := range slices.Chunk(rows, 32) {
+		for _, r := range chunk {
+			t.loaded += t.TouchRow(r)
+		}
+		for _, r := range chunk {
+			b.add(r, t.Words(r, &room))
+		}
 	}
 	b.finish()
 }
 
 // buildGroups builds the indexes other than All from that one.
 func (t *Table) buildGroups(compact bool) {
-	type entry struct {
-		word     int64
-		position uint32
-		row      Row
-	}
 	for x := All + 1; x < t.layout.indexes(); x++ {
 		var room Words
-		entries := make([]entry, 0, t.Len(All))
-		for position, r := range t.inOrder {
+		rows := make([]keyedRow, 0, t.Len(All))
+		for _, r := range t.inOrder {
 			if words := t.Words(r, &room); t.layout.belongs(x, words) {
-				entries = append(entries, entry{words[t.layout.GroupWord(x)], uint32(position), r})
+				rows = append(rows, keyedRow{uint64(words[t.layout.GroupWord(x)]) ^ 1<<63, r})
 				t.countListed(x, words, 1)
 			}
 		}
-		slices.SortFunc(entries, func(a, b entry) int {
-			return cmp.Or(cmp.Compare(a.word, b.word), cmp.Compare(a.position, b.position))
-		})
-		rows := make([]Row, len(entries))
-		for i, e := range entries {
-			rows[i] = e.row
-		}
-		t.fillIndex(x, rows, compact)
+		t.fillIndex(x, rowsOf(sortByKey(rows)), compact)
 	}
 }
