@@ -107,6 +107,16 @@ func (v *boardRead) take(clause int, operands [][]byte) (err error) {
 	return err
 }
 
+// guessGroup returns the field that WITHIN or WHERE seems to name among some arguments, or nil.
+func guessGroup(args [][]byte) []byte {
+	for i := 1; i < len(args); i++ {
+		if Is(args[i-1], "within") || Is(args[i-1], "where") {
+			return args[i]
+		}
+	}
+	return nil
+}
+
 // given keeps an empty operand from reading as a clause that was left out.
 func given(operand []byte) []byte {
 	if operand == nil {

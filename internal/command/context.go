@@ -83,6 +83,7 @@ func (c *Context) Prepare(step *core.Step, cmd *Command, args [][]byte) error {
 		step.Op = o
 	} else if cmd.member != 0 {
 		step.Hint.Key, step.Hint.Member, step.Hint.Ranked = args[1], args[cmd.member], !cmd.Is(unranked)
+		step.Hint.Group = guessGroup(args[cmd.member+1:])
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ type Hint struct {
 	Key, Member []byte
 	// Ranked says that the command needs the row's position, or moves it.
 	Ranked bool
+	// Group, unless nil, is the field of the group in which a read needs that position.
+	Group []byte
 }
 
 // A Mover is a write that can tell where in an index it will put its row.
@@ -45,7 +47,7 @@ func (w *Warmer) Add(space *Space, hint *Hint, mover Mover) {
 	case *zset.Set:
 		w.sets.Add(v, hint.Member, hint.Ranked)
 	case *board.Board:
-		w.boards.AddRead(v, hint.Member, hint.Ranked)
+		w.boards.AddRead(v, hint.Member, hint.Group, hint.Ranked)
 	}
 }
 

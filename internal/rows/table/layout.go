@@ -130,8 +130,8 @@ func (l *Layout) belongs(x Index, words []int64) bool {
 // leading returns the order of an index up to and including its nth term.
 func (l *Layout) leading(x Index, n int) sortkey.Order { return l.orders[x][:min(int(x), 1)+n] }
 
-// Key returns the abbreviation by which the index All holds a row.
-func (l *Layout) Key(words []int64, name []byte) uint64 { return l.key(All, words, name).Low() }
+// Key returns the abbreviation by which an index holds a row.
+func (l *Layout) Key(x Index, words []int64, name []byte) uint64 { return l.key(x, words, name).Low() }
 
 func (l *Layout) key(x Index, words []int64, name []byte) sortkey.Key {
 	key := l.orders[x].Key(words)

@@ -17,19 +17,19 @@ func (t *Table) Names() *dict.Dict {
 	return t.names()
 }
 
-// List returns the List of the index All, or nil if there are few rows.
-func (t *Rows) List() *skiplist.List {
+// List returns the List of an index, or nil if it has few rows.
+func (t *Rows) List(x Index) *skiplist.List {
 	if t == nil {
 		return nil
 	}
-	return t.all.list
+	return t.index(x).list
 }
 
 // Has reports whether there is a row for an ID in Names.
 func (t *Rows) Has(r Row) bool { return t.named != nil || t.numbered.contains(r) }
 
-// Place returns where in List a row is, or skiplist.Nowhere.
-func (t *Rows) Place(r Row) skiplist.Place { return t.place(All, r) }
+// Place returns where in the List of an index a row is, or skiplist.Nowhere.
+func (t *Rows) Place(x Index, r Row) skiplist.Place { return t.place(x, r) }
 
 // TouchRow loads a row's words.
 func (t *Rows) TouchRow(r Row) uint64 {

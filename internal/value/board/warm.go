@@ -32,9 +32,10 @@ type lookup struct {
 	id    dict.ID
 	found bool
 
-	ranked bool    // the command needs the row's position, or moves it
-	write  *Write  // nil unless the command is an LB.WRITE
-	score  [1]edit // of a ZADD
+	ranked bool        // the command needs the row's position, or moves it
+	index  table.Index // in which a read needs it
+	write  *Write      // nil unless the command is an LB.WRITE
+	score  [1]edit     // of a ZADD
 	scores bool
 }
 
@@ -48,10 +49,11 @@ func (l *lookup) edits() []edit {
 	return nil
 }
 
-// A probe is a command's work in one period.
+// A probe is a command's work in one index of one period.
 type probe struct {
 	lookup *lookup
 	rows   *table.Rows
+	index  table.Index
 	list   *skiplist.List // nil unless the command is ranked
 	place  skiplist.Place
 	found  bool
@@ -73,10 +75,19 @@ func (w *Warmer) add(b *Board, member []byte, ranked bool) *lookup {
 	return l
 }
 
-// AddRead adds a command that reads a member's row in the first kind of period.
-func (w *Warmer) AddRead(b *Board, member []byte, ranked bool) {
-	if l := w.add(b, member, ranked); l != nil {
-		l.hash = dict.HashOf(member)
+// AddRead adds a command that reads a member's row in the first kind of period. Unless
+// group is nil, the command ranks the row within its group of that field.
+func (w *Warmer) AddRead(b *Board, member, group []byte, ranked bool) {
+	l := w.add(b, member, ranked)
+	if l == nil {
+		return
+	}
+	l.hash = dict.HashOf(member)
+	if group == nil {
+		return
+	}
+	if field := b.schema.def.FieldIndex(group); field >= 0 {
+		l.index, _ = b.schema.members.indexOf(&b.schema.def.Fields[field])
 	}
 }
 
@@ -133,10 +144,14 @@ func (w *Warmer) warmRows() (loaded uint64) {
 		l := &w.lookups[i]
 		series := l.board.series
 		if l.write == nil && !l.scores {
-			series = series[:1]
+			w.addProbe(l, series[0].rows.members, l.index)
+			continue
 		}
 		for j := range series {
-			w.addProbe(l, series[j].rows.members)
+			rows := &series[j].rows
+			for x := range 1 + len(rows.schema.members.Groups) {
+				w.addProbe(l, rows.members, table.Index(x))
+			}
 		}
 	}
 	for i := range w.probes {
@@ -152,22 +167,22 @@ func (w *Warmer) warmRows() (loaded uint64) {
 	return loaded
 }
 
-func (w *Warmer) addProbe(l *lookup, rows *table.Rows) {
-	if rows.Len(table.All) < worthWarming {
+func (w *Warmer) addProbe(l *lookup, rows *table.Rows, x table.Index) {
+	if rows.Len(x) < worthWarming {
 		return
 	}
 	w.probes = append(w.probes, probe{})
 	p := &w.probes[len(w.probes)-1]
-	p.lookup, p.rows, p.place, p.found = l, rows, skiplist.Nowhere, l.found && rows.Has(l.id)
+	p.lookup, p.rows, p.index, p.place, p.found = l, rows, x, skiplist.Nowhere, l.found && rows.Has(l.id)
 	if l.ranked {
-		p.list = rows.List()
+		p.list = rows.List(x)
 	}
 }
 
 func (w *Warmer) warmPlaces() (loaded uint64) {
 	for i := range w.probes {
 		if p := &w.probes[i]; p.found && p.list != nil {
-			p.place = p.rows.Place(p.lookup.id)
+			p.place = p.rows.Place(p.index, p.lookup.id)
 		}
 	}
 	for i := range w.probes {
@@ -187,24 +202,39 @@ func (w *Warmer) warmDestinations() uint64 {
 	for i := range w.probes {
 		p := &w.probes[i]
 		l := p.lookup
-		edits, s := l.edits(), l.board.schema.members
-		if edits == nil {
-			continue
-		}
-		words := w.words[:s.Width]
-		if p.found {
-			p.rows.Words(l.id, &w.words)
-		} else {
-			for j := range words {
-				words[j] = number.Unset
+		switch s := l.board.schema.members; {
+		case l.edits() != nil:
+			// A write's probes of one period follow each other, and All is the first.
+			if p.index == table.All {
+				w.guessWords(p)
 			}
+			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: s.Key(p.index, w.words[:], l.name)})
+		case p.index != table.All && p.found:
+			// A rank in a group is counted from the group's start.
+			start := table.GroupKey(p.rows.Word(l.id, s.GroupWord(p.index)))
+			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: start.Low()})
 		}
-		for j := range edits {
-			edits[j].apply(words)
-		}
-		l.board.schema.compute(words)
-		words[s.Arrival] = l.board.arrivals
-		w.searches = append(w.searches, skiplist.Search{List: p.list, Key: s.Key(words, l.name)})
 	}
 	return skiplist.TouchSearches(w.searches)
+}
+
+// guessWords makes w.words those that a write will give its row.
+func (w *Warmer) guessWords(p *probe) {
+	l := p.lookup
+	s, edits := l.board.schema, l.edits()
+	words := w.words[:s.members.Width]
+	if p.found {
+		p.rows.Words(l.id, &w.words)
+	} else {
+		for i := range words {
+			words[i] = number.Unset
+		}
+	}
+	for i := range edits {
+		if !edits[i].named { // A row seldom changes its group.
+			edits[i].apply(words)
+		}
+	}
+	s.compute(words)
+	words[s.members.Arrival] = l.board.arrivals
 }
