@@ -39,8 +39,8 @@ func threeKinds(b *testing.B) {
 	compare(b, "ns/op", enter(tiebreak, "PERIOD month PERIOD quarter PERIOD year"), enter("one", "PERIOD month"))
 }
 
-// smallBoards ends a day on many boards of ten rows. Others wait for a part of
-// the work; the processor time also has the compacting that follows.
+// smallBoards ends a day on many boards of ten rows. Beside how long others
+// wait, it reports the processor time, which also has the collecting that follows.
 func smallBoards(b *testing.B) {
 	s, boards := startWithClock(b, serverCore), *members/100
 	daily := sortedSet(*members).board("PERIOD day")
@@ -84,25 +84,20 @@ func century(b *testing.B, clauses string, carried bool) {
 	}})
 }
 
-// memoryAfterADay compares resident sizes with those of the day before: of a
-// period that has closed, and of writes that need no longer be remembered.
+// memoryAfterADay compares the resident size once writes need no longer be
+// remembered with that of the day before.
 func memoryAfterADay(b *testing.B) {
-	daily, small := sortedSet(*members).board("PERIOD day"), sortedSet(1000).board("")
-	periods, tokens := startWithClock(b, serverCore), startWithClock(b, serverCore)
-	daily.fill(b, periods)
-	small.fill(b, tokens)
-	tokens.feed(b, *members, func(i int) []string { return append(small.update(i), "ID", strconv.Itoa(i)) })
-	each := func(s *server) float64 { return s.held(b, resident) / float64(*members) }
-	settle()
-	closed, forgotten := figures{"open": each(periods)}, figures{"remembered": each(tokens)}
-	for _, s := range []*server{periods, tokens} {
-		s.do(b, setClock(1)...)
-		s.awaitIdle(b)
+	s, small := startWithClock(b, serverCore), sortedSet(1000).board("")
+	small.fill(b, s)
+	s.feed(b, *members, func(i int) []string { return append(small.update(i), "ID", strconv.Itoa(i)) })
+	each := func() float64 {
+		settle()
+		return s.held(b, resident) / float64(*members)
 	}
-	periods.expectRows(b, daily.size, daily.key, "PERIOD", "day:-1")
-	settle()
-	closed[tiebreak], forgotten[tiebreak] = each(periods), each(tokens)
-	b.Run("Closed", func(b *testing.B) { closed.report(b, "B/member") })
+	forgotten := figures{"remembered": each()}
+	s.do(b, setClock(1)...)
+	s.awaitIdle(b)
+	forgotten[tiebreak] = each()
 	b.Run("Forgotten", func(b *testing.B) { forgotten.report(b, "B/write") })
 }
 

@@ -19,7 +19,8 @@ cpu: Chips & Co
 BenchmarkServed/ZADD-2   	       1	      4000 redis-ns/op	      1000 tiebreak-ns/op	      5000 valkey-ns/op	         4.000 x-redis
 BenchmarkServed/ZREVRANK-2 	1	3990 redis-ns/op	1000 tiebreak-ns/op
 BenchmarkServed/LB.TOP 	1	10000 redis-ns/op	12500 tiebreak-ns/op
-BenchmarkMemory/Board-16 	1	70 redis-B/member	99.5 tiebreak-B/member	70 redis-peak-B/member	140 tiebreak-peak-B/member
+BenchmarkMemory/Board-16 	1	70 redis-peak-B/member	140 tiebreak-peak-B/member
+BenchmarkMemoryOfClosedPeriods 	1	14 redis-B/member	19.9 tiebreak-B/member
 BenchmarkEmbedded/Update-2 	1	2 skiplist-allocs/op	0 tiebreak-allocs/op
 PASS
 cpu: Chips & Co
@@ -57,7 +58,7 @@ func TestTablesAndChart(t *testing.T) {
 		"| `ZREVRANK` | 1,000 ns | Redis: 3,990 ns | 3.99× less | 4× less: **missed** |  |\n",
 		"| `LB.TOP 100` | 12,500 ns | Redis: 10,000 ns | 1.25× as much | no more: **missed** |  |\n",
 		"| `ZSCORE` | not run |  |  | 1.8× less |  |\n",
-		"| 99.5 B/member | Redis: 70 B/member | 1.42× as much | under 100 B/member: met |\n",
+		"| 19.9 B/member | Redis: 14 B/member | 1.42× as much | under 20 B/member: met |\n",
 		"| at its peak | 140 B/member | Redis: 70 B/member | 2× as much |  |\n",
 		"| 0 allocs | huandu/skiplist: 2 allocs | over 1,000× less | under 0.01 allocs: met |\n",
 		"| `LB.WRITE` | 2,000 ns | a tenth: 1,000 ns | 2× as much | at most 2× as much: met |\n",

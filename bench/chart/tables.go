@@ -45,8 +45,9 @@ var tables = []table{
 		{"`ZSCORE`", "Served/ZSCORE", "ns/op", redis, timesLess(1.8)},
 		{"`ZREVRANGE 0 99 WITHSCORES`", "Served/ZREVRANGE", "ns/op", redis, timesLess(1.5)},
 		{"`ZADD`, no pipeline", "Served/Unpipelined", "ns/op", redis, timesLess(1.1)},
-		{"`LB.WRITE` of three terms", "Served/LB.WRITE", "ns/op", redis, timesLess(3)},
-		{"`LB.RANK`", "Served/LB.RANK", "ns/op", redis, timesLess(3.5)},
+		{"`LB.WRITE` of three terms", "Served/LB.WRITE", "ns/op", redis, timesLess(4)},
+		{"`LB.WRITE` to three periods, beside three `ZINCRBY`", "ThreePeriods", "ns/op", redis, timesLess(6.5)},
+		{"`LB.RANK`", "Served/LB.RANK", "ns/op", redis, timesLess(4)},
 		{"`LB.TOP 100`", "Served/LB.TOP", "ns/op", redis, timesLess(1)},
 	}},
 	{"On disk", "By the wall clock. `--sync always` stands beside Redis's `appendfsync always`.", true, []row{
@@ -59,9 +60,12 @@ var tables = []table{
 		{"at its peak", "Memory/SortedSet", "peak-B/member", redis, none},
 		{"with nine tenths deleted, for each member left", "Memory/ThinnedSortedSet", "B/member", redis, none},
 		{"memory of a sorted set of UUIDs", "MemoryOfUUIDs", "B/member", redis, atMost(0.65)},
-		{"memory of a board of three terms", "Memory/Board", "B/member", redis, under(100)},
+		{"memory of a board of three terms", "Memory/Board", "B/member", redis, atMost(1)},
 		{"at its peak", "Memory/Board", "peak-B/member", redis, none},
 		{"with nine tenths deleted, for each member left", "Memory/ThinnedBoard", "B/member", redis, none},
+		{"memory of UUIDs in day, week and all time, beside three sets", "MemoryOfThreePeriods", "B/member", redis, atMost(0.5)},
+		{"memory of each further closed period of those", "MemoryOfClosedPeriods", "B/member", redis, under(20)},
+		{"memory of boards of ten rows and two terms", "MemoryOfSmallBoards", "B/board", redis, atMost(3)},
 		{"memory of sorted sets of ten members", "MemoryOfSmallSets", "B/set", redis, atMost(1.1)},
 	}},
 	{"Embedded", "A board of three terms, by the wall clock, beside an ordered container and a map.", false, []row{
@@ -93,10 +97,9 @@ var tables = []table{
 	{"Periods and retries", "There are a hundredth as many small boards, and as many rows on the board whose clock jumps, as there are members.", false, []row{
 		{"write to three periods", "Periods/ThreeKinds", "ns/op", "one", atMost(3)},
 		{"end of a day on boards of ten rows: others wait", "Periods/SmallBoards", "pause-ns/board", "", under(10_000)},
-		{"end of a day on boards of ten rows: processor time, with compacting", "Periods/SmallBoards", "ns/board", "", under(10_000)},
+		{"end of a day on boards of ten rows: processor time", "Periods/SmallBoards", "ns/board", "", under(10_000)},
 		{"jump of a hundred years on a daily board", "Periods/Century", "ms", "", under(1000)},
 		{"jump of a hundred years on a daily board with `CARRY`", "Periods/CenturyCarried", "ms", "", under(1000)},
-		{"memory of a closed period", "Periods/Memory/Closed", "B/member", "open", atMost(0.6)},
 		{"memory of writes with `ID`, once their time is up", "Periods/Memory/Forgotten", "B/write", "remembered", none},
 	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
