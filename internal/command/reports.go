@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
 var reportCommands = []Command{
@@ -37,11 +38,16 @@ func memoryUsage(c *Context, space *state.Space, args [][]byte) error {
 			return ErrSyntax
 		}
 	}
-	const keyOverhead = 32 // its row in the space
-	if key := space.Find(args[2]); key.Exists() {
-		c.Out.Int(keyOverhead + len(args[2]) + key.Value().Memory())
-	} else {
+	key := space.Find(args[2])
+	if !key.Exists() {
 		c.Out.Null()
+		return nil
 	}
+	const keyOverhead = 32 // its row in the space
+	size := keyOverhead + len(args[2])
+	if _, isBoard := key.Value().(*board.Board); isBoard {
+		size *= 2 // the schedule of boards has a row for it too
+	}
+	c.Out.Int(size + key.Value().Memory())
 	return nil
 }

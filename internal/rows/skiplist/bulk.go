@@ -27,8 +27,12 @@ func (l *List) LoadPacked(o Owner) Loader {
 	return Loader{list: l, owner: o, fill: leafSize}
 }
 
-// Loaded returns the Place that the Loader of Load gives the row at a position.
-func Loaded(position uint32) Place { return place(position/loadFill, uint8(position%loadFill)) }
+// LoadFull is Load with full leaves, for a List whose rows will mostly move out
+// of their leaves and not into them.
+func (l *List) LoadFull() Loader { return Loader{list: l, fill: leafSize} }
+
+// Loaded returns the Place that the Loader of LoadFull gives the row at a position.
+func Loaded(position uint32) Place { return place(position/leafSize, uint8(position%leafSize)) }
 
 // Append adds a row after all the others, and returns its Place.
 func (d *Loader) Append(key uint64, row Row, marked bool) Place {

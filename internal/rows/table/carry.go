@@ -7,17 +7,19 @@ import (
 )
 
 // Carry returns the Rows with which the next period starts: every row of t, at
-// zero, and in t's order. It changes neither t nor its Roster.
+// zero, and in t's order. It changes neither t, which is numbered, nor its Roster.
 //
-// If t is closed, the new rows keep their origins. See BenchmarkLargePeriodEnd.
+// If t is closed, the new rows keep their origins. Their pages are as narrow as
+// rows at zero can be, and their leaves are full; see BenchmarkNewYear.
 func (t *Table) Carry() *Rows {
-	next := &Table{Rows: t.cloneUnindexed(t.epochs), Roster: t.Roster, GroupNames: t.GroupNames}
+	next := &Table{Rows: NewNumbered(t.layout, t.epochs), Roster: t.Roster, GroupNames: t.GroupNames}
+	next.cloneValuesOf(t.Rows)
 	if t.extra != nil {
 		next.extra.erased = t.extra.erased.clone(t.epochs)
 	}
 	next.carryIndex(t.Rows)
 
-	// The rows are changed as they lie in memory, which is far quicker than in their order.
+	// The rows are copied as they lie in memory, which is far quicker than in their order.
 	var room Words
 	for r := range t.Each {
 		words, previous, place := t.Words(r, &room), int64(number.Unset), skiplist.Nowhere
@@ -28,10 +30,11 @@ func (t *Table) Carry() *Rows {
 			}
 		}
 		t.layout.carryOver(words, previous)
+		next.numbered.addLike(t.epochs, r, t.layout.columns, t.numbered)
 		next.setWords(r, words)
 		next.setPlace(All, r, place)
-		if t.formerName(r) != "" {
-			next.setWord(r, t.layout.formerColumn, 0)
+		if len(t.layout.Texts) > 0 {
+			next.setWord(r, t.layout.textColumn, t.Word(r, t.layout.textColumn))
 		}
 	}
 	next.buildGroups(false)
@@ -41,19 +44,21 @@ func (t *Table) Carry() *Rows {
 // carryIndex builds the index All without reading a row, since the key of a row
 // at zero follows from its position before. It does not tell the rows their places.
 func (t *Table) carryIndex(before *Rows) {
-	l, b := t.layout, t.buildIndex(All, before.Len(All), false)
+	l, n := t.layout, before.Len(All)
+	if n <= fewRows {
+		t.all.few = make([]Row, n)
+		before.Fill(All, t.all.few, 0)
+		return
+	}
 	var blank Words
 	l.carryOver(blank[:], 0)
 	prefix := l.leading(All, l.Carry).Key(blank[:])
+	t.all.list = new(skiplist.New(t.epochs))
+	loader := t.all.list.LoadFull()
 	for position, r := range before.inOrder {
-		if t.all.list == nil {
-			t.all.few = append(t.all.few, r)
-			continue
-		}
-		key := prefix.ThenDistinct(int64(before.Origin(position)))
-		b.loader.Append(key.Low(), r, position == 0 && l.Dense > 0)
+		loader.Append(prefix.ThenDistinct(int64(before.Origin(position))).Low(), r, position == 0 && l.Dense > 0)
 	}
-	b.finish()
+	loader.Finish()
 }
 
 // carryOver turns a row's words into those with which it starts the next period.

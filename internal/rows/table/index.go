@@ -103,6 +103,9 @@ func (t *Table) link(x Index, r Row, words []int64) {
 	in := t.index(x)
 	if in.list == nil {
 		at := sort.Search(len(in.few), func(i int) bool { return t.before(x, r, in.few[i]) })
+		if len(in.few) == cap(in.few) { // It grows in small steps, where append would double it.
+			in.few = append(paged.Make[Row](len(in.few) + 1)[:0], in.few...)
+		}
 		in.few = slices.Insert(in.few, at, r)
 		if len(in.few) > fewRows {
 			t.rebuild(x, in.few)

@@ -104,7 +104,13 @@ func (t *Rows) Clone(epochs *paged.Epochs) *Rows {
 	if t == nil {
 		return nil
 	}
-	c := t.cloneUnindexed(epochs)
+	c := newRows(t.layout, epochs)
+	if t.named != nil {
+		c.named = new(t.named.Clone(epochs))
+	} else {
+		c.numbered = new(t.numbered.clone(epochs))
+	}
+	c.cloneValuesOf(t)
 	for x := range t.layout.indexes() {
 		*c.index(x) = t.index(x).clone(epochs)
 	}
@@ -117,19 +123,12 @@ func (t *Rows) Clone(epochs *paged.Epochs) *Rows {
 	return c
 }
 
-// cloneUnindexed copies the rows and their texts, and leaves the indexes empty.
-func (t *Rows) cloneUnindexed(epochs *paged.Epochs) *Rows {
-	c := newRows(t.layout, epochs)
-	if t.named != nil {
-		c.named = new(t.named.Clone(epochs))
-	} else {
-		c.numbered = new(t.numbered.clone(epochs))
+// cloneValuesOf copies what another's rows have outside their words.
+func (t *Rows) cloneValuesOf(other *Rows) {
+	if other.extra != nil {
+		x := t.editExtra()
+		x.groupSizes, x.texts = other.extra.groupSizes.clone(t.epochs), other.extra.texts.clone(t.epochs)
 	}
-	if t.extra != nil {
-		x := c.editExtra()
-		x.groupSizes, x.texts = t.extra.groupSizes.clone(epochs), t.extra.texts.clone(epochs)
-	}
-	return c
 }
 
 // Drop must be called when t is given up, so that paged.Pinned can count it.

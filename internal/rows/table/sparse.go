@@ -120,6 +120,15 @@ func (s *sparse) add(e *paged.Epochs, r Row, words int) {
 	s.n++
 }
 
+// addLike is add for a sparse that is being given the numbers that model has. It
+// sizes each page once.
+func (s *sparse) addLike(e *paged.Epochs, r Row, words int, model *sparse) {
+	s.add(e, r, words)
+	if page, _ := s.edit(e, r); page.Len() == 1 {
+		page.Reserve(e, model.pageOf(r).rows.Len())
+	}
+}
+
 // pageLike returns an empty page that is likely to be wide enough for its rows.
 func pageLike(others []sparsePage, words int) narrow.Page {
 	if len(others) == 0 {

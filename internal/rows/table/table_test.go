@@ -299,7 +299,10 @@ func TestClosedRowsKeepTheirOrderAndOriginsUnderErasing(t *testing.T) {
 
 func TestCarryStartsEveryRowAtZeroInTheOldOrder(t *testing.T) {
 	eachTable(t, func(f *fixture) {
-		for range 3 * f.Carry {
+		if f.named || f.Carry == 0 {
+			return
+		}
+		for range 3 {
 			f.table.Compact()
 			ended, then := f.table, maps.Clone(f.model)
 			f.table.Rows = ended.Carry()
