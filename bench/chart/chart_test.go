@@ -92,7 +92,7 @@ func TestRefusalsLeaveThePage(t *testing.T) {
 	const page = beginMark + "earlier\n" + endMark
 	for _, c := range []struct{ output, page, want string }{
 		{"PASS\n", page, "no result"},
-		{output + "--- FAIL: BenchmarkStart\n", page, "line 18: a benchmark failed"},
+		{output + "--- FAIL: BenchmarkStart\n", page, "line 19: a benchmark failed"},
 		{output + "members: 10000\n", page, "members is 10000, and was 1000000"},
 		{output + output, page, "Served/ZADD comes twice"},
 		{output + "BenchmarkNew-2 1 5 tiebreak-ms\n", page, "New has no row"},
