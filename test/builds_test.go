@@ -85,6 +85,8 @@ func heavyPipeline(g *generator) (lines []string) {
 			fmt.Sprint("ZRANGESTORE ", key(), " ", key(), " 1 -1"),
 			"COPY "+key()+" "+key()+g.maybe(30, "DB 1")+g.maybe(70, "REPLACE"),
 			"LB.CREATE "+key()+" BY score DESC CARRY PERIOD day RETAIN 2 ADOPT",
+			"LB.ALTER "+key()+" BY score "+pick(g, "ASC", "DESC")+" CARRY PERIOD day RETAIN 2 FORCE"+g.maybe(50, "PERIOD week")+
+				g.maybe(30, "LET huge 4000000000000000000*score"), // which refuses most boards only once it is being built
 			pick(g, "ZREMRANGEBYRANK "+key()+" 0 1", "ZPOPMAX "+key()+" 2", "ZMPOP 2 "+key()+" "+key()+" MIN COUNT 3"),
 			pick(g, "DEL "+key(), "RENAME "+key()+" "+key(), "EXPIRE "+key()+" "+pick(g, "3600", "90000"), "LB.ERASE m3", "SADD "+key()+" m1"),
 			pick(g, "ZRANGE "+key()+" 0 -1 WITHSCORES", "TYPE "+key(), "PTTL "+key(), "EXISTS a b c", "LB.TOP "+key()+" 9 PERIOD day:-1"),

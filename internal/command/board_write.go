@@ -5,14 +5,21 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 )
 
+const definitionSyntax = "<BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits|DURATION digits>]... " +
+	"[LET name expression]... [QUALIFY field value] [PROFILE field]... [GROUP field [SIZE n [PER field]]]... " +
+	"[TIES <FIRST|LAST|MEMBER>] [RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
+	"[ZONE name] [RETAIN n] [CARRY] [TEAMS n]"
+
 var boardWriteCommands = []Command{
 	{
 		Name: "lb.create", Arity: -3, Flags: Grows, Keys: oneKey(Written), write: writes(parseCreateBoard, replyOK[op.CreateBoard]),
-		Syntax: "key <BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits|DURATION digits>]... " +
-			"[LET name expression]... [QUALIFY field value] [PROFILE field]... [GROUP field [SIZE n [PER field]]]... " +
-			"[TIES <FIRST|LAST|MEMBER>] [RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
-			"[ZONE name] [RETAIN n] [CARRY] [TEAMS n] [ADOPT]",
+		Syntax:  "key " + definitionSyntax + " [ADOPT]",
 		Summary: "Creates a board, unless the key holds one with the same definition.",
+	},
+	{
+		// It lacks Grows, since a lower RETAIN frees memory. What a change needs is judged by its Forecast.
+		Name: "lb.alter", Arity: -3, Keys: oneKey(Written), ACL: acl.Dangerous, write: writes(parseAlterBoard, replyOK[op.AlterBoard]),
+		Syntax: "key " + definitionSyntax + " [FORCE]", Summary: "Gives a board a new definition.",
 	},
 	{
 		Name: "lb.write", Arity: -4, Flags: Fast | Grows, Keys: writtenKey(revealingClauses...), write: writes(parseWriteRow, replyWriteRow),
@@ -50,6 +57,8 @@ var boardWriteCommands = []Command{
 }
 
 func parseCreateBoard(o *op.CreateBoard, args [][]byte) error { return o.Parse(args[1], args[2:]) }
+
+func parseAlterBoard(o *op.AlterBoard, args [][]byte) error { return o.Parse(args[1], args[2:]) }
 
 func editsMembers(edit op.MemberEdit) *writer {
 	parse := func(o *op.EditMembers, args [][]byte) error {

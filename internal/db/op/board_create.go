@@ -33,12 +33,17 @@ func (o *CreateBoard) Parse(key []byte, args [][]byte) (err error) {
 
 // LoadZone looks up the zone that o.Definition names, and sets o.Zone.
 func (o *CreateBoard) LoadZone() (err error) {
-	o.Zone, err = period.LoadZone(o.Definition.Zone)
-	if err != nil {
-		return err
+	o.Zone, err = loadZoneOf(o.Definition)
+	return err
+}
+
+// loadZoneOf looks up the zone that d names, and gives d that zone's own name.
+func loadZoneOf(d *boarddef.Definition) (*period.Zone, error) {
+	zone, err := period.LoadZone(d.Zone)
+	if err == nil {
+		d.Zone = zone.Name()
 	}
-	o.Definition.Zone = o.Zone.Name()
-	return nil
+	return zone, err
 }
 
 // Kind implements Op.
@@ -47,10 +52,15 @@ func (*CreateBoard) Kind() Kind { return KindCreateBoard }
 // Code implements Op.
 func (o *CreateBoard) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
-	boarddef.Code(c, &o.Definition)
-	period.CodeZone(c, &o.Zone)
+	codeDefinition(c, &o.Definition, &o.Zone)
 	c.Bool(&o.Adopt)
-	c.Check(o.Definition != nil && o.Zone != nil && o.Definition.Zone == o.Zone.Name(), "a board has the rules of another zone")
+}
+
+// codeDefinition codes a definition and the rules of its zone.
+func codeDefinition(c *wire.Codec, d **boarddef.Definition, zone **period.Zone) {
+	boarddef.Code(c, d)
+	period.CodeZone(c, zone)
+	c.Check(*d != nil && *zone != nil && (*d).Zone == (*zone).Name(), "a board has the rules of another zone")
 }
 
 // Apply implements Op.

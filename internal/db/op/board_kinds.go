@@ -10,6 +10,7 @@ const (
 	KindErase       Kind = 6
 	KindWriteRows   Kind = 7
 
+	KindAlterBoard   Kind = 14
 	KindRestoreBoard Kind = 20
 )
 
@@ -21,6 +22,8 @@ func newBoardOp(kind Kind) Op {
 		return new(LearnZone)
 	case KindCreateBoard:
 		return new(CreateBoard)
+	case KindAlterBoard:
+		return new(AlterBoard)
 	case KindWriteRow:
 		return new(WriteRow)
 	case KindWriteRows:

@@ -43,6 +43,7 @@ type Board struct {
 	members, groups *table.Roster
 	profiles        *table.Rows
 	remembered      *table.Rows
+	former          *formerSchema
 
 	hidden   uint32 // members
 	sweepDue bool   // Tidy has a roster to sweep

@@ -28,6 +28,7 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 		b.groups.Doubt(1) // it may have been saved before a sweep
 	})
 	d.Each(func() { b.loadMark(d) })
+	b.codeFormerSchemas(d.Codec())
 	d.Codec().EndOptions()
 	b.remembered = new(b.editRemembered()).Load(d, false)
 	if b.schema.profiles != nil {

@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -166,15 +165,7 @@ func (wr *writer) planTeam(kind int) error {
 // shiftTotal returns total − before + after, where unset is 0, and whether that
 // is in range. The difference alone need not be.
 func shiftTotal(total, before, after int64) (int64, bool) {
-	high, low := total>>63, uint64(total)
-	for _, word := range [...]int64{-before, after} {
-		if word != number.Unset {
-			var carry uint64
-			low, carry = bits.Add64(low, uint64(word), 0)
-			high += word>>63 + int64(carry)
-		}
-	}
-	return int64(low), high == int64(low)>>63 && int64(low) != number.Unset
+	return exactSum{}.plus(total).plus(-before).plus(after).word()
 }
 
 // label returns the label of the period that a plan is for.

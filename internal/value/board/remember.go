@@ -74,17 +74,17 @@ func (b *Board) recall(token []byte, asked request, now int64, steps []Step) (re
 	case asked != requestAt(t.Rows, r):
 		return false, fault.New(fault.ErrConflict, "ID "+fault.Quote(token)+" has been used for another write")
 	}
-	return true, wire.Parse([]byte(t.Text(r, textReply)), func(c *wire.Codec) { b.codeReplies(c, steps) })
+	return true, wire.Parse([]byte(t.Text(r, textReply)), func(c *wire.Codec) { b.schemaOfRemembered(r).codeReplies(c, steps) })
 }
 
 func requestAt(t *table.Rows, r table.Row) request {
 	return request{t.Word(r, wordRequest0), t.Word(r, wordRequest1)}
 }
 
-func (b *Board) codeReplies(c *wire.Codec, steps []Step) {
-	for i, s := range steps {
-		b.codeChange(c, s.Change, i+1 < len(steps))
-		s.Change.Row.Member = s.Write.Member
+func (s *schema) codeReplies(c *wire.Codec, steps []Step) {
+	for i, step := range steps {
+		s.codeChange(c, step.Change, i+1 < len(steps))
+		step.Change.Row.Member = step.Write.Member
 	}
 }
 
@@ -95,7 +95,7 @@ func (b *Board) remember(token []byte, asked request, now int64, steps []Step) {
 	words := room[:rememberedLayout.Width]
 	words[wordForget] = now + 1000*min(b.schema.def.Remember, period.MaxTime)
 	words[wordRequest0], words[wordRequest1] = asked[0], asked[1]
-	b.putRemembered(token, words, steps[0].Write.Member, wire.Append(nil, func(c *wire.Codec) { b.codeReplies(c, steps) }))
+	b.putRemembered(token, words, steps[0].Write.Member, wire.Append(nil, func(c *wire.Codec) { b.schema.codeReplies(c, steps) }))
 	words[wordReply] = number.Unset
 	for _, s := range steps[1:] {
 		b.arrivals++
@@ -131,7 +131,7 @@ func (b *Board) forget(now int64, limit int) (n int) {
 		t.Delete(t.At(table.All, 0))
 	}
 	if b.remembered.Size() == 0 {
-		b.remembered = nil
+		b.remembered, b.former = nil, nil
 	}
 	return n
 }

@@ -23,7 +23,7 @@ func digest(code func(*wire.Codec)) request {
 }
 
 // requestOf returns the request of an LB.WRITE that wr has accepted.
-func (wr *writer) requestOf(w *Write) request {
+func (wr *writer) requestOf(w *Write, now int64) request {
 	if len(wr.expected) > 0 || w.WithPassed > 0 || w.WithPeriods {
 		return digest(func(c *wire.Codec) {
 			wire.Int(c, new(requestWrite))
@@ -31,12 +31,17 @@ func (wr *writer) requestOf(w *Write) request {
 		})
 	}
 	// The first release's form, which goes by the indexes and the words of fields.
-	slices.SortFunc(wr.edits, func(a, b edit) int { return int(a.field) - int(b.field) })
+	edits := wr.edits
+	if s := wr.board.schemaOfToken(w.Token, now); s != wr.board.schema {
+		// If that schema refuses the updates, there are no edits, as in no remembered write.
+		edits, _ = s.resolve(w.Updates, make([]edit, 0, len(w.Updates)))
+	}
+	slices.SortFunc(edits, func(a, b edit) int { return int(a.field) - int(b.field) })
 	return digest(func(c *wire.Codec) {
 		c.Bytes(&w.Member)
 		wire.Int(c, &w.If)
 		c.Bool(&w.WithRow)
-		wire.List(c, &wr.edits, func(c *wire.Codec, e *edit) {
+		wire.List(c, &edits, func(c *wire.Codec, e *edit) {
 			wire.Int(c, &e.field)
 			wire.Int(c, &e.verb)
 			wire.Int(c, &e.word)
@@ -107,13 +112,13 @@ const (
 )
 
 // codeChange codes the reply to one write, and returns whether another follows.
-// Its row has the fields of b, or else is stored with its own.
-func (b *Board) codeChange(c *wire.Codec, change *Change, more bool) bool {
+// Its row has the fields of s, or else is stored with its own.
+func (s *schema) codeChange(c *wire.Codec, change *Change, more bool) bool {
 	row := &change.Row
 	var texts [][]byte
 	if c.Decoding() {
 		change.reset()
-		row.schema = b.schema.members
+		row.schema = s.members
 	} else if change.HasRow {
 		for _, field := range row.schema.textFields {
 			texts = append(texts, row.texts[field])
@@ -130,7 +135,7 @@ func (b *Board) codeChange(c *wire.Codec, change *Change, more bool) bool {
 	if c.Option(tagPeriods, len(change.Periods) > 0) {
 		wire.List(c, &change.Periods, codePeriodChange)
 	}
-	if c.Option(tagOwnFields, change.HasRow && row.schema != b.schema.members) {
+	if c.Option(tagOwnFields, change.HasRow && row.schema != s.members) {
 		codeFields(c, &row.schema)
 	}
 	if c.Decoding() && change.HasRow {

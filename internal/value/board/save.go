@@ -6,15 +6,18 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// The tags of a saved span's options.
-const tagOwnDefinition = 1
+// The tags of a saved board's options, and of a span's.
+const (
+	tagFormerSchema  = 9 // it may repeat
+	tagOwnDefinition = 1
+)
 
 // Save writes the board, which may be frozen:
 //
 //	definition, number of writes
 //	a list of the names of teams and TEXT groups; each is saved as its place in this list
 //	a list of marks: (member, hidden, team)
-//	options
+//	options: the former definitions under which remembered writes were made
 //	the table of remembered writes
 //	the table of profiles, if the definition has any
 //	for each kind of period:
@@ -33,6 +36,7 @@ func (b *Board) Save(e *wire.Encoder) {
 	e.Int(b.arrivals)
 	groups := b.groups.Save(e)
 	b.saveMarks(e, groups)
+	b.codeFormerSchemas(e.Codec())
 	e.Codec().EndOptions()
 	new(b.rememberedTable()).Save(e, false, nil)
 	if b.schema.profiles != nil {

@@ -31,6 +31,8 @@ type schema struct {
 
 	// named says that a board keeps the names of its members in their rows.
 	named bool
+
+	order int64 // a hash of Definition.Order, for cursors
 }
 
 // A rowSchema is what the rows of members, or of teams, consist of.
@@ -77,6 +79,7 @@ func newSchema(d *boarddef.Definition) *schema {
 	}
 	s := &schema{def: d, members: newRowSchema(d, all, d.Terms, shape)}
 	s.findRoles()
+	s.order = stableHash([]byte(d.Order()))
 	s.named = len(d.Periods) == 1 && d.Periods[0].Unit == period.All
 	if d.Teams > 0 {
 		s.members.byTeam = table.Index(len(s.members.Groups))

@@ -96,19 +96,19 @@ func (b *Board) verifyRemembered() error {
 	t := b.remembered
 	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
 		grouped := words[rememberedLayout.GroupWord(byMember)] == stableHash([]byte(t.Text(r, textMember)))
-		if !t.Ranked(r) || words[wordForget] < 0 || !grouped || words[wordReply] != number.Unset && !b.possibleReply(t.Text(r, textReply)) {
+		if !t.Ranked(r) || words[wordForget] < 0 || !grouped || words[wordReply] != number.Unset && !b.schemaOfRemembered(r).possibleReply(t.Text(r, textReply)) {
 			return errors.New("a remembered write is impossible")
 		}
 		return nil
 	})
 }
 
-func (b *Board) possibleReply(reply string) bool {
+func (s *schema) possibleReply(reply string) bool {
 	var changes []Change
 	err := wire.Parse([]byte(reply), func(c *wire.Codec) {
 		for more := true; more; {
 			changes = append(changes, Change{})
-			more = b.codeChange(c, &changes[len(changes)-1], false)
+			more = s.codeChange(c, &changes[len(changes)-1], false)
 		}
 	})
 	return err == nil && !slices.ContainsFunc(changes, func(c Change) bool { return c.HasRow && c.Row.verify() != nil })

@@ -52,7 +52,10 @@ type View struct {
 	bare         bool  // the query asks to add nothing to a row
 	previous     *View // kept for its memory even while not used
 
-	row            Row
+	projects   bool        // the period has other fields than the board
+	projection *projection // kept for its memory even while not used
+
+	row            Row         // with the period's own fields
 	words, last    table.Words // of row, and of the row before it in a walk
 	name, teamName dict.NameBuffer
 	chunk          [128]table.Row
@@ -75,6 +78,9 @@ func (v *View) Open(b *Board, q Query) error {
 func (v *View) Close() {
 	v.board, v.table, v.member = nil, table.Table{}, nil
 	v.row = Row{texts: v.row.texts[:0]}
+	if v.projects {
+		v.projects, v.projection.row.Member, v.projection.row.Team = false, nil, nil
+	}
 	if v.previous != nil {
 		v.previous.Close()
 	}
@@ -112,8 +118,10 @@ func (v *View) open(b *Board, p periodRef, q *Query, g group) {
 	v.board, v.period, v.withTeam = b, p, q.WithTeam && rows.schema.teams != nil
 	if q.Teams {
 		v.schema, v.table = rows.schema.teams, b.teamTable(&rows)
+		v.project(b.schema.teams)
 	} else {
 		v.schema, v.table = rows.schema.members, b.memberTable(&rows)
+		v.project(b.schema.members)
 	}
 	v.rules, v.index, v.from, v.to, v.narrowed, v.member = rows.schema, table.All, 0, v.table.Len(table.All), false, nil
 	switch {
@@ -162,7 +170,12 @@ func (v *View) lookup(member []byte) (table.Row, bool) {
 }
 
 // Fields returns the fields of the view's rows. They never change.
-func (v *View) Fields() []boarddef.Field { return v.schema.fields }
+func (v *View) Fields() []boarddef.Field {
+	if v.projects {
+		return v.projection.row.Fields()
+	}
+	return v.schema.fields
+}
 
 // Label returns the label of the view's period.
 func (v *View) Label() string { return v.board.calendar(v.period.kind).Label(v.period.n) }
@@ -179,7 +192,7 @@ func (v *View) PreviousLabel() string {
 // Stamp returns a value that stays equal for as long as the view's first
 // skiplist.StampRows rows read the same. Not every view has one.
 func (v *View) Stamp() (skiplist.Stamp, bool) {
-	if v.index != table.All || !v.bare {
+	if v.index != table.All || !v.bare || v.projects {
 		return skiplist.Stamp{}, false
 	}
 	return v.table.Stamp()
@@ -220,7 +233,7 @@ func (v *View) Find(member []byte) *Row {
 	if position >= 0 {
 		v.row.Rank = v.rankAt(position, v.row.words)
 	}
-	return &v.row
+	return v.shown()
 }
 
 // load makes v.row the row with a name, with no rank yet.

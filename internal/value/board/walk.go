@@ -28,7 +28,7 @@ func (v *View) walk(from, to int, yield func(*Row) bool) {
 				rank = v.nextRank(rank, position)
 			}
 			v.row.Rank = rank
-			if !yield(&v.row) {
+			if !yield(v.shown()) {
 				return
 			}
 			position++
@@ -101,5 +101,5 @@ func (v *View) Among(members [][]byte) []int {
 // At returns the row at a position.
 func (v *View) At(position int) *Row {
 	v.walk(position, position+1, func(*Row) bool { return true })
-	return &v.row
+	return v.shown()
 }

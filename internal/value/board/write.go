@@ -114,7 +114,7 @@ func (wr *writer) write(w *Write, now int64, c *Change) (changed bool, err error
 	if !w.HasToken {
 		return wr.apply(w, c)
 	}
-	asked, steps := wr.requestOf(w), []Step{{Write: w, Change: c}}
+	asked, steps := wr.requestOf(w, now), []Step{{Write: w, Change: c}}
 	if repeated, err := wr.board.recall(w.Token, asked, now, steps); repeated || err != nil {
 		return false, err
 	}

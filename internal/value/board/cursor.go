@@ -1,0 +1,151 @@
+package board
+
+import (
+	"encoding/base64"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/sortkey"
+	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// A cursor is the last row of a page, as far as its place in the order goes. It outlasts
+// a change of the board's definition that leaves that order alone.
+type cursor struct {
+	period periodRef
+	teams  bool
+	// words are those of the row that placingWords lists, and then the view's mark.
+	words  []int64
+	member []byte
+	// origin marks the place where names do not: in a closed period under TIES MEMBER,
+	// an alias keeps the place of the name that it replaced. Elsewhere it is -1.
+	origin int
+
+	// A cursor of the first release is not portable. It has all the words of the row,
+	// and its kind of period is an index.
+	portable    bool
+	kind, order int64 // hashes of the kind of period, and of what orders its rows
+}
+
+const (
+	tagPortable = 1
+	maxCursor   = 2 * MaxName
+)
+
+func (k *cursor) code(c *wire.Codec) {
+	wire.Int(c, &k.period.kind)
+	wire.Int(c, &k.period.n)
+	c.Bool(&k.teams)
+	wire.List(c, &k.words, wire.Int[int64])
+	c.Bytes(&k.member)
+	wire.Int(c, &k.origin)
+	c.Flag(tagPortable, &k.portable)
+	if k.portable {
+		wire.Int(c, &k.kind)
+		wire.Int(c, &k.order)
+	}
+}
+
+func (k *cursor) String() string {
+	return base64.RawURLEncoding.EncodeToString(wire.Append(nil, k.code))
+}
+
+func errCursor(text []byte) error {
+	return fault.Invalid("cursor " + fault.Quote(text) + " is not from this view of this board: start with 0")
+}
+
+// parseCursor reads a cursor, and finds its kind of period among the board's.
+func (b *Board) parseCursor(text []byte) (k cursor, err error) {
+	if len(text) > maxCursor {
+		return k, errCursor(text)
+	}
+	data, err := base64.RawURLEncoding.AppendDecode(nil, text)
+	if err != nil || wire.Parse(data, k.code) != nil {
+		return k, errCursor(text)
+	}
+	if k.portable {
+		k.period.kind = slices.IndexFunc(b.schema.def.Periods, func(kind period.Kind) bool { return hashOfKind(kind) == k.kind })
+	}
+	return k, nil
+}
+
+func hashOfKind(kind period.Kind) int64 {
+	return stableHash([]byte(strings.Join(kind.Arguments(), " ")))
+}
+
+// placingWords returns which words of a row give it its place.
+func (s *rowSchema) placingWords() []int {
+	words := []int{s.Arrival}
+	if s.Carry > 0 {
+		words = append(words, s.Previous)
+	}
+	for _, t := range s.Terms {
+		words = append(words, t.Word)
+		if t.Kind == sortkey.Ratio {
+			words = append(words, t.Divisor)
+		}
+	}
+	return words
+}
+
+// mark stands in a cursor for the view's team or group, whose number differs between
+// nodes. It is negative. The first release put a number of 0 or more there, which is
+// taken on trust.
+func (v *View) mark() int64 {
+	if v.index == table.All {
+		return number.Unset
+	}
+	g, value := v.schema.Groups[v.index-1], v.group&math.MaxUint32
+	if g.Named {
+		value = stableHash(v.board.groups.Name(table.Row(v.group), nil))
+	}
+	if g.Word < v.schema.Fields {
+		value ^= stableHash([]byte(v.schema.fields[g.Word].Name))
+	}
+	return -1 - value
+}
+
+// cursorAt returns the cursor for the row at a position, with no origin.
+func (v *View) cursorAt(position int, teams bool) cursor {
+	v.At(position)
+	k := cursor{period: v.period, teams: teams, member: v.row.Member, origin: -1, portable: true, order: v.rules.order}
+	k.kind = hashOfKind(v.board.schema.def.Periods[v.period.kind])
+	for _, word := range v.schema.placingWords() {
+		k.words = append(k.words, v.row.words[word])
+	}
+	k.words = append(k.words, v.mark())
+	return k
+}
+
+// restoreWords makes a cursor's words those of a row of the view, and reports whether
+// the cursor is from that view.
+func (v *View) restoreWords(k *cursor) bool {
+	s := v.schema
+	if k.portable {
+		placing, words := s.placingWords(), make([]int64, s.Width)
+		if len(k.words) != len(placing)+1 {
+			return false
+		}
+		for i, word := range placing {
+			words[word] = k.words[i]
+		}
+		if v.index != table.All {
+			words[s.GroupWord(v.index)] = k.words[len(placing)]
+		}
+		k.words = words
+	}
+	if len(k.words) != s.Width {
+		return false
+	}
+	if v.index == table.All {
+		return true
+	}
+	mark := k.words[s.GroupWord(v.index)]
+	k.words[s.GroupWord(v.index)] = v.group
+	return mark >= 0 || mark == v.mark()
+}
