@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
 // The index of a named group is in the order of the names' numbers, which means
@@ -77,6 +78,16 @@ func (t *Table) countListed(x Index, words []int64, change int64) {
 
 // GroupStart returns the position in an index at which the rows with a word begin.
 func (t *Table) GroupStart(x Index, word int64) int { return t.seekGroup(x, word, false) }
+
+// GroupStartOf is GroupStart for the word that a row has.
+func (t *Table) GroupStartOf(x Index, r Row) int {
+	column := t.layout.GroupWord(x)
+	word, p := t.Word(r, column), t.place(x, r)
+	if p == skiplist.Nowhere {
+		return t.GroupStart(x, word)
+	}
+	return t.index(x).list.SeekNear(p, GroupKey(word).Low(), func(other Row) bool { return t.Word(other, column) < word })
+}
 
 // GroupEnd returns the position behind the last of those rows.
 func (t *Table) GroupEnd(x Index, word int64) int { return t.seekGroup(x, word, true) }

@@ -95,7 +95,11 @@ func (v *View) narrowToGroup(g *group, member []byte) {
 			g.word, v.member, v.memberRow = v.table.Word(r, v.schema.GroupWord(x)), member, r
 		}
 	}
-	v.narrow(x, g.word)
+	if v.member == nil || g.word == number.Unset {
+		v.narrow(x, g.word)
+		return
+	}
+	v.narrowed, v.index, v.group, v.from, v.to = true, x, g.word, v.table.GroupStartOf(x, v.memberRow), -1
 }
 
 // A GroupCount is a group's value, and how many ranked rows have it.

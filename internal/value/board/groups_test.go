@@ -3,6 +3,7 @@ package board
 import (
 	"errors"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -66,5 +67,24 @@ func TestPrefetchingGroupsChangesNothing(t *testing.T) {
 	w.Run()
 	if string(f.saved(wire.Level2)) != before {
 		t.Error("the board has changed")
+	}
+}
+
+func TestWithinRanksAsWhereDoesInGroupsOfAnySize(t *testing.T) {
+	const rows = 6000
+	f := newFixture(t, "BY n DESC GROUP size FIELD size INT")
+	groupOf := func(i int) int { return int(math.Cbrt(float64(i))) + i/5000*i/20 }
+	for i := range rows {
+		f.set(fmt.Sprint(i), "n", i*7919%1000)
+		f.set(fmt.Sprint(i), "size", groupOf(i))
+	}
+	var within, where View
+	for i := range rows {
+		member := fmt.Append(nil, i)
+		f.must(within.Open(f.Board, Query{Within: []byte("size"), Member: member}))
+		f.must(where.Open(f.Board, Query{Where: []byte("size"), Value: fmt.Append(nil, groupOf(i))}))
+		if got, want := within.Find(member).Rank, where.Find(member).Rank; got != want {
+			t.Fatalf("member %d has rank %d, want %d", i, got, want)
+		}
 	}
 }

@@ -114,7 +114,7 @@ func (w *Warmer) AddScore(b *Board, p *zset.Pair, flags zset.Flags) {
 // Run loads what the commands added since the last call will need.
 func (w *Warmer) Run() {
 	if len(w.lookups) > 1 {
-		w.loaded += w.warmNames() + w.warmRows() + w.warmPlaces() + w.warmDestinations()
+		w.loaded += w.warmNames() + w.warmRows() + w.warmPlaces() + w.warmGroupStarts() + w.warmDestinations()
 	}
 	clear(w.lookups)
 	clear(w.probes)
@@ -202,20 +202,32 @@ func (w *Warmer) warmDestinations() uint64 {
 	for i := range w.probes {
 		p := &w.probes[i]
 		l := p.lookup
-		switch s := l.board.schema.members; {
-		case l.edits() != nil:
-			// A write's probes of one period follow each other, and All is the first.
-			if p.index == table.All {
-				w.guessWords(p)
-			}
-			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: s.Key(p.index, w.words[:], l.name)})
-		case p.index != table.All && p.found:
-			// A rank in a group is counted from the group's start.
-			start := table.GroupKey(p.rows.Word(l.id, s.GroupWord(p.index)))
-			w.searches = append(w.searches, skiplist.Search{List: p.list, Key: start.Low()})
+		if l.edits() == nil {
+			continue
 		}
+		// A write's probes of one period follow each other, and All is the first.
+		if p.index == table.All {
+			w.guessWords(p)
+		}
+		w.searches = append(w.searches, skiplist.Search{List: p.list, Key: l.board.schema.members.Key(p.index, w.words[:], l.name)})
 	}
 	return skiplist.TouchSearches(w.searches)
+}
+
+// warmGroupStarts loads, for each read within a group, where that group starts.
+func (w *Warmer) warmGroupStarts() (loaded uint64) {
+	for i := range w.probes {
+		if p := &w.probes[i]; p.lookup.index != table.All && p.place != skiplist.Nowhere {
+			loaded += p.list.TouchLinks(p.place)
+		}
+	}
+	for i := range w.probes {
+		if p := &w.probes[i]; p.lookup.index != table.All && p.place != skiplist.Nowhere {
+			word := p.rows.Word(p.lookup.id, p.lookup.board.schema.members.GroupWord(p.index))
+			loaded += p.list.TouchNear(p.place, table.GroupKey(word).Low())
+		}
+	}
+	return loaded
 }
 
 // guessWords makes w.words those that a write will give its row.
