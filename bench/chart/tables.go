@@ -110,6 +110,12 @@ var tables = []table{
 		{"`TEAM` in a closed period", "Views/ClosedTeam", "ns/op", "hundredth", none},
 		{"`TEAMS`", "Views/Teams", "ns/op", "hundredth", none},
 	}},
+	{"Groups", "Processor time on a board with one `GROUP`: a rank beside one in the whole board, and a write beside one to a board without groups.", false, []row{
+		{"a rank within one of 200 groups", "Groups/Countries/Rank", "ns/op", "plain", atMost(1.5)},
+		{"a rank within a league of 30", "Groups/Leagues/Rank", "ns/op", "plain", atMost(1.5)},
+		{"a write, with 200 groups", "Groups/Countries/Write", "ns/op", "without", atMost(1.7)},
+		{"a write, with leagues of 30", "Groups/Leagues/Write", "ns/op", "without", atMost(1.7)},
+	}},
 	{"Import and replication", "By the wall clock.", false, []row{
 		{"`tiebreak import` of a CSV file", "Import", "ms", "pipe", atMost(2)},
 		{"durable `ZADD` through three nodes", "Cluster/Write", "ns/op", "one", atMost(3)},
