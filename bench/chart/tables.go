@@ -10,6 +10,7 @@ const (
 // peers are what a row's cost may stand beside. Some are Tiebreak at other work.
 var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
+	"plain": "the whole board", "without": "no group",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
 	"remembered": "remembered", "writing": "writing the rows",
 }
