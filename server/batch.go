@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
@@ -90,7 +91,7 @@ func (c *conn) runWithoutWrites(cause error) {
 		if call.err == nil {
 			call.err = cause
 		}
-		c.fail(call.err)
+		c.failCall(call.cmd, call.err)
 	}
 }
 
@@ -106,6 +107,11 @@ func (c *conn) ReadKeys(step int) (keys [][]byte, all bool) {
 // Observe implements core.Observer: it writes the reply of one call.
 func (c *conn) Observe(step int, space *state.Space, err error) {
 	call := &c.calls[step]
+	if call.cmd != nil && call.cmd.ACL&(acl.Read|acl.Write) == acl.Read && call.cmd.Local == nil {
+		c.lookups.count(call, space)
+	} else {
+		c.lookups.found = nil
+	}
 	switch {
 	case c.ending != nil:
 		return
@@ -123,7 +129,7 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 	case errors.Is(err, command.ErrLong):
 		c.putOff(step, space)
 	default:
-		c.fail(err)
+		c.failCall(call.cmd, err)
 	}
 	if step == len(c.calls)-1 || c.stopwatch.everything || !call.cmd.Is(command.Fast) {
 		c.stopwatch.lap(call.cmd, call.args)
@@ -133,6 +139,8 @@ func (c *conn) Observe(step int, space *state.Space, err error) {
 // endBatch counts the calls, a run of the same command at a time, and empties
 // the batch.
 func (c *conn) endBatch() {
+	c.lookups.moveTo(&c.server.counters)
+	each := c.stopwatch.share(len(c.calls))
 	for calls := c.calls; len(calls) > 0; {
 		cmd, n := calls[0].cmd, 1
 		for n < len(calls) && calls[n].cmd == cmd {
@@ -144,7 +152,9 @@ func (c *conn) endBatch() {
 		}
 		c.Recycle(cmd)
 		c.client.noteCommand(cmd)
-		c.server.counters.calls[cmd.ID].Add(uint64(n))
+		counters := &c.server.counters.commands[cmd.ID]
+		counters.calls.Add(uint64(n))
+		counters.time.Add(int64(each) * int64(n))
 		if cmd.MayWrite() && !cmd.Is(command.Grows) && c.server.memory != nil {
 			c.server.memory.Freed()
 		}

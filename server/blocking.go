@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -15,22 +16,26 @@ var errTimedOut = errors.New("timed out")
 // to pop, so no write comes between its looking and its joining the lines. It
 // is the last call of its batch.
 func (c *conn) block() {
-	ws := &c.server.waiters
 	switch {
 	case c.tx.running:
 		c.Out.NullArray()
 	case c.waiter != nil:
-		ws.clearSignal(c.waiter)
+		c.server.waiters.clearSignal(c.waiter)
 	default:
 		var copies arena
 		last := c.calls[len(c.calls)-1]
-		w := &waiter{conn: c, call: call{cmd: last.cmd, args: copies.clone(last.args)}, keys: copies.clone(c.Wait.Keys)}
-		if c.Wait.Timeout > 0 {
-			w.timer = time.AfterFunc(c.Wait.Timeout, func() { ws.interruptWaiter(w, errTimedOut) })
-		}
-		ws.join(w)
-		c.waiter = w
+		c.startWaiting(&waiter{conn: c, call: call{cmd: last.cmd, args: copies.clone(last.args)}, keys: copies.clone(c.Wait.Keys)}, c.Wait.Timeout)
 	}
+}
+
+// startWaiting blocks the client. A timeout of 0 is for ever.
+func (c *conn) startWaiting(w *waiter, timeout time.Duration) {
+	ws := &c.server.waiters
+	if timeout > 0 {
+		w.timer = time.AfterFunc(timeout, func() { ws.interruptWaiter(w, errTimedOut) })
+	}
+	ws.join(w)
+	c.waiter = w
 }
 
 // resume answers the command on which the client is blocked, if it now can.
@@ -40,10 +45,19 @@ func (c *conn) resume() {
 		return
 	}
 	mark := c.Out.Mark()
-	signalled, err := c.server.waiters.status(w)
-	if err == nil {
-		err = w.call.cmd.Permit(c.rules, w.call.args) // The rules may have changed.
+	signalled, interrupted := c.server.waiters.status(w)
+	if w.followers != nil {
+		c.resumeWait(w.followers, interrupted)
+	} else {
+		c.resumePop(w, signalled, interrupted)
 	}
+	if c.Out.Mark() > mark {
+		c.unblock()
+	}
+}
+
+func (c *conn) resumePop(w *waiter, signalled bool, interrupted error) {
+	err := cmp.Or(interrupted, w.call.cmd.Permit(c.rules, w.call.args)) // The rules may have changed.
 	if signalled && err == nil {
 		err = c.retry(w)
 	}
@@ -51,9 +65,6 @@ func (c *conn) resume() {
 		c.Out.NullArray()
 	} else if err != nil {
 		c.fail(err)
-	}
-	if c.Out.Mark() > mark {
-		c.unblock()
 	}
 }
 

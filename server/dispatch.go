@@ -95,6 +95,9 @@ func (c *conn) memoryFull() bool {
 
 // refuse answers with an error, in its place among the replies. cmd may be nil.
 func (c *conn) refuse(cmd *command.Command, err error) {
+	if cmd != nil {
+		c.server.counters.commands[cmd.ID].rejected.Add(1)
+	}
 	if cmd != nil && cmd.Name == "exec" {
 		c.discard()
 		err = errExecRefused(err)
@@ -129,11 +132,19 @@ func (c *conn) runLocal(cmd *command.Command, args [][]byte) {
 	if c.onlyListens() && cmd.Name == "ping" && len(args) <= 2 {
 		c.pingListener(args)
 	} else if err := c.RunLocal(cmd, args); err != nil {
-		c.fail(err)
+		c.failCall(cmd, err)
 	}
-	c.server.counters.calls[cmd.ID].Add(1)
+	c.server.counters.commands[cmd.ID].calls.Add(1)
 	c.stopwatch.lap(cmd, args)
 	c.stopwatch.recordLatency(1)
+}
+
+// failCall is fail for a command that has run. cmd may be nil.
+func (c *conn) failCall(cmd *command.Command, err error) {
+	if cmd != nil && !errors.Is(err, command.ErrWouldBlock) {
+		c.server.counters.commands[cmd.ID].failed.Add(1)
+	}
+	c.fail(err)
 }
 
 // fail answers a command that has failed with err.

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"maps"
 	"math/bits"
 	"net"
 	"os"
@@ -35,6 +34,7 @@ var infoSections = []struct {
 	{title: "Persistence", write: (*Server).infoPersistence},
 	{title: "Stats", write: (*Server).infoStats},
 	{title: "Replication", write: (*Server).infoReplication},
+	{title: "CPU", write: (*Server).infoCPU},
 	{title: "Commandstats", write: (*Server).infoCommandStats, onRequest: true},
 	{title: "Cluster", write: (*Server).infoCluster},
 	{title: "Keyspace", write: (*Server).infoKeyspace},
@@ -172,16 +172,35 @@ func (s *Server) infoStats(r *report) {
 	r.number("total_connections_received", int64(stats.AcceptedClients))
 	r.number("total_commands_processed", int64(calls))
 	r.number("rejected_connections", int64(stats.RejectedClients))
+	// Where reads are refused, the line is left out.
+	_ = s.db.ReadKeys(0, func(space *state.Space) error {
+		r.number("expired_keys", space.State().Expired())
+		return nil
+	})
 	r.number("evicted_keys", 0)
+	r.number("keyspace_hits", s.counters.hits.Load())
+	r.number("keyspace_misses", s.counters.misses.Load())
 	r.number("pubsub_channels", int64(s.broker.count(channelTopic)))
 	r.number("pubsub_patterns", int64(s.broker.count(patternTopic)))
 	r.number("total_error_replies", int64(stats.Errors))
 }
 
+func (s *Server) infoCPU(r *report) {
+	if system, user, ok := processorTime(); ok {
+		r.text("used_cpu_sys", fmt.Sprintf("%.6f", system.Seconds()))
+		r.text("used_cpu_user", fmt.Sprintf("%.6f", user.Seconds()))
+	}
+}
+
 func (s *Server) infoCommandStats(r *report) {
-	calls := s.readCounters().Commands
-	for _, name := range slices.Sorted(maps.Keys(calls)) {
-		r.text("cmdstat_"+name, fmt.Sprintf("calls=%d", calls[name]))
+	byName := func(a, b *command.Command) int { return strings.Compare(a.FullName, b.FullName) }
+	for _, cmd := range slices.SortedFunc(slices.Values(s.commands.All()), byName) {
+		c := &s.counters.commands[cmd.ID]
+		calls, rejected, micros := c.calls.Load(), c.rejected.Load(), float64(c.time.Load())/1e3
+		if calls > 0 || rejected > 0 {
+			r.text("cmdstat_"+cmd.FullName, fmt.Sprintf("calls=%d,usec=%.0f,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+				calls, micros, micros/float64(max(calls, 1)), rejected, c.failed.Load()))
+		}
 	}
 }
 

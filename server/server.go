@@ -115,7 +115,7 @@ func New(db *engine.DB, options Options) *Server {
 	s.commands = s.newTable()
 	s.statsSource = s.readCounters
 	s.settings.init()
-	s.counters.calls = make([]atomic.Uint64, len(s.commands.All()))
+	s.counters.commands = make([]commandCounters, len(s.commands.All()))
 	s.waiters.init()
 	s.broker.init(&s.readers)
 	s.stopListening = s.db.OnSortedSet(s.waiters.signal)

@@ -1,9 +1,12 @@
 package server
 
 import (
+	"bytes"
 	"sync/atomic"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
 )
 
@@ -15,12 +18,56 @@ var latencyBounds = [...]time.Duration{
 }
 
 type counters struct {
-	calls    []atomic.Uint64 // by command
-	errors   atomic.Uint64
-	rejected atomic.Uint64 // clients past the limit
+	commands     []commandCounters // by ID
+	hits, misses atomic.Int64      // keys that reads have found, and have not
+	errors       atomic.Uint64
+	rejected     atomic.Uint64 // clients past the limit
 
 	latency      [len(latencyBounds) + 1]atomic.Uint64
 	latencyTotal atomic.Int64 // microseconds
+}
+
+type commandCounters struct {
+	calls    atomic.Uint64
+	time     atomic.Int64 // nanoseconds; see stopwatch
+	rejected atomic.Int64 // before they ran
+	failed   atomic.Int64
+}
+
+// lookups counts the keys that the reads of one batch name.
+type lookups struct {
+	hits, misses int64
+	found        []byte // the key that the step before found, if that was a read
+}
+
+// count is called under the lock for a read. Most reads of a pipeline name the same
+// key as the one before, and then it is not looked up again.
+func (l *lookups) count(call *call, space *state.Space) {
+	if l.found != nil && call.cmd.HasOneKey() && bytes.Equal(call.args[1], l.found) {
+		l.hits++
+		return
+	}
+	var room [4]command.Key
+	keys, _ := call.cmd.AppendKeys(room[:0], call.args) // If their number is wrong, none is read.
+	for _, named := range keys {
+		if key := space.Find(named.Name); key.Exists() {
+			l.hits++
+			l.found = named.Name
+		} else {
+			l.misses++
+		}
+	}
+}
+
+// moveTo adds the counts to the server's, and starts anew.
+func (l *lookups) moveTo(c *counters) {
+	if l.hits > 0 {
+		c.hits.Add(l.hits)
+	}
+	if l.misses > 0 {
+		c.misses.Add(l.misses)
+	}
+	*l = lookups{}
 }
 
 // statsSource names the field that a Server embeds, so that it is not exported.
@@ -38,7 +85,7 @@ func (s *Server) readCounters() stats.Counters {
 		},
 	}
 	for _, cmd := range s.commands.All() {
-		if n := s.counters.calls[cmd.ID].Load(); n > 0 {
+		if n := s.counters.commands[cmd.ID].calls.Load(); n > 0 {
 			now.Commands[cmd.FullName] = n
 		}
 	}

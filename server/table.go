@@ -19,7 +19,7 @@ func (s *Server) newTable() *command.Table {
 		command.Group{Name: "sentinel", Commands: s.sentinelCommands()},
 		command.Group{Name: "server", ACL: acl.Scripting, Commands: scriptCommands},
 		command.Group{Name: "server", Commands: slices.Concat(
-			backupCommands, s.saveCommands(), s.configCommands(), s.infoCommands(), s.clusterCommands(), s.slowlogCommands(), s.aclCommands(),
+			backupCommands, waitCommands, s.saveCommands(), s.configCommands(), s.infoCommands(), s.clusterCommands(), s.slowlogCommands(), s.aclCommands(),
 		)},
 	)
 }

@@ -14,7 +14,8 @@ type stopwatch struct {
 	client     *client
 	batchStart time.Duration
 	latest     time.Duration
-	everything bool // the slow log's threshold is so low that any command may pass it
+	shared     time.Duration // taken by quick commands of the batch, which were timed together
+	everything bool          // the slow log's threshold is so low that any command may pass it
 }
 
 func (w *stopwatch) start(s *Server, c *client) {
@@ -29,10 +30,21 @@ func (w *stopwatch) lap(cmd *command.Command, args [][]byte) {
 	now := w.server.uptime()
 	took := now - w.latest
 	w.latest = now
+	if cmd.Is(command.Fast) && cmd.Local == nil {
+		w.shared += took
+	} else {
+		w.server.counters.commands[cmd.ID].time.Add(int64(took))
+	}
 	threshold := w.server.settings[slowlogThreshold].Load()
 	if threshold >= 0 && took.Microseconds() >= threshold {
 		w.server.logSlow(w.client, cmd, args, took)
 	}
+}
+
+// share divides the time of a batch's quick commands evenly among its n commands.
+func (w *stopwatch) share(n int) (each time.Duration) {
+	each, w.shared = w.shared/time.Duration(max(n, 1)), 0
+	return each
 }
 
 // recordLatency counts n commands that ended at the latest reading of the clock.

@@ -20,6 +20,8 @@ type waiter struct {
 	keys  [][]byte
 	timer *time.Timer
 
+	followers *followerWait // of WAIT, which has no call and no keys
+
 	// Guarded by waiters.mu.
 	places      []*list.Element // in the line for each key
 	signalled   bool            // a key may have something to pop

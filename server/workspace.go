@@ -33,6 +33,7 @@ type workspace struct {
 	readMayWait bool // see runEndingInRead
 
 	stopwatch stopwatch
+	lookups   lookups
 }
 
 func (c *conn) borrowWorkspace() {

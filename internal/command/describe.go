@@ -147,7 +147,7 @@ func (cmd *Command) flagNames() []string {
 		{"denyoom", cmd.Is(Grows)},
 		{"admin", cmd.Is(Admin)},
 		{"pubsub", cmd.ACL&acl.PubSub != 0},
-		{"blocking", cmd.MayBlock()},
+		{"blocking", cmd.ACL&acl.Blocking != 0},
 		{"fast", cmd.Is(Fast)},
 		{"no_auth", cmd.Is(NoAuth)},
 		{"no_multi", cmd.Is(NoMulti)},

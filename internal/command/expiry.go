@@ -51,6 +51,18 @@ var (
 	timeForms = []timeForm{inSeconds, inMillis, atSeconds, atMillis}
 )
 
+// choose makes f the form that a keyword names. It reports false if there is no
+// such form, or another has been chosen before.
+func (f *timeForm) choose(keyword []byte) bool {
+	for _, form := range timeForms {
+		if Is(keyword, form.keyword) && (*f == timeForm{} || *f == form) {
+			*f = form
+			return true
+		}
+	}
+	return false
+}
+
 // parse reads arg, one of args, as a time of at least least.
 func (f timeForm) parse(args [][]byte, arg []byte, least int64) (op.Expiry, error) {
 	n, err := ParseInt(arg)

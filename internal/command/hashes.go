@@ -2,7 +2,6 @@ package command
 
 import (
 	"iter"
-	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
@@ -97,14 +96,14 @@ func parseHIncr(o *op.HIncr, args [][]byte) error {
 }
 
 func parseHIncrFloat(o *op.HIncrFloat, args [][]byte) error {
-	by, ok := number.ParseFloat(args[3])
-	switch {
+	switch by, ok := number.ParseLongDouble(args[3]); {
 	case !ok:
 		return errNotFloat
-	case math.IsInf(by, 0):
+	case by.IsInf():
 		return errInfiniteIncrement
 	}
-	*o = op.HIncrFloat{Key: args[1], Field: args[2], By: by}
+	rough, _ := number.ParseFloat(args[3]) // If it is too large for a float, so is the sum.
+	*o = op.HIncrFloat{Key: args[1], Field: args[2], Text: args[3], By: rough}
 	return nil
 }
 

@@ -16,6 +16,8 @@ var keyCommands = []Command{
 		Syntax: "key...", Summary: "Deletes keys, as DEL does."},
 	{Name: "exists", Arity: -2, Flags: Fast, Keys: AllKeys(Inspected), read: countExisting,
 		Syntax: "key...", Summary: "Counts how many of the keys exist."},
+	{Name: "touch", Arity: -2, Flags: Fast, Keys: AllKeys(Inspected), read: countExisting,
+		Syntax: "key...", Summary: "Counts how many of the keys exist, as EXISTS does."},
 	{Name: "type", Arity: 2, Flags: Fast, Keys: oneKey(Inspected), read: keyType,
 		Syntax: "key", Summary: "Returns the type of a key's value."},
 	{Name: "rename", Arity: 3, Flags: Fast, ACL: acl.Slow, Keys: renamedKeys, write: writes(parseRename, replyOK[op.Rename]),
@@ -24,6 +26,9 @@ var keyCommands = []Command{
 		Syntax: "key newkey", Summary: "Renames a key, unless the new name is taken."},
 	{Name: "copy", Arity: -3, Flags: Grows, Keys: []KeySpec{keyAt(1, Read), keyAt(2, Written)}, write: writes(parseCopy, func(c *Context, o *op.Copy) { c.Out.Bool(o.Applied) }),
 		Syntax: "source destination [DB database] [REPLACE]", Summary: "Copies a key's value and expiry."},
+	{Name: "move", Arity: 3, Flags: Fast, Keys: oneKey(Read | Written), write: writes(parseMove, func(c *Context, o *op.Move) { c.Out.Bool(o.Applied) }),
+		Syntax: "key database", Summary: "Moves a key to another database, unless it exists there."},
+	objectCommand,
 	{Name: "keys", Arity: 2, ACL: acl.Dangerous, read: listKeys,
 		Syntax: "pattern", Summary: "Returns all keys that match a pattern."},
 	{Name: "scan", Arity: -2, read: scanKeys,
@@ -73,6 +78,12 @@ func parseRename(o *op.Rename, args [][]byte) error {
 func parseRenameNX(o *op.Rename, args [][]byte) error {
 	*o = op.Rename{From: args[1], To: args[2], OnlyNew: true}
 	return nil
+}
+
+func parseMove(o *op.Move, args [][]byte) (err error) {
+	o.Key = args[1]
+	o.ToSpace, err = ParseSpace(args[2])
+	return err
 }
 
 func parseCopy(o *op.Copy, args [][]byte) (err error) {

@@ -83,7 +83,8 @@ type Key struct {
 func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
 	for _, spec := range cmd.Keys {
 		if spec.find != nil {
-			return spec.find(keys, args)
+			found, ok := spec.find(nil, args) // Passing keys would move the callers' arrays to the heap.
+			return append(keys, found...), ok
 		}
 		if spec.last < 0 {
 			spec.last += len(args)
@@ -104,6 +105,9 @@ func (cmd *Command) AppendKeys(keys []Key, args [][]byte) (_ []Key, ok bool) {
 	}
 	return keys, true
 }
+
+// HasOneKey reports whether the command's first argument is its only key.
+func (cmd *Command) HasOneKey() bool { return len(cmd.Keys) == 1 && cmd.Keys[0].last == 1 }
 
 // KeyNames returns the names of the keys that the command may look at, or all if
 // it names none, as SCAN does.

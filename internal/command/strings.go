@@ -2,7 +2,6 @@ package command
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
@@ -29,6 +28,13 @@ var stringCommands = []Command{
 		Syntax: "key...", Summary: "Returns several strings."},
 	{Name: "getdel", Arity: 2, Flags: Fast, Keys: oneKey(Read | Written), write: writes(parseGetDel, replyGetDel),
 		Syntax: "key", Summary: "Returns a string and deletes it."},
+	{Name: "getset", Arity: 3, Flags: Fast | Grows, Keys: oneKey(Read | Written), write: writes(parseGetSet, replySet),
+		Syntax: "key value", Summary: "Sets a string, and returns the one before."},
+	{Name: "getex", Arity: -2, Flags: Fast, Keys: oneKey(Read | Written), write: writes(parseGetEx, replyGetEx),
+		Syntax:  "key [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|PERSIST]",
+		Summary: "Returns a string, and sets or removes its expiry."},
+	{Name: "strlen", Arity: 2, Flags: Fast, Keys: oneKey(Inspected), read: stringLength,
+		Syntax: "key", Summary: "Returns the length of a string."},
 	{Name: "incr", Arity: 2, Flags: Fast | Grows, Keys: oneKey(Read | Written), write: increments(+1),
 		Syntax: "key", Summary: "Adds 1 to an integer."},
 	{Name: "decr", Arity: 2, Flags: Fast | Grows, Keys: oneKey(Read | Written), write: increments(-1),
@@ -45,7 +51,6 @@ func parseSet(o *op.Set, args [][]byte) (err error) {
 	var when []byte
 	for rest := args[3:]; len(rest) > 0; rest = rest[1:] {
 		arg := rest[0]
-		i := slices.IndexFunc(timeForms, func(f timeForm) bool { return Is(arg, f.keyword) })
 		switch timed := form != (timeForm{}); {
 		case Is(arg, "nx") && !o.OnlyExisting:
 			o.OnlyNew = true
@@ -55,8 +60,8 @@ func parseSet(o *op.Set, args [][]byte) (err error) {
 			o.Get = true
 		case Is(arg, "keepttl") && !timed:
 			o.KeepExpiry = true
-		case i >= 0 && len(rest) > 1 && !o.KeepExpiry && (!timed || form == timeForms[i]):
-			form, when, rest = timeForms[i], rest[1], rest[1:]
+		case len(rest) > 1 && !o.KeepExpiry && form.choose(arg):
+			when, rest = rest[1], rest[1:]
 		default:
 			return ErrSyntax
 		}
@@ -69,6 +74,11 @@ func parseSet(o *op.Set, args [][]byte) (err error) {
 
 func parseSetNX(o *op.Set, args [][]byte) error {
 	*o = op.Set{Key: args[1], Value: args[2], OnlyNew: true}
+	return nil
+}
+
+func parseGetSet(o *op.Set, args [][]byte) error {
+	*o = op.Set{Key: args[1], Value: args[2], Get: true}
 	return nil
 }
 
@@ -113,6 +123,12 @@ func getString(c *Context, space *state.Space, args [][]byte) error {
 	return err
 }
 
+func stringLength(c *Context, space *state.Space, args [][]byte) error {
+	s, err := state.Read[state.String](space, args[1])
+	c.Out.Int(len(s))
+	return err
+}
+
 func mget(c *Context, space *state.Space, args [][]byte) error {
 	c.Out.Array(len(args) - 1)
 	// One long value, named many times, must not fill the memory.
@@ -132,6 +148,44 @@ func parseGetDel(o *op.GetDel, args [][]byte) error {
 func replyGetDel(c *Context, o *op.GetDel) {
 	c.stringOrNull(o.Old, o.Existed)
 	o.Old = "" // o is pooled
+}
+
+// A getEx is a GETEX whose time may be bad. Redis says so only if the key holds a
+// string, so such a command runs as a plain read.
+type getEx struct {
+	op.GetEx
+	badTime error
+}
+
+func parseGetEx(o *getEx, args [][]byte) error {
+	*o = getEx{GetEx: op.GetEx{Key: args[1], KeepExpiry: len(args) == 2}}
+	var form timeForm // of when, if an expiry was given
+	var when []byte
+	persist := false
+	for rest := args[2:]; len(rest) > 0; rest = rest[1:] {
+		switch {
+		case Is(rest[0], "persist") && form == timeForm{}:
+			persist = true
+		case len(rest) > 1 && !persist && form.choose(rest[0]):
+			when, rest = rest[1], rest[1:]
+		default:
+			return ErrSyntax
+		}
+	}
+	if form != (timeForm{}) {
+		o.Expiry, o.badTime = form.parse(args, when, 1)
+		o.KeepExpiry = o.badTime != nil
+	}
+	return nil
+}
+
+func replyGetEx(c *Context, o *getEx) {
+	if o.Existed && o.badTime != nil {
+		c.Out.Error(ErrorText(o.badTime))
+	} else {
+		c.stringOrNull(o.Value, o.Existed)
+	}
+	o.Value = "" // o is pooled
 }
 
 // increments declares a command that adds its argument, or 1, with a sign.

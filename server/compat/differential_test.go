@@ -153,6 +153,8 @@ func agree(command []string, got, want reply) bool {
 		return same(sorted(got, 2), sorted(want, 2))
 	case "SCAN", "SSCAN", "HSCAN", "ZSCAN":
 		return sameScan(name, command, got, want)
+	case "OBJECT": // An encoding in Redis depends on the value's past.
+		return sameShape(got, want)
 	case "RANDOMKEY", "ZRANDMEMBER", "HRANDFIELD":
 		return sameShape(got, want)
 	case "TTL", "EXPIRETIME":

@@ -11,7 +11,7 @@ import (
 // A template is a command in which a lower-case word is drawn from its pool,
 // A|B is either word, [ ... ] may be left out and { ... } repeats. Commands are
 // also garbled at random, except those marked "=": for them a stray argument
-// could start a short timer, a long wait or a sum that needs a long double.
+// could start a short timer or a long wait.
 var templates = lines(`
 	ZADD zset { score member }
 	ZADD zset { score member } { score member } { score member }
@@ -63,7 +63,7 @@ var templates = lines(`
 	HGETALL|HKEYS|HVALS|HLEN hash
 	HINCRBY hash member value
 	= HSET hash real fraction
-	= HINCRBYFLOAT hash real fraction
+	HINCRBYFLOAT hash real fraction
 	= HRANDFIELD hash [ sample [ WITHVALUES|WITHVALUES|x [ x ] ] ]
 	HSCAN hash cursor [ MATCH pattern ] [ COUNT 10000 ] [ NOVALUES ]
 
@@ -79,17 +79,22 @@ var templates = lines(`
 	= SET string value [ NX|XX|GET ] EXAT|PXAT when [ KEEPTTL|EX ]
 	= SETEX|PSETEX string ttl value
 	SETNX string value
-	GET|GETDEL|INCR|DECR string
+	GET|GETDEL|STRLEN|INCR|DECR string
+	GETSET string value
+	= GETEX string [ PERSIST ] [ { EX|PX ttl } ] [ PERSIST|EX|NX ]
+	= GETEX string EXAT|PXAT when
 	INCRBY|DECRBY string value
 	MGET { key }
 	MSET { string value }
 
-	DEL|UNLINK|EXISTS key [ key ]
+	DEL|UNLINK|EXISTS|TOUCH key [ key ]
 	TYPE|PERSIST|TTL|PTTL|EXPIRETIME|PEXPIRETIME key
 	= EXPIRE|PEXPIRE key ttl [ { NX|XX|GT|LT|GT|LT|x } ]
 	= EXPIREAT|PEXPIREAT key when [ NX|XX|GT|LT ]
 	RENAME|RENAMENX key key
 	COPY key key [ DB database ] [ REPLACE ]
+	MOVE key database
+	= OBJECT ENCODING|FREQ|IDLETIME|REFCOUNT|x string|none [ x ]
 	KEYS pattern
 	SCAN cursor [ MATCH pattern ] [ TYPE zset|ZSET|HASH|SET|STRING|LIST ] [ COUNT 10000 ]
 	RANDOMKEY|DBSIZE
@@ -127,7 +132,7 @@ var pools = map[string]string{
 	"count":    "0 1 1 2 3 100 -1 9223372036854775807",
 	"sample":   "0 1 2 5 1000 -1 -5 -50 x 1.0 9223372036854775807 -9223372036854775808",
 	"timeout":  "0.001 0.001 0.001 0.001 -1 x inf nan 1e100",
-	"fraction": "1 -1 0.5 -2.25 10 1e3 5.0 0 x ~ inf nan _1",
+	"fraction": "1 -1 0.5 -2.25 0.1 0.2 -0.3 1e-17 3.14159265358979323846 1e22 10 1e3 5.0 0 x ~ inf nan _1",
 	"real":     "real1 real2",
 	"cursor":   "0 0 0 0 0 0 0 0 0 x -1 ~ 18446744073709551616",
 	"pattern":  `* * ? ?? a* *1 [a-c] [^a]* m?* \a ~ z[12]`,

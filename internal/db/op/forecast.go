@@ -42,6 +42,9 @@ func (f *Forecast) Add(o Op, space *state.Space) {
 		}
 	case *Rename: // It may fail or be skipped, so both keys keep the larger size.
 		f.note(space, o.To, max(f.size(space, o.From), f.size(space, o.To)))
+	case *Move: // The same.
+		to := space.State().Space(o.ToSpace)
+		f.note(to, o.Key, max(f.size(space, o.Key), f.size(to, o.Key)))
 	case *Set, *MSet:
 		f.addArguments(o, space, 1)
 	default:

@@ -137,7 +137,10 @@ func (o *HIncr) Apply(space *state.Space) error {
 // HIncrFloat is HINCRBYFLOAT.
 type HIncrFloat struct {
 	Key, Field []byte
-	By         float64
+	// Text is the increment as it was given, and is added in a long double, as Redis
+	// does. The first level stores no Text, and adds By in a float.
+	Text []byte
+	By   float64
 
 	Sum []byte // as it is stored
 }
@@ -147,9 +150,15 @@ func (*HIncrFloat) Kind() Kind { return KindHIncrFloat }
 
 // Code implements Op.
 func (o *HIncrFloat) Code(c *wire.Codec) {
+	const tagText = 1
 	c.Bytes(&o.Key)
 	c.Bytes(&o.Field)
 	c.Float(&o.By)
+	if c.Level() == wire.Level1 {
+		o.Text = nil // The leader must apply what its followers will read, even if the level rises first.
+	} else if c.Option(tagText, len(o.Text) > 0) {
+		c.Bytes(&o.Text)
+	}
 }
 
 // Apply implements Op.
@@ -159,19 +168,46 @@ func (o *HIncrFloat) Apply(space *state.Space) error {
 	if err != nil {
 		return err
 	}
-	var old float64
-	if text, ok := h.Get(o.Field); ok {
-		old, ok = number.ParseFloat(text)
-		if !ok {
-			return errHashNotFloat
-		}
+	old, exists := h.Get(o.Field)
+	if !exists {
+		old = []byte("0")
+	}
+	if len(o.Text) > 0 && space.Level() >= wire.Level2 {
+		err = o.addLongDouble(old)
+	} else {
+		err = o.addFloat(old)
+	}
+	if err != nil {
+		return err
+	}
+	h.Put(o.Field, o.Sum)
+	noteChange(&key, h)
+	return nil
+}
+
+func (o *HIncrFloat) addLongDouble(text []byte) error {
+	old, ok := number.ParseLongDouble(text)
+	by, validBy := number.ParseLongDouble(o.Text)
+	if !ok || !validBy {
+		return errHashNotFloat
+	}
+	sum, finite := old.Add(by)
+	if !finite {
+		return errNotFinite
+	}
+	o.Sum = sum.Append(o.Sum[:0])
+	return nil
+}
+
+func (o *HIncrFloat) addFloat(text []byte) error {
+	old, ok := number.ParseFloat(text)
+	if !ok {
+		return errHashNotFloat
 	}
 	sum := old + o.By
 	if math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return errNotFinite
 	}
 	o.Sum = number.AppendPlain(o.Sum[:0], sum)
-	h.Put(o.Field, o.Sum)
-	noteChange(&key, h)
 	return nil
 }

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
@@ -20,11 +21,11 @@ type Heavy interface {
 // BuildFor returns an unfinished Build that must finish before o is applied in
 // space, or nil. An Op that names no key may use any, in any space.
 func BuildFor(o Op, space *state.Space) *state.Build {
-	if o, ok := o.(*Copy); ok {
-		if b := space.BuildAt(o.From); b != nil {
-			return b
-		}
-		return o.toSpace(space).BuildAt(o.To)
+	switch o := o.(type) {
+	case *Copy:
+		return cmp.Or(space.BuildAt(o.From), o.toSpace(space).BuildAt(o.To))
+	case *Move:
+		return cmp.Or(space.BuildAt(o.Key), space.State().Space(o.ToSpace).BuildAt(o.Key))
 	}
 	keys := o.Summary().Keys
 	if len(keys) == 0 {
@@ -59,6 +60,9 @@ func (o *Copy) Rows(space *state.Space) int { return rowsIn(space, o.From) }
 // Rows implements Heavy. Renaming takes constant time, but the operations after it
 // in a batch can be measured only once the value has its new name.
 func (o *Rename) Rows(space *state.Space) int { return rowsIn(space, o.From) }
+
+// Rows implements Heavy, for the same reason as in Rename.
+func (o *Move) Rows(space *state.Space) int { return rowsIn(space, o.Key) }
 
 // Rows implements Heavy.
 func (o *ZRangeStore) Rows(space *state.Space) int { return rowsInRange(space, o.From, &o.Query) }

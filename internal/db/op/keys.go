@@ -65,12 +65,48 @@ func (o *Rename) Apply(space *state.Space) error {
 	if bytes.Equal(o.From, o.To) || o.OnlyNew && to.Exists() {
 		return nil
 	}
+	moveValue(&from, space, o.To)
+	o.Applied = true
+	return nil
+}
+
+// moveValue puts a key's value and expiry under another key, and deletes the first.
+func moveValue(from *state.Key, toSpace *state.Space, toName []byte) {
 	expiry := from.Expiry()
 	value := from.Take()
-	to = space.Find(o.To) // the deletion may have moved it
+	to := toSpace.Find(toName) // only now, since a deletion makes handles stale
 	to.Put(value)
 	to.SetExpiry(expiry)
-	o.Applied = true
+}
+
+// Move is MOVE. The value takes its expiry along.
+type Move struct {
+	Key     []byte
+	ToSpace int
+
+	Applied bool
+}
+
+// Kind implements Op.
+func (*Move) Kind() Kind { return KindMove }
+
+// Code implements Op.
+func (o *Move) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	state.CodeSpace(c, &o.ToSpace)
+}
+
+// Apply implements Op.
+func (o *Move) Apply(space *state.Space) error {
+	toSpace := space.State().Space(o.ToSpace)
+	if toSpace == space {
+		return errSameKey
+	}
+	from, to := space.Find(o.Key), toSpace.Find(o.Key)
+	o.Applied = from.Exists() && !to.Exists()
+	if o.Applied {
+		moveValue(&from, toSpace, o.Key)
+	}
 	return nil
 }
 

@@ -43,6 +43,8 @@ func (o *SAdd) result() int64        { return int64(o.Added) }
 func (o *SRem) result() int64        { return int64(o.Removed) }
 func (o *Set) result() int64         { return bit(o.Applied)<<1 | bit(o.Existed) }
 func (o *GetDel) result() int64      { return bit(o.Existed) }
+func (o *GetEx) result() int64       { return bit(o.Existed) }
+func (o *Move) result() int64        { return bit(o.Applied) }
 func (o *Incr) result() int64        { return o.Sum }
 func (o *Delete) result() int64      { return int64(o.Deleted) }
 func (o *Expire) result() int64      { return bit(o.Applied) }

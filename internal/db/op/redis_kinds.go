@@ -23,6 +23,9 @@ const (
 	KindRename      Kind = 50
 	KindCopy        Kind = 51
 	KindFlush       Kind = 52
+
+	KindGetEx Kind = 60
+	KindMove  Kind = 61
 )
 
 func newRedisOp(kind Kind) Op {
@@ -59,6 +62,10 @@ func newRedisOp(kind Kind) Op {
 		return new(MSet)
 	case KindGetDel:
 		return new(GetDel)
+	case KindGetEx:
+		return new(GetEx)
+	case KindMove:
+		return new(Move)
 	case KindIncr:
 		return new(Incr)
 	case KindExpire:

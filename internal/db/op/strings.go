@@ -117,6 +117,39 @@ func (o *GetDel) Apply(space *state.Space) (err error) {
 	return err
 }
 
+// GetEx is GETEX.
+type GetEx struct {
+	Key []byte
+	// Expiry is the key's new one, unless KeepExpiry.
+	Expiry     Expiry
+	KeepExpiry bool
+
+	Existed bool
+	Value   state.String
+}
+
+// Kind implements Op.
+func (*GetEx) Kind() Kind { return KindGetEx }
+
+// Code implements Op.
+func (o *GetEx) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	o.Expiry.code(c)
+	c.Bool(&o.KeepExpiry)
+}
+
+// Apply implements Op.
+func (o *GetEx) Apply(space *state.Space) (err error) {
+	key := space.Find(o.Key)
+	o.Value, err = state.As[state.String](key.Value())
+	o.Existed = err == nil && key.Exists()
+	at := o.Expiry.at(space)
+	if o.Existed && !o.KeepExpiry && (at != state.Never || key.Expiry() != state.Never) {
+		key.SetExpiry(at)
+	}
+	return err
+}
+
 // Incr is INCR, INCRBY, DECR and DECRBY.
 type Incr struct {
 	Key []byte

@@ -97,6 +97,12 @@ func (o *Set) Summary() Summary { return summary("SET", o.Key) }
 func (o *GetDel) Summary() Summary { return summary("GETDEL", o.Key) }
 
 // Summary implements Op.
+func (o *GetEx) Summary() Summary { return summary("GETEX", o.Key) }
+
+// Summary implements Op.
+func (o *Move) Summary() Summary { return summary("MOVE", o.Key) }
+
+// Summary implements Op.
 func (o *Incr) Summary() Summary { return summary("INCRBY", o.Key) }
 
 // Summary implements Op.

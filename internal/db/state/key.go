@@ -122,6 +122,9 @@ func (k *Key) Take() Value {
 
 func (k *Key) remove() (existed bool) {
 	existed = k.live
+	if k.stored && !k.live {
+		k.space.state.expired++
+	}
 	if k.stored {
 		k.unschedule()
 		k.space.expiries.move(k.name, expiryOf(&k.space.keys, k.id), Never)

@@ -38,7 +38,8 @@ type State struct {
 
 	checksum Checksum
 
-	builds builds
+	builds  builds
+	expired int64 // see Expired
 
 	nextEnd int64 // no period ends earlier
 	due     int64 // no expiry or end of a period is earlier
@@ -95,6 +96,10 @@ func (s *State) Begin() { s.version++ }
 
 // OnSortedSet has ready called whenever a key comes to hold a sorted set.
 func (s *State) OnSortedSet(ready func(space int, key []byte)) { s.ready = ready }
+
+// Expired returns how many expired keys have been freed since the State was made.
+// It is a statistic of this process, and is not saved.
+func (s *State) Expired() int64 { return s.expired }
 
 // Advance moves the time forward to now, and acts on the deadlines passed.
 func (s *State) Advance(now int64) {

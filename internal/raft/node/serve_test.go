@@ -108,6 +108,19 @@ func TestLeaderRunsReadsInPlaceWatchesAndBlocks(t *testing.T) {
 	follower.expect("ZRANGE queue 0 -1", `=["second"]`)
 }
 
+func TestWaitCountsFollowersThatHaveApplied(t *testing.T) {
+	cl, a, b, c := formed(t)
+	leader := a.dial()
+	leader.do("SET k 1")
+	leader.expect("WAIT 2 0", "=2")
+	b.dial().expect("GET k", `="1"`)
+	b.dial().expect("WAIT 0 0", "cannot be used with replica")
+	cl.isolate(c)
+	leader.do("SET k 2")
+	leader.expect("WAIT 1 0", "=1")
+	leader.expect("WAIT 2 20", "=1")
+}
+
 func TestMemoryLimitIsTheLeadersAlone(t *testing.T) {
 	cl := newCluster(t, "a", "b", "c")
 	a, b := cl.nodes[0], cl.nodes[1]

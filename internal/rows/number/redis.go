@@ -88,7 +88,7 @@ func strtod(text []byte) (f float64, inRange, ok bool) {
 	return f, len(bytes.Trim(digits, "0.")) == 0, true
 }
 
-// AppendPlain appends a finite f as HINCRBYFLOAT stores it: with no exponent,
+// AppendPlain appends a finite f as HINCRBYFLOAT stores it at the first level: with no exponent,
 // and at most 17 digits after the point.
 func AppendPlain(dst []byte, f float64) []byte {
 	const mostDecimals = 17
