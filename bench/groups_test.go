@@ -67,10 +67,11 @@ func BenchmarkGroups(b *testing.B) {
 			updates.on(b, s)
 		}
 		settle()
-		held := figures{}
-		for name, s := range servers {
-			held[name] = s.held(b, resident) / float64(bare.size)
+		each := func(s *server) float64 { return s.held(b, resident) / float64(bare.size) }
+		for _, g := range groupings {
+			b.Run(g.name, func(b *testing.B) {
+				figures{tiebreak: each(servers[g.name]), "without": each(without)}.report(b, "B/member")
+			})
 		}
-		held.note(b, "B/member")
 	})
 }

@@ -26,6 +26,8 @@ PASS
 cpu: Chips & Co
 BenchmarkLargeScale/Board/Write-2 	1	1000 tenth-ns/op	2000 tiebreak-ns/op
 BenchmarkLargePeriodEnd/Plain-2 	1	0.5 idle-ms	5.0 tiebreak-ms
+BenchmarkWaiting/Board/COPY-2 	1	2 idle-ms	22 tiebreak-ms
+BenchmarkWaiting/Board/Carry-2 	1	2 idle-ms	22.1 tiebreak-ms
 `
 
 func read(t *testing.T, path ...string) string {
@@ -51,26 +53,32 @@ func TestTablesAndChart(t *testing.T) {
 	if err := generate(strings.NewReader(output), docs); err != nil {
 		t.Fatal(err)
 	}
-	page := read(t, docs, "benchmarks.md")
-	for _, want := range []string{
-		"before\n" + beginMark + "\n1,000,000 members on Chips & Co (2 cores, linux/amd64), go1.26.0, Redis 8.8.0. Targets met: 4 of 7.",
-		"| `ZADD` of an existing member | 1,000 ns | Redis: 4,000 ns | 4× less | 4× less: met | 5,000 ns |\n",
-		"| `ZREVRANK` | 1,000 ns | Redis: 3,990 ns | 3.99× less | 4× less: **missed** |  |\n",
-		"| `LB.TOP 100` | 12,500 ns | Redis: 10,000 ns | 1.25× as much | no more: **missed** |  |\n",
-		"| `ZSCORE` | not run |  |  | 1.8× less |  |\n",
-		"| 19.9 B/member | Redis: 14 B/member | 1.42× as much | under 20 B/member: met |\n",
-		"| at its peak | 140 B/member | Redis: 70 B/member | 2× as much |  |\n",
-		"| 0 allocs | huandu/skiplist: 2 allocs | over 1,000× less | under 0.01 allocs: met |\n",
-		"| `LB.WRITE` | 2,000 ns | a tenth: 1,000 ns | 2× as much | at most 2× as much: met |\n",
-		"| 5 ms | idle: 0.5 ms | 10× as much | under 5 ms: **missed** |\n",
-		endMark + "after\n",
+	page, long := read(t, docs, "benchmarks.md"), read(t, docs, "benchmark-tables.md")
+	headline, losses, _ := strings.Cut(page, "## Where we lose")
+	for _, c := range []struct {
+		row              string
+		isHeadline, lost bool
+	}{
+		{"| `ZADD` of an existing member | 1,000 ns | Redis: 4,000 ns | 4× as fast | 4× as fast: met | 5,000 ns |\n", true, false},
+		{"| `ZREVRANK` | 1,000 ns | Redis: 3,990 ns | 3.99× as fast | 4× as fast: **missed** |", true, true},
+		{"| `LB.TOP 100` | 12,500 ns | Redis: 10,000 ns | 1.25× as long | no more: **missed** |", false, true},
+		{"| `ZSCORE` | not run |  |  | 1.8× as fast |", false, false},
+		{"| 19.9 B/member | Redis: 14 B/member | 1.42× as much | under 20 B/member: met |\n", false, true},
+		{"| 140 B/member | Redis: 70 B/member | 2× as much |  |\n", false, true},
+		{"| 0 allocs | huandu/skiplist: 2 allocs | 0× as much | under 0.01 allocs: met |\n", false, false},
+		{"| 2,000 ns | a tenth: 1,000 ns | 2× as long | 2× as long: met |\n", false, false},
+		{"| 5 ms | idle: 0.5 ms | 10× as long | under 5 ms: **missed** |\n", false, true},
+		{"| 22 ms | idle: 2 ms | 11× as long | at most 20 ms more: met |\n", false, false},
+		{"| 22.1 ms | idle: 2 ms | 11.1× as long | at most 20 ms more: **missed** |\n", false, true},
 	} {
-		if !strings.Contains(page, want) {
-			t.Errorf("the page lacks %q", want)
+		if !strings.Contains(long, c.row) || strings.Contains(headline, c.row) != c.isHeadline || strings.Contains(losses, c.row) != c.lost {
+			t.Errorf("%+v is missing or misplaced", c)
 		}
 	}
-	if strings.Contains(page, "stale") {
-		t.Error("the old tables are still there")
+	const setting = "\n1,000,000 members on Chips & Co (2 cores, linux/amd64), go1.26.0, Redis 8.8.0.\n"
+	if !strings.HasPrefix(page, "before\n"+beginMark+setting) || !strings.HasSuffix(page, endMark+"after\n") ||
+		!strings.Contains(page, "meets 5 of the 9 targets") || strings.Contains(page, "stale") {
+		t.Errorf("the page is:\n%s", page)
 	}
 
 	type rect struct {
@@ -92,7 +100,7 @@ func TestRefusalsLeaveThePage(t *testing.T) {
 	const page = beginMark + "earlier\n" + endMark
 	for _, c := range []struct{ output, page, want string }{
 		{"PASS\n", page, "no result"},
-		{output + "--- FAIL: BenchmarkStart\n", page, "line 19: a benchmark failed"},
+		{output + "--- FAIL: BenchmarkStart\n", page, "line 21: a benchmark failed"},
 		{output + "members: 10000\n", page, "members is 10000, and was 1000000"},
 		{output + output, page, "Served/ZADD comes twice"},
 		{output + "BenchmarkNew-2 1 5 tiebreak-ms\n", page, "New has no row"},

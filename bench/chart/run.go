@@ -92,6 +92,11 @@ func (r run) meets(w row) (met, judged bool) {
 		ours, ok := r.cost(w, tiebreak)
 		return ours < w.target.limit, ok
 	}
+	if w.target.margin > 0 {
+		ours, ok := r.cost(w, tiebreak)
+		theirs, also := r.cost(w, w.peer)
+		return ours <= theirs+w.target.margin, ok && also
+	}
 	ratio, ok := r.ratio(w, w.peer)
 	return ratio >= w.target.ratio, ok && w.target.ratio > 0
 }

@@ -12,15 +12,17 @@ var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
 	"plain": "the whole board", "without": "no group",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
-	"remembered": "remembered", "writing": "writing the rows",
+	"remembered": "remembered", "writing": "writing the rows", "before": "before",
 }
 
-// A target is a limit on our cost, or the least that the peer's over ours may be.
-type target struct{ limit, ratio float64 }
+// A target is one of these: a limit on our cost, the least that the peer's over
+// ours may be, or the most by which ours may pass the peer's.
+type target struct{ limit, ratio, margin float64 }
 
 func timesLess(n float64) target { return target{ratio: n} }
 func atMost(n float64) target    { return target{ratio: 1 / n} }
 func under(n float64) target     { return target{limit: n} }
+func within(n float64) target    { return target{margin: n} }
 
 var none target
 
@@ -39,6 +41,13 @@ type table struct {
 	rows    []row
 }
 
+// headlines are the rows of the summary, by benchmark and unit.
+var headlines = []string{
+	"Served/ZADD ns/op", "Served/ZREVRANK ns/op", "Served/Unpipelined ns/op", "Served/LB.WRITE ns/op", "ThreePeriods ns/op",
+	"Served/LB.RANK ns/op", "TopUnderWrites/LB.TOP ns/op", "Durable/Pipelined ns/op", "Game/Processor ns/op",
+	"Memory/SortedSet B/member", "MemoryOfUUIDs B/member", "Memory/Board B/member", "MemoryOfThreePeriods B/member",
+}
+
 var tables = []table{
 	{"Commands", "Processor time for each command. The `LB.*` commands, on a board of three terms, stand beside Redis's `ZADD`, `ZREVRANK` and `ZREVRANGE`, on one score.", true, []row{
 		{"`ZADD` of an existing member", "Served/ZADD", "ns/op", redis, timesLess(4)},
@@ -50,11 +59,17 @@ var tables = []table{
 		{"`LB.WRITE` to three periods, beside three `ZINCRBY`", "ThreePeriods", "ns/op", redis, timesLess(6.5)},
 		{"`LB.RANK`", "Served/LB.RANK", "ns/op", redis, timesLess(4)},
 		{"`LB.TOP 100`", "Served/LB.TOP", "ns/op", redis, timesLess(1)},
+		{"`ZREVRANGE 0 99`, after ten random writes", "TopUnderWrites/ZREVRANGE", "ns/op", redis, timesLess(3)},
+		{"`LB.TOP 100`, after ten random writes", "TopUnderWrites/LB.TOP", "ns/op", redis, timesLess(3)},
 	}},
 	{"On disk", "By the wall clock. `--sync always` stands beside Redis's `appendfsync always`.", true, []row{
 		{"durable `ZADD`", "Durable/Pipelined", "ns/op", redis, timesLess(2)},
 		{"durable `ZADD`, no pipeline", "Durable/Unpipelined", "ns/op", redis, timesLess(1)},
 		{"start to first answer, after `SAVE`", "Start", "ms", redis, timesLess(1)},
+	}},
+	{"A game's load", "Each request is one round trip, with no pipeline: 70% ask for a player's standings with the top ten, and 30% add points to three periods, durably. A few players are far more active than the rest. Redis gets the three commands that do the same, in one pipeline.", false, []row{
+		{"a game's request: processor time", "Game/Processor", "ns/op", redis, none},
+		{"a game's request: by the wall clock", "Game/Wall", "ns/op", redis, none},
 	}},
 	{"Memory", "Resident size, after as many updates as there are members. A board stands beside Redis's sorted set.", true, []row{
 		{"memory of a sorted set", "Memory/SortedSet", "B/member", redis, atMost(0.85)},
@@ -103,6 +118,28 @@ var tables = []table{
 		{"jump of a hundred years on a daily board with `CARRY`", "Periods/CenturyCarried", "ms", "", under(1000)},
 		{"memory of writes with `ID`, once their time is up", "Periods/Memory/Forgotten", "B/write", "remembered", none},
 	}},
+	{"Groups", "Processor time and memory of a board with one `GROUP`: 200 countries, or leagues of 30.", false, []row{
+		{"rank within a country", "Groups/Countries/Rank", "ns/op", "plain", atMost(1.5)},
+		{"rank within a league", "Groups/Leagues/Rank", "ns/op", "plain", atMost(1.5)},
+		{"write with countries", "Groups/Countries/Write", "ns/op", "without", atMost(1.7)},
+		{"write with leagues", "Groups/Leagues/Write", "ns/op", "without", atMost(1.7)},
+		{"memory with countries", "Groups/Memory/Countries", "B/member", "without", within(30)},
+		{"memory with leagues", "Groups/Memory/Leagues", "B/member", "without", within(30)},
+	}},
+	{"Heavy work", "The longest wait of a client that writes to another key, during work on a key with five times the members. \"Idle\" is its longest wait in as much time with no such work.", false, []row{
+		{"wait during `ZRANGE 0 -1`", "Waiting/SortedSet/ZRANGE", "ms", "idle", within(20)},
+		{"wait during `COPY` of a sorted set", "Waiting/SortedSet/COPY", "ms", "idle", within(20)},
+		{"wait during `ZUNIONSTORE`", "Waiting/SortedSet/ZUNIONSTORE", "ms", "idle", within(20)},
+		{"wait during `ZREMRANGEBYRANK` of half a sorted set", "Waiting/SortedSet/ZREMRANGEBYRANK", "ms", "idle", within(20)},
+		{"wait during `ADOPT`", "Waiting/SortedSet/ADOPT", "ms", "idle", within(20)},
+		{"wait during `LB.TOP -1`", "Waiting/Board/LB.TOP", "ms", "idle", within(20)},
+		{"wait during `COPY` of a board", "Waiting/Board/COPY", "ms", "idle", within(20)},
+		{"wait during a period's end with `CARRY`", "Waiting/Board/Carry", "ms", "idle", within(20)},
+		{"wait during `ZREMRANGEBYRANK` of half a board", "Waiting/Board/ZREMRANGEBYRANK", "ms", "idle", within(20)},
+		{"wait at midnight, with the members in daily boards of ten", "ManyBoards/Midnight", "ms", "idle", under(300)},
+		{"wait during 50 pipelined `LB.ERASE` on those, beside the mean time of one", "ManyBoards/Erase", "ms", "one", atMost(1)},
+		{"peak memory at New Year, with `CARRY` in month, quarter and year", "NewYear", "B/member", "before", atMost(1.5)},
+	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
 		{"the open period", "Views/Open", "ns/op", "hundredth", none},
 		{"a closed period", "Views/Closed", "ns/op", "hundredth", none},
@@ -110,12 +147,6 @@ var tables = []table{
 		{"`TEAM`", "Views/Team", "ns/op", "hundredth", none},
 		{"`TEAM` in a closed period", "Views/ClosedTeam", "ns/op", "hundredth", none},
 		{"`TEAMS`", "Views/Teams", "ns/op", "hundredth", none},
-	}},
-	{"Groups", "Processor time on a board with one `GROUP`: a rank beside one in the whole board, and a write beside one to a board without groups.", false, []row{
-		{"a rank within one of 200 groups", "Groups/Countries/Rank", "ns/op", "plain", atMost(1.5)},
-		{"a rank within a league of 30", "Groups/Leagues/Rank", "ns/op", "plain", atMost(1.5)},
-		{"a write, with 200 groups", "Groups/Countries/Write", "ns/op", "without", atMost(1.7)},
-		{"a write, with leagues of 30", "Groups/Leagues/Write", "ns/op", "without", atMost(1.7)},
 	}},
 	{"Import and replication", "By the wall clock.", false, []row{
 		{"`tiebreak import` of a CSV file", "Import", "ms", "pipe", atMost(2)},

@@ -104,6 +104,7 @@ func TestFollowerWhoseDiskHangsAnswersHeartbeatsOfItsTermOnly(t *testing.T) {
 	cl.start()
 	old := a.heartbeat()
 	cl.nodes[2].elect()
+	cl.awaitCaughtUp() // so that a knows that it has lost the lead
 	a.elect()
 	cl.awaitCaughtUp()
 	if b.accepts(old) {
