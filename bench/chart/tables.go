@@ -140,6 +140,12 @@ var tables = []table{
 		{"wait during 50 pipelined `LB.ERASE` on those, beside the mean time of one", "ManyBoards/Erase", "ms", "one", atMost(1)},
 		{"peak memory at New Year, with `CARRY` in month, quarter and year", "NewYear", "B/member", "before", atMost(1.5)},
 	}},
+	{"Changing a board", "`LB.ALTER` by the wall clock, beside the processor time of writing the rows by pipeline. \"Idle\" is the worst wait when nothing else happens.", false, []row{
+		{"another first term", "Alter/Sort/Time", "ms", "writing", timesLess(3)},
+		{"another first term: worst wait of a client of another key", "Alter/Sort/Waiting", "ms", "idle", within(20)},
+		{"another first term on a weekly board", "Alter/SortWeekly/Time", "ms", "writing", timesLess(3)},
+		{"`RETAIN`, `REMEMBER`, `GRACE` and `CLOSES`, beside a board a hundredth of the size", "Alter/Schedule", "ns/op", "hundredth", none},
+	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
 		{"the open period", "Views/Open", "ns/op", "hundredth", none},
 		{"a closed period", "Views/Closed", "ns/op", "hundredth", none},

@@ -21,6 +21,7 @@ func TestProgram(t *testing.T) {
 	p := program(casetest.Build(t))
 	t.Run("killed, always", func(t *testing.T) { p.killUnderWriters(t, "always") })
 	t.Run("killed, everysec", func(t *testing.T) { p.killUnderWriters(t, "everysec") })
+	t.Run("killed during LB.ALTER", p.killDuringAlter)
 	t.Run("full disk", p.fullDisk)
 	t.Run("second process", p.secondProcess)
 	t.Run("backup and restore", p.backupAndRestore)
