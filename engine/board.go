@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"time"
-
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
@@ -52,8 +50,8 @@ func (b *Board) edit(edit op.MemberEdit, team string, members []string) (int, er
 // the members had one.
 func (b *Board) Delete(members ...string) (int, error) { return b.edit(op.DeleteRows, "", members) }
 
-// Hide takes members out of the ranking, now and in later periods. Their rows
-// stay, and still take writes. It returns how many were not hidden before.
+// Hide takes members out of the ranking, in every period that is not final. Their
+// rows stay, and still take writes. It returns how many were not hidden before.
 func (b *Board) Hide(members ...string) (int, error) { return b.edit(op.Hide, "", members) }
 
 // Show undoes [Board.Hide], and returns how many of the members were hidden.
@@ -85,29 +83,4 @@ func (b *Board) Info() (info Info, err error) {
 		return nil
 	})
 	return info, err
-}
-
-// A Period describes one of a board's periods.
-type Period struct {
-	Label      string    // for [View.Period]
-	Start, End time.Time // in UTC; zero where there is no bound
-	Rows       int
-}
-
-// Periods lists the periods that are kept, open ones too: kinds in the order of
-// the definition, and newest first within a kind.
-func (b *Board) Periods() (periods []Period, err error) {
-	bound := func(ms int64, bounded bool) time.Time {
-		if !bounded {
-			return time.Time{}
-		}
-		return time.UnixMilli(ms).UTC()
-	}
-	err = b.readBoard(func(stored *board.Board) error {
-		for p := range stored.Periods() {
-			periods = append(periods, Period{p.Label, bound(p.Start, p.HasStart), bound(p.End, p.HasEnd), p.Rows})
-		}
-		return nil
-	})
-	return periods, err
 }

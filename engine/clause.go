@@ -41,6 +41,7 @@ const (
 	roleExpect
 	roleWithPassed
 	roleWithPeriods
+	roleAt
 )
 
 // Set gives a field a value.
@@ -79,6 +80,11 @@ func IfExists() Clause { return Clause{role: roleIf, when: board.IfExists} }
 // ID makes a retry safe. While the board remembers the token, the same write
 // changes nothing and gets the first [Change] again, and another is refused.
 func ID(token string) Clause { return Clause{role: roleID, text: token} }
+
+// At says when the write happened. In each kind it goes to the period that holds that
+// time, unless that is final or beyond [Definition.Retain]. If none takes it, the error
+// is [ErrNotOpen]. A time up to a minute ahead counts as now.
+func At(t time.Time) Clause { return Clause{role: roleAt, bits: uint64(millisOf(t))} }
 
 // WithRow asks for [Change.Row] and [Change.Before].
 func WithRow() Clause { return Clause{role: roleWithRow} }

@@ -2,10 +2,8 @@ package engine
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -45,6 +43,17 @@ type Definition struct {
 	Periods []PeriodKind
 	// Zone is the IANA name of the zone in which periods end. The default is UTC.
 	Zone string
+	// DayStart is the time of day at which a date begins, in whole minutes. Weeks,
+	// months and the other kinds that are made of days follow it.
+	DayStart time.Duration
+	// WeekStart is the day on which a week begins. The default is Monday.
+	WeekStart WeekStart
+	// Opens and Closes, unless zero, bound the time in which the board takes writes. At
+	// Closes every period ends, and the last of each kind stays as the result.
+	Opens, Closes time.Time
+	// Grace is how long after its end a period becomes final, in whole seconds. Until
+	// then it takes writes with [At], and follows [Board.Hide].
+	Grace time.Duration
 	// Retain limits the closed periods that are kept. By default all are.
 	Retain Retention
 	// Teams, unless 0, adds a table of teams, ranked by that many of the terms.
@@ -118,11 +127,11 @@ func DenseRanks(terms int) Ranks { return Ranks{boarddef.RanksDense, terms} }
 // A PeriodKind is how long each of a series of periods lasts.
 type PeriodKind string
 
-// The kinds of period, with [Season].
+// The kinds of period, with [Season], [Every] and [Round].
 const (
 	AllTime PeriodKind = "all"
 	Day     PeriodKind = "day"
-	Week    PeriodKind = "week" // Monday to Sunday
+	Week    PeriodKind = "week" // Monday to Sunday, but for [Definition.WeekStart]
 	Month   PeriodKind = "month"
 	Quarter PeriodKind = "quarter"
 	Year    PeriodKind = "year"
@@ -160,8 +169,8 @@ func (d *Definition) build() (*boarddef.Definition, error) {
 		d.buildFields(b)
 	}
 	d.buildRoles(b)
-	for _, kind := range d.Periods {
-		b.Period(string(kind))
+	if err := d.buildSchedule(b); err != nil {
+		return nil, err
 	}
 	if d.Ties != "" {
 		b.Ties(string(d.Ties))
@@ -209,7 +218,7 @@ func definitionOf(d *boarddef.Definition) Definition {
 		Ties:     [...]Ties{table.TiesFirst: TiesFirst, table.TiesLast: TiesLast, table.TiesMember: TiesMember}[d.Ties],
 		Ranks:    Ranks{d.Ranks, int(d.RankTerms)},
 		Cap:      int(d.Cap),
-		Remember: time.Duration(min(d.Remember, int64(math.MaxInt64/time.Second))) * time.Second,
+		Remember: wholeSeconds(d.Remember),
 		Zone:     d.Zone,
 		Teams:    int(d.Teams),
 
@@ -228,9 +237,7 @@ func definitionOf(d *boarddef.Definition) Definition {
 	for _, f := range d.Fields {
 		def.Fields = append(def.Fields, Field{f.Name, Type(f.TypeName())})
 	}
-	for _, kind := range d.Periods {
-		def.Periods = append(def.Periods, PeriodKind(strings.Join(kind.Arguments(), " ")))
-	}
+	def.addSchedule(d)
 	if d.Retain != boarddef.RetainAll {
 		def.Retain = RetainLast(int(d.Retain))
 	}

@@ -14,6 +14,9 @@ var (
 	ErrConflict = fault.ErrConflict
 	// ErrUnexpected is a write whose [Expect] does not hold.
 	ErrUnexpected = fault.ErrUnexpected
+	// ErrNotOpen is a write that no period takes: it is outside [Definition.Opens] and
+	// [Definition.Closes], or [At] a time whose periods are all final or dropped.
+	ErrNotOpen = fault.ErrNotOpen
 	// ErrNoBoard is a key that does not exist.
 	ErrNoBoard = fault.ErrNoBoard
 	// ErrNoPeriod is a period that the board does not have, or no longer keeps.

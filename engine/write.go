@@ -9,7 +9,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
-// A Change is what a write did in the open period of the board's first kind.
+// A Change is what a write did in its period of the board's first kind.
 type Change struct {
 	// Changed says that the row is new, or that a value in it differs.
 	Changed bool
@@ -62,7 +62,8 @@ type rowWrite struct {
 var rowWrites = sync.Pool{New: func() any { return new(rowWrite) }}
 
 // Write creates the member's row if there is none, and applies all clauses at
-// once, in every open period. Fields that it does not name keep their values.
+// once, in every open period or, given [At], in those that hold that time.
+// Fields that it does not name keep their values.
 // Writing numbers to a row that exists does not allocate.
 func (b *Board) Write(member string, clauses ...Clause) (Change, error) {
 	w := rowWrites.Get().(*rowWrite)
@@ -93,10 +94,12 @@ func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 			w.If = c.when
 		case c.role == roleID && !w.HasToken:
 			w.HasToken, w.Token = true, borrow(c.text)
+		case c.role == roleAt && !w.HasAt:
+			w.HasAt, w.At = true, int64(c.bits)
 		case c.role == roleWithRow:
 			w.WithRow = true
 		default:
-			return fault.Invalid("a write has at most one condition, one ID and one WithPassed, which is not 0, and no zero Clause")
+			return fault.Invalid("a write has at most one condition, one ID, one At and one WithPassed, which is not 0, and no zero Clause")
 		}
 	}
 	return nil

@@ -56,7 +56,7 @@ var boardReadCommands = []Command{
 		Syntax: "key [PERIOD period] [TEAMS|WHERE field value]", Summary: "Returns the fields and all rows of a view of a board.",
 	},
 	{Name: "lb.info", Arity: 2, Keys: oneKey(Read), read: lbInfo, Syntax: "key", Summary: "Returns a board's definition and size."},
-	{Name: "lb.periods", Arity: 2, Keys: oneKey(Read), read: lbPeriods, Syntax: "key", Summary: "Lists the periods that a board keeps."},
+	periodsCommand,
 }
 
 func lbTop(c *Context, space *state.Space, args [][]byte) error {
@@ -230,27 +230,5 @@ func lbInfo(c *Context, space *state.Space, args [][]byte) error {
 	c.Out.Int(b.Hidden())
 	c.Out.BulkString("memory")
 	c.Out.Int(b.Memory())
-	return nil
-}
-
-func lbPeriods(c *Context, space *state.Space, args [][]byte) error {
-	b, err := space.Board(args[1])
-	if err != nil {
-		return err
-	}
-	if c.long(b.PeriodCount()) {
-		return nil
-	}
-	c.Out.Array(b.PeriodCount())
-	for p := range b.Periods() {
-		c.Out.Array(4)
-		c.Out.BulkString(p.Label)
-		c.replyBound(b.Zone(), p.Start, p.HasStart)
-		c.replyBound(b.Zone(), p.End, p.HasEnd)
-		c.Out.Int(p.Rows)
-		if c.full() {
-			break
-		}
-	}
 	return nil
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
 // This file has the two commands that write rows: LB.WRITE and LB.MWRITE.
 
 const rowSyntax = "key member <<SET|ADD|MAX|MIN> field value|UNSET field>... [EXPECT field value]... " +
-	"[IF <BETTER|NEW|EXISTS>] [WITHROW] [WITHPASSED n] [WITHPERIODS]"
+	"[IF <BETTER|NEW|EXISTS>] [WITHROW] [WITHPASSED n] [WITHPERIODS] [AT time]"
 
 // revealingClauses are those with which a write tells its caller what a board holds.
 var revealingClauses = []string{"withrow", "withpassed", "withperiods", "expect"}
@@ -24,6 +25,7 @@ const (
 	clauseWithRow
 	clauseWithPassed
 	clauseWithPeriods
+	clauseAt
 	clauseID // only in LB.WRITE
 )
 
@@ -41,6 +43,7 @@ var (
 		clauseWithRow:     {keyword: "withrow"},
 		clauseWithPassed:  {keyword: "withpassed", operands: 1, needs: "a number of members"},
 		clauseWithPeriods: {keyword: "withperiods"},
+		clauseAt:          {keyword: "at", operands: 1, needs: "a time"},
 		clauseID:          {keyword: "id", operands: 1, needs: "a token"},
 	}
 	rowClauses = writeClauses[:clauseID]
@@ -67,6 +70,9 @@ func parseRow(o *op.WriteRow, args [][]byte, known []clause) error {
 			o.If, err = parseCondition(operands[0])
 		case i == clauseID:
 			o.HasToken, o.Token = true, operands[0]
+		case i == clauseAt:
+			o.HasAt = true
+			o.At, err = period.ParseTime("AT", operands[0])
 		case i == clauseWithRow:
 			o.WithRow = true
 		case i == clauseWithPassed:

@@ -7,7 +7,9 @@ import (
 
 const definitionSyntax = "<BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DECIMAL digits|DURATION digits>]... " +
 	"[LET name expression]... [QUALIFY field value] [PROFILE field]... [GROUP field [SIZE n [PER field]]]... " +
-	"[TIES <FIRST|LAST|MEMBER>] [RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] [PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days>]... " +
+	"[TIES <FIRST|LAST|MEMBER>] [RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] " +
+	"[PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days|EVERY length|ROUND|LAST n kind>]... [COMBINE field <SUM|MAX|MIN|LAST>]... " +
+	"[DAYSTART hh:mm] [WEEKSTART weekday] [OPENS time] [CLOSES time] [GRACE seconds] " +
 	"[ZONE name] [RETAIN n] [CARRY] [TEAMS n]"
 
 var boardWriteCommands = []Command{
@@ -53,6 +55,8 @@ var boardWriteCommands = []Command{
 		Name: "lb.erase", Arity: -2, Flags: Private | AnyKey, ACL: acl.Dangerous, write: writes(parseErase, func(c *Context, o *op.Erase) { c.Out.Int(o.Boards) }),
 		Syntax: "member [AS alias] [PREFIX prefix]", Summary: "Forgets or renames a member in every board and period.",
 	},
+	amendCommand,
+	nextCommand,
 	restoreCommand,
 }
 

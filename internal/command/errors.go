@@ -76,6 +76,8 @@ func ErrorText(err error) string {
 		return "OOM command not allowed when used memory > 'maxmemory': " + err.Error()
 	case errors.Is(err, fault.ErrUnexpected):
 		return "CONFLICT " + err.Error()
+	case errors.Is(err, fault.ErrNotOpen):
+		return "CLOSED " + err.Error()
 	case errors.Is(err, fault.ErrReadOnly):
 		return "READONLY " + err.Error()
 	case errors.Is(err, core.ErrLoading):

@@ -23,6 +23,7 @@ var (
 	ErrDamaged   = errors.New("stored data is damaged")
 
 	ErrUnexpected = errors.New("a row is not as expected")
+	ErrNotOpen    = errors.New("no period takes the write")
 )
 
 type fault struct {

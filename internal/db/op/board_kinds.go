@@ -10,7 +10,10 @@ const (
 	KindErase       Kind = 6
 	KindWriteRows   Kind = 7
 
-	KindAlterBoard   Kind = 14
+	KindAlterBoard Kind = 14
+	KindAmend      Kind = 17
+	KindNextRound  Kind = 18
+
 	KindRestoreBoard Kind = 20
 )
 
@@ -32,6 +35,10 @@ func newBoardOp(kind Kind) Op {
 		return new(EditMembers)
 	case KindErase:
 		return new(Erase)
+	case KindAmend:
+		return new(Amend)
+	case KindNextRound:
+		return new(NextRound)
 	case KindRestoreBoard:
 		return new(RestoreBoard)
 	}

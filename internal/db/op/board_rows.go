@@ -51,7 +51,7 @@ func (o *WriteRows) Apply(space *state.Space) error {
 		key := space.Find(row.Key)
 		b, err := key.EditBoard()
 		if err == nil {
-			err = b.CheckStep(&row.Write)
+			err = b.CheckStep(&row.Write, space.Now())
 		}
 		if err != nil {
 			return board.RowError(i, err)

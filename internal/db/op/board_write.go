@@ -26,20 +26,14 @@ const (
 	tagExpect = iota + 1
 	tagWithPassed
 	tagWithPeriods
+	tagAt
 )
 
 // Code implements Op. Further clauses of LB.WRITE go at its end, as options.
 func (o *WriteRow) Code(c *wire.Codec) {
 	c.Bytes(&o.Key)
 	c.Bytes(&o.Member)
-	wire.List(c, &o.Updates, func(c *wire.Codec, u *board.Update) {
-		wire.Enum(c, &u.Verb, board.Unset)
-		if u.Verb == board.Unset {
-			c.Need(wire.Level2)
-		}
-		c.Bytes(&u.Field)
-		c.Bytes(&u.Value)
-	})
+	wire.List(c, &o.Updates, codeUpdate)
 	wire.Enum(c, &o.If, board.IfExists)
 	c.Bool(&o.WithRow)
 	c.Bool(&o.HasToken)
@@ -56,6 +50,19 @@ func (o *WriteRow) Code(c *wire.Codec) {
 		wire.Int(c, &o.WithPassed)
 	}
 	c.Flag(tagWithPeriods, &o.WithPeriods)
+	if c.Option(tagAt, o.HasAt) {
+		o.HasAt = true
+		wire.Int(c, &o.At)
+	}
+}
+
+func codeUpdate(c *wire.Codec, u *board.Update) {
+	wire.Enum(c, &u.Verb, board.Unset)
+	if u.Verb == board.Unset {
+		c.Need(wire.Level2)
+	}
+	c.Bytes(&u.Field)
+	c.Bytes(&u.Value)
 }
 
 // Apply implements Op.

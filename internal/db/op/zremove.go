@@ -71,7 +71,9 @@ func (o *ZRemRange) applyToBoard(space *state.Space, key *state.Key, b *board.Bo
 	if err := scores.CheckRemoveRange(); err != nil {
 		return err
 	}
-	o.Removed = to - from
+	if !scores.Closed() {
+		o.Removed = to - from
+	}
 	switch {
 	case space.Defers(o.Removed):
 		return edit(key, o.Removed, func() state.Value {

@@ -62,6 +62,8 @@ type Shape struct {
 	// Carry, unless 0, is where among the terms the position in the period
 	// before comes.
 	Carry int
+
+	HasSpare bool // rows have a further word, which the owner uses as it likes
 }
 
 // Words has room for the words of any row.
@@ -72,9 +74,9 @@ type Layout struct {
 	Shape // with a number in place of OwnWord
 
 	// The words after the fields. Arrival counts the writes before the row
-	// reached its values. Previous is 0 if there is no such word.
-	Arrival, Previous int
-	Width             int
+	// reached its values. Previous and Spare are 0 if there is no such word.
+	Arrival, Previous, Spare int
+	Width                    int
 
 	orders []sortkey.Order // by Index; total, but for names under TiesMember
 
@@ -91,6 +93,9 @@ func NewLayout(s Shape) *Layout {
 	if s.Carry > 0 {
 		l.Previous = l.addWord()
 		order = slices.Insert(order, s.Carry, sortkey.Term{Word: l.Previous, Kind: sortkey.Distinct})
+	}
+	if s.HasSpare {
+		l.Spare = l.addWord()
 	}
 	if s.Ties != TiesMember {
 		order = append(order, sortkey.Term{Word: l.Arrival, Desc: s.Ties == TiesLast})

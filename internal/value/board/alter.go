@@ -50,11 +50,10 @@ func (a *alteration) alterSeries() {
 	for kind := range a.series {
 		if i := a.old.keptSeries(d, kind); i >= 0 {
 			a.series[kind], left[i] = left[i], series{}
-			if s := &a.series[kind]; d.Retain != boarddef.RetainAll && s.open-s.first > d.Retain {
-				a.dropBefore(s, s.open-d.Retain)
-			}
+			a.retain(kind)
 		}
 	}
+	a.age(a.now)
 	for i := range left {
 		a.dropPeriod(&left[i].rows)
 		for j := range left[i].closed.Items {
@@ -62,11 +61,6 @@ func (a *alteration) alterSeries() {
 		}
 		left[i].closed.Drop(a.epochs)
 	}
-}
-
-func (b *Board) dropPeriod(p *periodRows) {
-	b.dropRows(p.members, p.teams)
-	p.leagues.filling.Drop()
 }
 
 // changeable yields the periods that are not final, and whether each is open.

@@ -61,7 +61,7 @@ func (a *alteration) startProfile(column int) {
 			value := s.cell(&t, r, field)
 			profiles := a.ensureProfile(&m)
 			profile.setCell(&profiles, m.Number, column, value)
-			a.editOpenRows(&m, func(t *table.Table, r table.Row) { s.setCell(t, r, field, value) })
+			a.editRows(&m, openPeriods, func(t *table.Table, r table.Row) { s.setCell(t, r, field, value) })
 		}
 	}
 }

@@ -38,6 +38,11 @@ type Board struct {
 	series   []series // by Definition.Periods
 	arrivals int64    // writes so far
 
+	// finalFloor is a moment that has been GRACE old under an earlier definition, or period.Always.
+	finalFloor int64
+	// reorderings counts the amendments of final periods under TIES MEMBER. See cursor.
+	reorderings int64
+
 	// groups has the names of teams, and the values of TEXT groups. The rosters are
 	// nil until they are needed; see members.go for their words.
 	members, groups *table.Roster
@@ -47,15 +52,16 @@ type Board struct {
 
 	hidden   uint32 // members
 	sweepDue bool   // Tidy has a roster to sweep
+	phase    phase
 }
 
 // New returns an empty board whose first periods are those that hold now.
 func New(d *boarddef.Definition, zone *period.Zone, now int64) *Board {
-	b := &Board{schema: schemaOf(d), zone: zone, epochs: new(paged.Epochs), series: make([]series, len(d.Periods))}
+	b := &Board{schema: schemaOf(d), zone: zone, epochs: new(paged.Epochs), series: make([]series, len(d.Periods)), finalFloor: period.Always}
 	for kind := range b.series {
-		open := b.calendar(kind).At(now)
-		b.series[kind] = series{first: open, open: open, rows: periodRows{schema: b.schema}}
+		b.startSeries(kind, now)
 	}
+	b.age(now)
 	return b
 }
 
@@ -88,7 +94,8 @@ func (b *Board) Clone() *Board {
 	c.epochs, c.members, c.groups, c.remembered = epochs, b.members.Clone(epochs), b.groups.Clone(epochs), b.remembered.Clone(epochs)
 	c.profiles = b.profiles.Clone(epochs)
 	for i := range c.series {
-		c.series[i].closed = c.series[i].closed.Clone(epochs)
+		s := &c.series[i]
+		s.closed, s.ends = s.closed.Clone(epochs), slices.Clone(s.ends)
 	}
 	for p := range c.allRows {
 		p.members, p.teams, p.leagues.filling = p.members.Clone(epochs), p.teams.Clone(epochs), p.leagues.filling.Clone(epochs)
@@ -102,7 +109,7 @@ func (b *Board) Memory() int {
 	n := int(unsafe.Sizeof(*b)+unsafe.Sizeof(*b.epochs)) + len(b.series)*int(unsafe.Sizeof(series{})) +
 		b.members.Memory() + b.groups.Memory() + b.profiles.Memory() + b.remembered.Memory()
 	for i := range b.series {
-		n += b.series[i].closed.Memory()
+		n += b.series[i].closed.Memory() + cap(b.series[i].ends)*int(unsafe.Sizeof(int64(0)))
 	}
 	for p := range b.allRows {
 		n += p.members.Memory() + p.teams.Memory() + p.leagues.filling.Memory()

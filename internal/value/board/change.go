@@ -4,7 +4,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 )
 
-// A Change is what a Write did in the open period of the first kind. A rank of
+// A Change is what a Write did in its period of the first kind. A rank of
 // 0 is no rank.
 type Change struct {
 	Changed      bool
@@ -57,9 +57,10 @@ func (wr *writer) describeBefore(w *Write, c *Change) {
 	if w.WithPassed > 0 {
 		wr.positionBefore = first.position()
 	}
-	for kind := 0; w.WithPeriods && kind < len(wr.plans); kind++ {
-		p := &wr.plans[kind]
-		c.Periods = append(c.Periods, PeriodChange{Label: wr.label(kind), Before: wr.rank(p, p.member.old)})
+	for kind := 0; w.WithPeriods && kind < len(wr.board.series); kind++ {
+		if p := &wr.plans[kind]; !p.skipped {
+			c.Periods = append(c.Periods, PeriodChange{Label: wr.board.label(p.period), Before: wr.rank(p, p.member.old)})
+		}
 	}
 }
 
@@ -79,8 +80,10 @@ func (wr *writer) describeAfter(w *Write, c *Change) {
 			c.Passed = append(c.Passed, string(t.Name(t.At(table.All, passed), nil)))
 		}
 	}
-	for kind := range c.Periods {
-		p := &wr.plans[kind]
-		c.Periods[kind].Changed, c.Periods[kind].Rank = p.changed, wr.rank(p, p.member.words)
+	for kind, left := 0, c.Periods; len(left) > 0; kind++ {
+		if p := &wr.plans[kind]; !p.skipped {
+			left[0].Changed, left[0].Rank = p.changed, wr.rank(p, p.member.words)
+			left = left[1:]
+		}
 	}
 }

@@ -2,6 +2,7 @@ package board
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -9,14 +10,16 @@ import (
 )
 
 // Check returns an error if an index or a count of any period is wrong, if a name
-// is missing from its roster, or if an open row does not follow its member's mark.
+// is missing from its roster, or if a row does not follow its member's mark.
 func (b *Board) Check() error {
 	err := cmp.Or(b.members.Check(), b.groups.Check(), new(b.rememberedTable()).Check(), new(b.profileTable()).Check(), b.checkMarks())
 	for p := range b.allRows {
 		err = cmp.Or(err, new(b.memberTable(p)).Check(), new(b.teamTable(p)).Check())
 	}
-	for i := 0; err == nil && i < len(b.series); i++ {
-		err = b.checkOpenRows(&b.series[i].rows)
+	for p, rows := range b.storedIn(notFinalPeriods) {
+		if err == nil {
+			err = b.checkFollowsMarks(rows, b.isOpen(p))
+		}
 	}
 	return err
 }
@@ -44,13 +47,17 @@ func (b *Board) checkMarks() error {
 	return nil
 }
 
-func (b *Board) checkOpenRows(p *periodRows) error {
+func (b *Board) checkFollowsMarks(p *periodRows, open bool) error {
+	if p.schema != b.schema && !p.schema.def.Equal(b.schema.def) {
+		return errors.New("board: a period that is not final has a definition of its own")
+	}
 	s, t := p.schema.members, b.memberTable(p)
 	var room table.Words
 	for r := range t.Each {
 		name := t.Name(r, nil)
 		m := b.markOf(b.member(name).Number)
-		if t.Ranked(r) != (!m.hidden && p.schema.qualifies(t.Words(r, &room))) || s.byTeam != table.All && t.Word(r, s.teamWord) != m.team {
+		followsHiding := p.schema.hides(t.Rows, r) == m.hidden && t.Ranked(r) == (!m.hidden && p.schema.qualifies(t.Words(r, &room)))
+		if !followsHiding || open && s.byTeam != table.All && t.Word(r, s.teamWord) != m.team {
 			return fmt.Errorf("board: the row of %q does not follow its mark %+v", name, m)
 		}
 	}

@@ -22,9 +22,11 @@ type cursor struct {
 	// words are those of the row that placingWords lists, and then the view's mark.
 	words  []int64
 	member []byte
-	// origin marks the place where names do not: in a closed period under TIES MEMBER,
+	// origin marks the place where names do not: in a final period under TIES MEMBER,
 	// an alias keeps the place of the name that it replaced. Elsewhere it is -1.
-	origin int
+	// An amendment changes origins, so one holds only while Board.reorderings stays the same.
+	origin      int
+	reorderings int64
 
 	// A cursor of the first release is not portable. It has all the words of the row,
 	// and its kind of period is an index.
@@ -33,8 +35,9 @@ type cursor struct {
 }
 
 const (
-	tagPortable = 1
-	maxCursor   = 2 * MaxName
+	tagPortable          = 1
+	tagCursorReorderings = 2
+	maxCursor            = 2 * MaxName
 )
 
 func (k *cursor) code(c *wire.Codec) {
@@ -48,6 +51,9 @@ func (k *cursor) code(c *wire.Codec) {
 	if k.portable {
 		wire.Int(c, &k.kind)
 		wire.Int(c, &k.order)
+	}
+	if c.Option(tagCursorReorderings, k.reorderings != 0) {
+		wire.Int(c, &k.reorderings)
 	}
 }
 

@@ -36,8 +36,8 @@ func (b *Board) Erase(name, alias []byte, now int64) (changed bool) {
 
 func (b *Board) remove(member *table.Member) {
 	b.setMark(member, noMark)
-	b.editOpenRows(member, (*table.Table).Delete)
-	b.editClosedRows(member, (*table.Table).Erase)
+	b.editRows(member, notFinalPeriods, (*table.Table).Delete)
+	b.editRows(member, finalPeriods, (*table.Table).Erase)
 	b.editProfile(member, (*table.Table).Delete)
 	if member.Number != table.NoNumber {
 		b.members.Remove(member.Number)
@@ -45,7 +45,7 @@ func (b *Board) remove(member *table.Member) {
 }
 
 func (b *Board) rename(member *table.Member, alias []byte) {
-	b.editClosedRows(member, (*table.Table).KeepOrder)
+	b.editRows(member, finalPeriods, (*table.Table).KeepOrder)
 	if member.Number != table.NoNumber {
 		if unswept := b.member(alias); unswept.Number != table.NoNumber {
 			b.members.Remove(unswept.Number)
@@ -53,19 +53,6 @@ func (b *Board) rename(member *table.Member, alias []byte) {
 		b.members.Rename(member.Number, alias)
 	}
 	renamed := func(t *table.Table, r table.Row) { t.Renamed(r, alias) }
-	b.editOpenRows(member, renamed)
-	b.editClosedRows(member, renamed)
+	b.editRows(member, allPeriods, renamed)
 	b.editProfile(member, renamed)
-}
-
-// editClosedRows calls edit for each of a member's rows in the closed periods.
-func (b *Board) editClosedRows(member *table.Member, edit func(*table.Table, table.Row)) {
-	for i := range b.series {
-		closed := &b.series[i].closed
-		for j := range closed.Items {
-			if r, ok := closed.Items[j].members.Find(member); ok {
-				edit(new(b.editMembers(&closed.Edit(b.epochs)[j].periodRows)), r)
-			}
-		}
-	}
 }

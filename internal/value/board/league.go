@@ -3,7 +3,6 @@ package board
 import (
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -74,8 +73,7 @@ func (wr *writer) appendNewValue(dst []byte, s *schema, field int, word int64) [
 	if e := wr.editOf(field); e != nil {
 		return append(dst, wr.textOf(e)...)
 	}
-	profiles := wr.board.schema.profiles
-	return profiles.appendText(dst, new(wr.board.profileTable()), wr.member.Number, slices.Index(profiles.source, field))
+	return wr.appendProfileText(dst, s, field)
 }
 
 func (l *leagues) save(e *wire.Encoder) {

@@ -28,6 +28,11 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 		b.groups.Doubt(1) // it may have been saved before a sweep
 	})
 	d.Each(func() { b.loadMark(d) })
+	for kind := range b.series {
+		b.series[kind].reach = period.Always // unless the history has it
+	}
+	b.codeHistory(d.Codec())
+	d.Codec().Check(b.finalFloor <= now, "a board's periods do not fit the time")
 	b.codeFormerSchemas(d.Codec())
 	d.Codec().EndOptions()
 	b.remembered = new(b.editRemembered()).Load(d, false)
@@ -35,8 +40,9 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 		b.profiles = new(b.editProfiles()).Load(d, false)
 	}
 	for kind := range b.series {
-		b.loadSeries(d, kind)
+		b.loadSeries(d, kind, now)
 	}
+	b.age(now)
 	return b
 }
 
@@ -49,15 +55,17 @@ func (b *Board) loadMark(d *wire.Decoder) {
 	b.setMark(&member, m)
 }
 
-func (b *Board) loadSeries(d *wire.Decoder, kind int) {
+func (b *Board) loadSeries(d *wire.Decoder, kind int, now int64) {
 	s := &b.series[kind]
-	s.first = d.Int()
-	if open := d.Int(); open != s.open || s.first > open || s.first < b.calendar(kind).At(0) {
+	s.first, s.open = d.Int(), d.Int()
+	s.reach = max(s.reach, b.fullReach(kind))
+	isRound := b.schema.def.Periods[kind].Unit == period.Round
+	if s.open != b.periodAt(kind, now) || s.first > s.open || s.first < s.reach || isRound && !b.roundsPossible(s, now) {
 		d.Fail("a board's periods do not fit the time")
 	}
 	s.rows.idle = d.Bool() && b.schema.def.Carry > 0
-	b.loadMembers(d, &s.rows, false)
-	b.loadExtras(d, &s.rows, false)
+	b.loadMembers(d, &s.rows, b.phase == over)
+	b.loadExtras(d, &s.rows, b.phase == over)
 	d.Each(func() { s.closed.Append(b.epochs, b.loadSpan(d, s)) })
 }
 

@@ -41,8 +41,8 @@ func (b *Board) member(name []byte) table.Member {
 	return m
 }
 
-// A mark is what a board knows of a member beyond its rows. The rows of the
-// open periods follow it.
+// A mark is what a board knows of a member beyond its rows. The rows of the open periods
+// follow it, and those of periods that are not final follow whether it is hidden.
 type mark struct {
 	hidden bool
 	team   int64 // its number, or unset
@@ -93,24 +93,30 @@ func (b *Board) resizeTeam(team, change int64) {
 	}
 }
 
-// editOpenRows calls edit for each of a member's rows in the open periods, and
-// reports whether there was one.
-func (b *Board) editOpenRows(member *table.Member, edit func(*table.Table, table.Row)) (found bool) {
-	for i := range b.series {
-		p := &b.series[i].rows
-		if r, ok := p.members.Find(member); ok {
-			edit(new(b.editMembers(p)), r)
-			p.idle, found = false, true
+// editRows calls edit for each of a member's rows in some periods, and reports
+// whether there was one.
+func (b *Board) editRows(member *table.Member, in scope, edit func(*table.Table, table.Row)) (found bool) {
+	for p, rows := range b.storedIn(in) {
+		if r, ok := rows.members.Find(member); ok {
+			b.editRow(p, r, edit)
+			found = true
 		}
 	}
 	return found
+}
+
+// editRow calls edit for a member's row. Every change to one that no writer plans is made here.
+func (b *Board) editRow(p periodRef, r table.Row, edit func(*table.Table, table.Row)) {
+	rows := b.editStored(p)
+	edit(new(b.editMembers(rows)), r)
+	rows.idle = rows.idle && !b.isOpen(p)
 }
 
 // Delete deletes members' rows from the open periods, and returns how many of
 // them had one.
 func (b *Board) Delete(members [][]byte) (n int) {
 	for _, name := range members {
-		if b.editOpenRows(new(b.member(name)), (*table.Table).Delete) {
+		if b.editRows(new(b.member(name)), openPeriods, (*table.Table).Delete) {
 			n++
 		}
 	}
@@ -128,8 +134,8 @@ func (b *Board) CheckDelete(members [][]byte) error {
 		return nil //nolint:nilerr // The word is no period, so it is a member.
 	}
 	member := b.member(members[n-2])
-	for i := range b.series {
-		if _, ok := b.series[i].rows.members.Find(&member); ok {
+	for _, rows := range b.storedIn(openPeriods) {
+		if _, ok := rows.members.Find(&member); ok {
 			return nil
 		}
 	}
@@ -147,13 +153,14 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 		member := b.member(name)
 		if m := b.markOf(member.Number); m.hidden != hidden {
 			b.setMark(&member, mark{hidden, m.team})
-			b.editOpenRows(&member, func(t *table.Table, r table.Row) { b.schema.rank(t, r, hidden) })
+			b.editRows(&member, notFinalPeriods, func(t *table.Table, r table.Row) { b.schema.rank(t, r, hidden) })
 			n++
 		}
 	}
-	for i := range b.series {
-		if p := &b.series[i].rows; p.overCap() {
-			p.trim(new(b.editMembers(p)))
+	for p, rows := range b.storedIn(notFinalPeriods) {
+		if rows.overCap() {
+			rows = b.editStored(p)
+			rows.trim(new(b.editMembers(rows)))
 		}
 	}
 	b.sweepAfter(len(members))
@@ -163,7 +170,12 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 // rank ranks a member's row in t if it qualifies and is not hidden, or else unranks it.
 func (s *schema) rank(t *table.Table, r table.Row, hidden bool) {
 	var room table.Words
-	t.SetRanked(r, !hidden && s.qualifies(t.Words(r, &room)))
+	words := t.Words(r, &room)
+	if s.qualify >= 0 && s.hides(t.Rows, r) != hidden {
+		s.noteHidden(words, hidden)
+		t.SetWord(r, s.members.hiddenWord, words[s.members.hiddenWord])
+	}
+	t.SetRanked(r, !hidden && s.qualifies(words))
 }
 
 // Join makes team the members' team, and returns for how many that is a change.
@@ -188,7 +200,7 @@ func (b *Board) setTeam(members [][]byte, team int64) (n int) {
 		member := b.member(name)
 		if m := b.markOf(member.Number); m.team != team {
 			b.setMark(&member, mark{m.hidden, team})
-			b.editOpenRows(&member, func(t *table.Table, r table.Row) { t.SetWord(r, b.schema.members.teamWord, team) })
+			b.editRows(&member, openPeriods, func(t *table.Table, r table.Row) { t.SetWord(r, b.schema.members.teamWord, team) })
 			n++
 		}
 	}

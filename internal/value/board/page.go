@@ -27,8 +27,8 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 		return from, to, NoCursor, nil
 	}
 	k := v.cursorAt(to-1, q.Teams)
-	if v.schema.Ties == table.TiesMember && !q.Teams && !b.isOpen(v.period) {
-		k.origin = v.origin(to - 1)
+	if v.schema.Ties == table.TiesMember && !q.Teams && b.isFinal(v.period) {
+		k.origin, k.reorderings = v.origin(to-1), b.reorderings
 	}
 	return from, to, k.String(), nil
 }
@@ -57,7 +57,7 @@ func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error)
 
 // after returns the position that follows a cursor's row.
 func (v *View) after(k *cursor) int {
-	if k.origin >= 0 {
+	if k.origin >= 0 && k.reorderings == v.board.reorderings {
 		return sort.Search(v.Len(), func(position int) bool { return v.origin(position) > k.origin })
 	}
 	// The period may have closed since, so a row that has not moved is a surer

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // The profiles are a table with a row for each member that has a profile value. It
@@ -27,7 +28,7 @@ func (b *Board) editProfiles() table.Table {
 
 // onlyProfile reports whether the write names nothing but profile fields.
 func (wr *writer) onlyProfile() bool {
-	return wr.board.schema.profiles != nil && !slices.ContainsFunc(wr.edits, func(e edit) bool { return !e.profile })
+	return wr.schema.profiles != nil && !slices.ContainsFunc(wr.edits, func(e edit) bool { return !e.profile })
 }
 
 // planProfile gives a write's profile fields to the rows that its plans would leave
@@ -40,11 +41,29 @@ func (wr *writer) planProfile() bool {
 	for i := range wr.plans {
 		applies = applies || wr.plans[i].applies
 	}
-	for i := 0; applies && i < len(wr.plans); i++ {
-		p := &wr.plans[i]
-		p.followsProfile = !p.applies && p.member.exists
+	for kind := 0; applies && kind < len(wr.board.series); kind++ {
+		if p := wr.openPlan(kind); p != nil {
+			p.followsProfile = !p.applies && p.member.exists
+		}
 	}
 	return applies
+}
+
+// openPlan returns the plan for the open period of a kind, or nil after CLOSES. If the
+// write is late and has none, it adds one behind those of the kinds.
+func (wr *writer) openPlan(kind int) *plan {
+	b := wr.board
+	switch {
+	case b.phase == over:
+		return nil
+	case wr.plans[kind].open:
+		return &wr.plans[kind]
+	}
+	wr.plans = wr.plans[:len(wr.plans)+1]
+	p := &wr.plans[len(wr.plans)-1]
+	p.aimAt(b, periodRef{kind, b.series[kind].open})
+	wr.findRow(p)
+	return p
 }
 
 // storeProfile writes the profile fields to the member's profile, and reports
@@ -52,7 +71,7 @@ func (wr *writer) planProfile() bool {
 func (wr *writer) storeProfile() (changed bool) {
 	b, row := wr.board, &wr.profile
 	s := b.schema.profiles
-	wr.find(row, s, &b.profiles, &wr.member, number.Unset)
+	row.find(s, b.profiles, &wr.member, number.Unset)
 	for i, field := range s.source {
 		if e := wr.editOf(field); e != nil {
 			row.words[i] = wr.storedWord(e)
@@ -68,31 +87,63 @@ func (wr *writer) storeProfile() (changed bool) {
 	return changed
 }
 
-// inheritWords gives a new row the words of the member's profile, but for the
+// profileColumn returns where the profiles have the value with which a field of s starts
+// in a new row, or -1. A final period's field must be a profile of the same type in both.
+func (b *Board) profileColumn(s *schema, field int) int {
+	f := &s.def.Fields[field]
+	if !f.Profile || b.schema.profiles == nil {
+		return -1
+	}
+	return slices.IndexFunc(b.schema.profiles.fields, func(p boarddef.Field) bool { return p.Name == f.Name && p.Type == f.Type })
+}
+
+// appendProfileText appends the value that the member's profile has for a TEXT field of s.
+func (wr *writer) appendProfileText(dst []byte, s *schema, field int) []byte {
+	b := wr.board
+	return b.schema.profiles.appendText(dst, new(b.profileTable()), wr.member.Number, b.profileColumn(s, field))
+}
+
+// inheritWords gives a new row of s the words of the member's profile, but for the
 // fields that the write names.
-func (wr *writer) inheritWords(words []int64) {
+func (wr *writer) inheritWords(s *schema, words []int64) {
 	b := wr.board
 	r, ok := b.profiles.Find(&wr.member)
-	if !ok {
+	if !ok || s.profiles == nil {
 		return
 	}
-	for i, field := range b.schema.profiles.source {
-		if wr.editOf(field) == nil {
-			words[field] = b.profiles.Word(r, i)
+	for _, field := range s.profiles.source {
+		column := b.profileColumn(s, field)
+		if column < 0 || wr.editOf(field) != nil {
+			continue
+		}
+		f, word := &s.def.Fields[field], b.profiles.Word(r, column)
+		// A text is stored in another way if it is a group in just one of the two.
+		switch {
+		case f.Type != number.Text || word == number.Unset || f.Group == b.schema.profiles.fields[column].Group:
+			words[field] = word
+		case !f.Group:
+			words[field] = 0
+		case len(wr.appendProfileText(nil, s, field)) <= boarddef.MaxGroupText:
+			b.ensureGroupRoster()
+			words[field] = int64(b.groups.Ensure(wr.appendProfileText(nil, s, field)).Number)
 		}
 	}
 }
 
 // inheritTexts gives a new row of s, in wr.table, the texts of the member's profile.
-func (wr *writer) inheritTexts(s *rowSchema, row table.Row) {
+func (wr *writer) inheritTexts(s *schema, row table.Row) {
 	b := wr.board
 	r, ok := b.profiles.Find(&wr.member)
 	if !ok {
 		return
 	}
-	for i, column := range b.schema.profiles.Texts {
-		if text := b.profiles.Text(r, i); text != "" {
-			wr.table.SetText(row, slices.Index(s.Texts, b.schema.profiles.source[column]), text)
+	for i, field := range s.members.Texts {
+		switch column := b.profileColumn(s, field); {
+		case column < 0:
+		case b.schema.profiles.fields[column].Group:
+			wr.table.SetText(row, i, string(wr.appendProfileText(nil, s, field)))
+		default:
+			wr.table.SetText(row, i, b.profiles.Text(r, slices.Index(b.schema.profiles.Texts, column)))
 		}
 	}
 }

@@ -20,11 +20,27 @@ type rehearsal struct {
 	reader *paged.Reader // keeps the boards that were forked as they are
 }
 
-// A rehearsedRow is a row of a member or a team in one table.
+// A rehearsedRow is a row of a member or a team in one period.
 type rehearsedRow struct {
-	rows   **table.Rows
-	name   string
-	number table.Row
+	board  *Board
+	period periodRef
+	member string
+	team   table.Row
+}
+
+func (wr *writer) rehearsedMember(p *plan) rehearsedRow {
+	return rehearsedRow{wr.board, p.period, string(wr.member.Name), table.NoNumber}
+}
+
+func (wr *writer) rehearsedTeam(p *plan) rehearsedRow {
+	return rehearsedRow{wr.board, p.period, "", p.teamName.Number}
+}
+
+// resume starts p from the words that a rehearsal has noted, unless they are nil.
+func (p *rowPlan) resume(words []int64) {
+	p.exists = p.exists || words != nil
+	copy(p.old, words)
+	copy(p.words, words)
 }
 
 // try calls plan with a writer that sees b as the writes tried so far would leave it.
@@ -57,9 +73,9 @@ func (r *rehearsal) note(wr *writer) {
 		if !p.applies {
 			continue
 		}
-		r.rows[rehearsedRow{&p.rows.members, string(wr.member.Name), wr.member.Number}] = slices.Clone(p.member.words)
-		if wr.team.Number != table.NoNumber {
-			r.rows[rehearsedRow{&p.rows.teams, "", wr.team.Number}] = slices.Clone(p.team.words)
+		r.rows[wr.rehearsedMember(p)] = slices.Clone(p.member.words)
+		if p.teamName.Number != table.NoNumber {
+			r.rows[wr.rehearsedTeam(p)] = slices.Clone(p.team.words)
 		}
 	}
 }

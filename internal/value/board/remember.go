@@ -61,6 +61,19 @@ func stableHash(name []byte) int64 {
 	return int64(h.Sum32())
 }
 
+// once calls apply and remembers the step's reply, unless the command repeats one.
+func (b *Board) once(token []byte, asked request, now int64, step Step, apply func() (bool, error)) (changed bool, err error) {
+	steps := []Step{step}
+	if repeated, err := b.recall(token, asked, now, steps); repeated || err != nil {
+		return false, err
+	}
+	changed, err = apply()
+	if err == nil {
+		b.remember(token, asked, now, steps)
+	}
+	return changed, err
+}
+
 // recall reports whether a command repeats one, and if so gives its steps the first replies.
 func (b *Board) recall(token []byte, asked request, now int64, steps []Step) (repeated bool, err error) {
 	if len(token) == 0 || len(token) > MaxToken {

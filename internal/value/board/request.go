@@ -24,7 +24,7 @@ func digest(code func(*wire.Codec)) request {
 
 // requestOf returns the request of an LB.WRITE that wr has accepted.
 func (wr *writer) requestOf(w *Write, now int64) request {
-	if len(wr.expected) > 0 || w.WithPassed > 0 || w.WithPeriods {
+	if len(wr.expected) > 0 || w.WithPassed > 0 || w.WithPeriods || w.HasAt {
 		return digest(func(c *wire.Codec) {
 			wire.Int(c, new(requestWrite))
 			wr.encodeRequest(c, w)
@@ -54,12 +54,13 @@ func (wr *writer) requestOf(w *Write, now int64) request {
 const (
 	requestWrite = -1 - iota
 	requestSteps
+	requestAmendment
 )
 
 // encodeRequest encodes a write that wr has accepted, in a form that depends neither on
 // the order of its clauses nor on the order and the digits of the board's fields.
 func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
-	fields := wr.board.schema.def.Fields
+	fields := wr.schema.def.Fields
 	var clauses []string
 	for i := range wr.edits {
 		e := &wr.edits[i]
@@ -75,6 +76,8 @@ func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
 	c.Bool(&w.WithRow)
 	wire.Int(c, &w.WithPassed)
 	c.Bool(&w.WithPeriods)
+	c.Bool(&w.HasAt)
+	wire.Int(c, &w.At)
 }
 
 // spell returns the one spelling of a clause.

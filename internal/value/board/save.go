@@ -17,7 +17,7 @@ const (
 //	definition, number of writes
 //	a list of the names of teams and TEXT groups; each is saved as its place in this list
 //	a list of marks: (member, hidden, team)
-//	options: the former definitions under which remembered writes were made
+//	options: see codeHistory and codeFormerSchemas
 //	the table of remembered writes
 //	the table of profiles, if the definition has any
 //	for each kind of period:
@@ -36,6 +36,7 @@ func (b *Board) Save(e *wire.Encoder) {
 	e.Int(b.arrivals)
 	groups := b.groups.Save(e)
 	b.saveMarks(e, groups)
+	b.codeHistory(e.Codec())
 	b.codeFormerSchemas(e.Codec())
 	e.Codec().EndOptions()
 	new(b.rememberedTable()).Save(e, false, nil)
@@ -47,8 +48,8 @@ func (b *Board) Save(e *wire.Encoder) {
 		e.Int(s.first)
 		e.Int(s.open)
 		e.Bool(s.rows.idle)
-		new(b.memberTable(&s.rows)).Save(e, false, groups)
-		b.saveExtras(e, &s.rows, false)
+		new(b.memberTable(&s.rows)).Save(e, b.phase == over, groups)
+		b.saveExtras(e, &s.rows, b.phase == over)
 		e.Len(len(s.closed.Items))
 		for j := range s.closed.Items {
 			b.saveSpan(e, s.closed.Items, j, groups)

@@ -33,6 +33,9 @@ type schema struct {
 	named bool
 
 	order int64 // a hash of Definition.Order, for cursors
+
+	// noRows is what a period holds until it is written. It must not be changed.
+	noRows periodRows
 }
 
 // A rowSchema is what the rows of members, or of teams, consist of.
@@ -49,6 +52,10 @@ type rowSchema struct {
 	// team's number. Both are 0 in rows that have no team.
 	byTeam   table.Index
 	teamWord int
+
+	// hiddenWord is set in a hidden row, and otherwise unset. It is 0 without QUALIFY,
+	// since the rows that are not ranked are then the hidden ones.
+	hiddenWord int
 }
 
 // schemas maps a stored definition to a weak pointer to its schema.
@@ -73,12 +80,13 @@ func newSchema(d *boarddef.Definition) *schema {
 	for i := range all {
 		all[i] = i
 	}
-	shape := table.Shape{Carry: d.Carry}
+	shape := table.Shape{Carry: d.Carry, HasSpare: d.Qualify.Field != ""}
 	if d.Teams > 0 {
 		shape.Groups = []table.Group{{Word: table.OwnWord, Named: true}}
 	}
 	s := &schema{def: d, members: newRowSchema(d, all, d.Terms, shape)}
 	s.findRoles()
+	s.noRows.schema, s.members.hiddenWord = s, s.members.Spare
 	s.order = stableHash([]byte(d.Order()))
 	s.named = len(d.Periods) == 1 && d.Periods[0].Unit == period.All
 	if d.Teams > 0 {
@@ -120,6 +128,24 @@ func (s *schema) compute(words []int64) (field int, ok bool) {
 // qualifies reports whether a member's row meets QUALIFY. Unset is below every value.
 func (s *schema) qualifies(words []int64) bool {
 	return s.qualify < 0 || words[s.qualify] >= s.def.Qualify.Least
+}
+
+// noteHidden records in the words of a member's row whether it is hidden.
+func (s *schema) noteHidden(words []int64, hidden bool) {
+	if at := s.members.hiddenWord; at > 0 {
+		words[at] = number.Unset
+		if hidden {
+			words[at] = 0
+		}
+	}
+}
+
+// hides reports whether a member's row is hidden. In a final period the member's mark does not tell.
+func (s *schema) hides(t *table.Rows, r table.Row) bool {
+	if at := s.members.hiddenWord; at > 0 {
+		return t.Word(r, at) != number.Unset
+	}
+	return !t.Ranked(r)
 }
 
 // schemaOfFields returns a schema with no layout, which is enough to show a Row.

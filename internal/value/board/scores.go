@@ -172,6 +172,9 @@ func (s *Scores) CheckRemoveRange() error {
 	return nil
 }
 
+// Closed reports whether CLOSES has come, so that no row can be removed.
+func (s *Scores) Closed() bool { return s.phase == over }
+
 // RemoveRange deletes the rows at ascending positions from up to but excluding to.
 func (s *Scores) RemoveRange(from, to int) {
 	if from >= to {

@@ -2,6 +2,7 @@ package board
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,13 +23,13 @@ type Step struct {
 func RowError(index int, err error) error { return fmt.Errorf("row %d: %w", index+1, err) }
 
 // CheckStep returns an error if the arguments of w do not suit a Step on b.
-func (b *Board) CheckStep(w *Write) error {
+func (b *Board) CheckStep(w *Write, now int64) error {
 	if w.HasToken {
 		return fault.Invalid("a write of several rows has one ID, and its rows have none")
 	}
 	wr := b.newWriter()
 	defer wr.release()
-	return wr.accept(w)
+	return cmp.Or(wr.accept(w), w.checkAt(now))
 }
 
 // WriteAll makes the writes of one or more steps in order, all or none. Each has
@@ -45,7 +46,7 @@ func WriteAll(steps []Step, hasToken bool, token []byte, now int64) error {
 			return err
 		}
 	}
-	if err := rehearseSteps(steps); err != nil {
+	if err := rehearseSteps(steps, now); err != nil {
 		return err
 	}
 	for i := range steps {
@@ -80,13 +81,13 @@ func checkDistinct(steps []Step) error {
 	return nil
 }
 
-func rehearseSteps(steps []Step) error {
+func rehearseSteps(steps []Step, now int64) error {
 	var r rehearsal
 	defer r.end()
 	for i, s := range steps {
 		err := r.try(s.Board, func(wr *writer) error {
 			_ = wr.accept(s.Write) // CheckStep has had no error
-			return wr.plan(s.Write.Member, s.Write.hash, s.Write.If)
+			return wr.planWrite(s.Write, now)
 		})
 		if err != nil {
 			return RowError(i, err)

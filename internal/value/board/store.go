@@ -16,21 +16,34 @@ func (wr *writer) carryOut() (changed bool) {
 		changed = wr.storeProfile()
 	}
 	for i := range wr.plans {
-		p := &wr.plans[i]
-		if !p.applies && !p.followsProfile {
-			continue
+		if p := &wr.plans[i]; p.applies || p.followsProfile {
+			changed = wr.carryOutIn(p) || changed
 		}
-		p.changed = wr.storeMember(p)
-		if p.applies && wr.team.Number != table.NoNumber {
-			wr.table = b.editTeams(p.rows)
-			changed = wr.store(p.rows.schema.teams, &p.team, &wr.team, true) || changed
-		}
-		changed, p.rows.idle = changed || p.changed, p.rows.idle && !p.changed
 	}
 	if b.schema.def.Cap > 0 || !b.schema.plain {
 		b.sweepAfter(1)
 	}
 	return changed
+}
+
+// carryOutIn carries out one plan, and reports whether that changed its period. Every
+// change that a write or an amendment makes to a member's fields is made here.
+func (wr *writer) carryOutIn(p *plan) (changed bool) {
+	if !p.open {
+		p.rows = wr.board.editPeriod(p.period)
+	}
+	p.changed = wr.storeMember(p)
+	p.rows.idle = p.rows.idle && !p.changed
+	if p.applies && p.teamName.Number != table.NoNumber {
+		changed = wr.storeTeam(p)
+	}
+	return changed || p.changed
+}
+
+// storeTeam stores the row of a plan's team, and reports whether it differs.
+func (wr *writer) storeTeam(p *plan) (changed bool) {
+	wr.table = wr.board.editTeams(p.rows)
+	return wr.store(p.rows.schema.teams, &p.team, &p.teamName, true)
 }
 
 // storeMember stores the member's row in one period, and reports whether it differs.
@@ -41,14 +54,18 @@ func (wr *writer) storeMember(p *plan) (changed bool) {
 		wr.completeWords(p)
 	}
 	wr.table = wr.board.editMembers(rows)
-	ranked := !wr.mark.hidden && s.qualifies(row.words)
+	if wr.amends {
+		wr.table.OrderByNames(row.row, existed, row.words)
+	}
+	s.noteHidden(row.words, p.hidden)
+	ranked := !p.hidden && s.qualifies(row.words)
 	changed = wr.store(s.members, row, &wr.member, ranked)
 	if s.qualify >= 0 {
 		wr.table.SetRanked(row.row, ranked)
 	}
 	if len(s.members.Texts) > 0 {
 		if !existed {
-			wr.inheritTexts(s.members, row.row)
+			wr.inheritTexts(s, row.row)
 		}
 		changed = wr.storeTexts(s.members, row.row, p.followsProfile) || changed
 	}
@@ -72,7 +89,7 @@ func (wr *writer) completeWords(p *plan) {
 	if p.member.exists {
 		return
 	}
-	wr.inheritWords(words)
+	wr.inheritWords(s, words)
 	if s.league >= 0 {
 		wr.joinLeague(p.rows, words)
 	}
@@ -110,7 +127,7 @@ func (wr *writer) store(s *rowSchema, p *rowPlan, m *table.Member, ranked bool) 
 		p.words[s.Arrival] = wr.board.arrivals
 		p.row, p.exists = wr.table.Insert(m, p.words, ranked), true
 		return true
-	case s.Terms.Compare(p.old, p.words) != 0:
+	case !wr.amends && s.Terms.Compare(p.old, p.words) != 0:
 		p.words[s.Arrival] = wr.board.arrivals
 	case slices.Equal(p.old, p.words):
 		return false

@@ -1,78 +1,87 @@
 package board
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// calendar returns the calendar of one of the board's kinds of period.
-func (b *Board) calendar(kind int) period.Calendar {
-	return period.Calendar{Kind: b.schema.def.Periods[kind], Zone: b.zone}
-}
-
-// Zone returns the rules by which the board's periods end.
-func (b *Board) Zone() *period.Zone { return b.zone }
-
-// SetZone replaces those rules with others that agree with them so far.
-func (b *Board) SetZone(zone *period.Zone) { b.zone = zone }
-
-// NextEnd returns when the next period ends, or math.MaxInt64.
+// NextEnd returns when the board next opens, ends a period or makes one final, or period.Never.
 func (b *Board) NextEnd() int64 {
-	return b.firstEnd(func(kind int) int64 { return b.series[kind].open })
+	if b.phase == early {
+		return b.schema.def.Opens
+	}
+	next := int64(period.Never)
+	for kind := range b.series {
+		s := &b.series[kind]
+		if b.phase != over {
+			next = min(next, b.endOf(periodRef{kind, s.open}))
+		}
+		if closed := (periodRef{kind, s.notFinal}); closed.n <= s.open && !b.isOpen(closed) {
+			next = min(next, b.endOf(closed)+b.schema.def.GraceMillis())
+		}
+	}
+	return next
 }
 
 // NextEndAfter returns what NextEnd will after EndPeriods(now).
 func (b *Board) NextEndAfter(now int64) int64 {
-	return b.firstEnd(func(kind int) int64 { return max(b.series[kind].open, b.calendar(kind).At(now)) })
-}
-
-func (b *Board) firstEnd(open func(kind int) int64) int64 {
-	first := int64(math.MaxInt64)
-	for kind := range b.series {
-		if end, ok := b.calendar(kind).End(open(kind)); ok {
-			first = min(first, end)
-		}
+	after := *b
+	after.series = slices.Clone(b.series)
+	for kind := range after.series {
+		after.series[kind].open = max(b.series[kind].open, b.periodAt(kind, now))
 	}
-	return first
+	after.age(now)
+	return after.NextEnd()
 }
 
 // EndCost returns about how many rows EndPeriods(now) would have to copy.
 func (b *Board) EndCost(now int64) (rows int) {
-	if b.schema.def.Carry == 0 {
-		return 0
-	}
 	for kind := range b.series {
-		if s := &b.series[kind]; b.calendar(kind).At(now) > s.open {
-			rows += s.rows.members.Size()
+		if cost := b.advanceCost(kind); cost > 0 && b.periodAt(kind, now) > b.series[kind].open {
+			rows += cost
 		}
 	}
 	return rows
 }
 
-// EndPeriods opens the periods that hold now, however many have been missed.
-// Below wire.Level2 a period loses its unranked rows as it closes.
+// EndPeriods opens the periods that hold now, however many have been missed, and makes
+// final those whose GRACE is over. Below wire.Level2 a period loses its unranked rows as it closes.
 func (b *Board) EndPeriods(now int64, level wire.Level) {
+	closes := b.phase != over && b.phaseAt(now) == over
 	for kind := range b.series {
-		s, open := &b.series[kind], b.calendar(kind).At(now)
-		if open <= s.open {
-			continue
+		s := &b.series[kind]
+		if open := b.periodAt(kind, now); open > s.open {
+			b.advance(kind, open, level)
 		}
-		if b.schema.def.Carry > 0 && s.rows.members.Size() > 0 {
-			b.carryUntil(s, open, level)
-		} else {
-			b.closeOpen(s, s.open, nil, level)
-		}
-		s.open = open
-		if retain := b.schema.def.Retain; retain != boarddef.RetainAll && open-s.first > retain {
-			b.dropBefore(s, open-retain)
+		if closes {
+			b.compact(&s.rows)
 		}
 	}
+	b.age(now)
 	b.sweepSoon()
+}
+
+// advanceCost returns about how many rows advance would have to copy.
+func (b *Board) advanceCost(kind int) int {
+	if b.schema.def.Carry == 0 {
+		return 0
+	}
+	return b.series[kind].rows.members.Size()
+}
+
+// advance closes the open period of a kind, and opens a later one.
+func (b *Board) advance(kind int, open int64, level wire.Level) {
+	s := &b.series[kind]
+	if b.schema.def.Carry > 0 && s.rows.members.Size() > 0 {
+		b.carryUntil(s, open, level)
+	} else {
+		b.closeOpen(s, s.open, nil, level)
+	}
+	s.open = open
+	b.retain(kind)
 }
 
 // closeOpen makes the open rows those of all periods from the open one to last,
@@ -80,18 +89,23 @@ func (b *Board) EndPeriods(now int64, level wire.Level) {
 func (b *Board) closeOpen(s *series, last int64, carried *table.Rows, level wire.Level) {
 	ended := span{s.open, last, s.rows}
 	s.open, s.rows = last+1, periodRows{schema: b.schema, members: carried, idle: carried != nil}
-	if ended.members != nil {
-		t := b.editMembers(&ended.periodRows)
-		if level < wire.Level2 {
-			t.DeleteUnranked()
-		}
-		t.Compact()
+	if ended.members != nil && level < wire.Level2 {
+		new(b.editMembers(&ended.periodRows)).DeleteUnranked()
 	}
-	if ended.teams != nil {
-		b.editTeams(&ended.periodRows).Compact()
-	}
-	if ended.members.Size()+ended.teams.Size() > 0 {
+	b.compact(&ended.periodRows)
+	// The seats that deleted rows have taken in leagues still count for late writes.
+	if !ended.empty() || ended.leagues.opened > 0 && b.schema.def.Grace > 0 {
 		s.closed.Append(b.epochs, ended)
+	}
+}
+
+// compact suits a period's tables to being closed.
+func (b *Board) compact(p *periodRows) {
+	if p.members != nil {
+		b.editMembers(p).Compact()
+	}
+	if p.teams != nil {
+		b.editTeams(p).Compact()
 	}
 }
 
@@ -143,17 +157,21 @@ func (s *series) repeatsLastSpan(level wire.Level) bool {
 	return last.idle && last.last == s.open-1 && !lacksUnranked
 }
 
-// dropBefore makes first the oldest period that is kept.
-func (b *Board) dropBefore(s *series, first int64) {
-	s.first = first
-	n, _ := s.search(first)
+// retain drops the periods of a kind that are beyond RETAIN.
+func (b *Board) retain(kind int) {
+	s := &b.series[kind]
+	s.reach = max(s.reach, b.fullReach(kind))
+	s.first = max(s.first, s.reach)
+	if s.ends != nil {
+		s.ends = s.ends[int64(len(s.ends))-s.endsNeeded():]
+	}
+	n, _ := s.search(s.first)
 	if n == 0 {
 		return
 	}
 	spans := s.closed.Edit(b.epochs)
-	for _, dropped := range spans[:n] {
-		b.dropRows(dropped.members, dropped.teams)
-		dropped.leagues.filling.Drop()
+	for i := range n {
+		b.dropPeriod(&spans[i].periodRows)
 	}
 	s.closed.Items = slices.Delete(spans, 0, n)
 }

@@ -111,16 +111,16 @@ func (b *Board) checkQuery(q *Query) (g group, err error) {
 }
 
 func (v *View) open(b *Board, p periodRef, q *Query, g group) {
-	rows := b.series[p.kind].rowsOf(p.n)
+	rows := b.rowsOf(p)
 	if (q.Teams || q.Team != nil) && rows.schema.teams == nil {
-		rows = periodRows{schema: b.schema} // the period had no teams, so the view is empty
+		rows = &b.schema.noRows // the period had no teams, so the view is empty
 	}
 	v.board, v.period, v.withTeam = b, p, q.WithTeam && rows.schema.teams != nil
 	if q.Teams {
-		v.schema, v.table = rows.schema.teams, b.teamTable(&rows)
+		v.schema, v.table = rows.schema.teams, b.teamTable(rows)
 		v.project(b.schema.teams)
 	} else {
-		v.schema, v.table = rows.schema.members, b.memberTable(&rows)
+		v.schema, v.table = rows.schema.members, b.memberTable(rows)
 		v.project(b.schema.members)
 	}
 	v.rules, v.index, v.from, v.to, v.narrowed, v.member = rows.schema, table.All, 0, v.table.Len(table.All), false, nil
@@ -178,7 +178,7 @@ func (v *View) Fields() []boarddef.Field {
 }
 
 // Label returns the label of the view's period.
-func (v *View) Label() string { return v.board.calendar(v.period.kind).Label(v.period.n) }
+func (v *View) Label() string { return v.board.label(v.period) }
 
 // PreviousLabel returns the label of the period that WithPrevious looks at, or
 // "" if there is none.

@@ -38,6 +38,8 @@ type Write struct {
 	HasToken     bool
 	Token        []byte
 	WithRow      bool
+	HasAt        bool
+	At           int64 // Unix milliseconds
 
 	// These count only with WithRow.
 	WithPassed  int // how many, or 0
@@ -81,7 +83,7 @@ func (w *Write) takeEdits(s *schema, room []edit) ([]edit, error) {
 	return w.prepare(s, room)
 }
 
-// Write applies w to the open periods, and reports whether it changed any.
+// Write applies w to the open periods, or to those that hold its time, and reports whether it changed any.
 func (b *Board) Write(w *Write, now int64, c *Change) (changed bool, err error) {
 	wr := b.newWriter()
 	changed, err = wr.write(w, now, c)
@@ -101,6 +103,8 @@ func (wr *writer) accept(w *Write) (err error) {
 		return fault.Invalid(fmt.Sprintf("WITHPASSED takes a number from 1 to %d, not %d", MaxPassed, w.WithPassed))
 	case w.If != Always && wr.onlyProfile():
 		return fault.Invalid("a write of nothing but PROFILE fields takes no IF")
+	case w.HasAt && wr.onlyProfile():
+		return fault.Invalid("a write of nothing but PROFILE fields takes no AT")
 	case len(w.Expectations) > 0:
 		wr.expected, err = s.resolveExpectations(w.Expectations, wr.expected[:0])
 	}
@@ -111,23 +115,25 @@ func (wr *writer) write(w *Write, now int64, c *Change) (changed bool, err error
 	if err := wr.accept(w); err != nil {
 		return false, err
 	}
-	if !w.HasToken {
-		return wr.apply(w, c)
-	}
-	asked, steps := wr.requestOf(w, now), []Step{{Write: w, Change: c}}
-	if repeated, err := wr.board.recall(w.Token, asked, now, steps); repeated || err != nil {
+	if err := w.checkAt(now); err != nil {
 		return false, err
 	}
-	changed, err = wr.apply(w, c)
-	if err == nil {
-		wr.board.remember(w.Token, asked, now, steps)
+	if !w.HasToken {
+		return wr.apply(w, now, c)
 	}
-	return changed, err
+	return wr.board.once(w.Token, wr.requestOf(w, now), now, Step{Write: w, Change: c}, func() (bool, error) { return wr.apply(w, now, c) })
+}
+
+func (wr *writer) planWrite(w *Write, now int64) error {
+	if err := wr.aim(w, now); err != nil {
+		return err
+	}
+	return wr.plan(w.Member, w.hash, w.If)
 }
 
 // apply plans a write that has been accepted, makes it, and describes it in c.
-func (wr *writer) apply(w *Write, c *Change) (changed bool, err error) {
-	if err := wr.plan(w.Member, w.hash, w.If); err != nil {
+func (wr *writer) apply(w *Write, now int64, c *Change) (changed bool, err error) {
+	if err := wr.planWrite(w, now); err != nil {
 		return false, err
 	}
 	c.reset()

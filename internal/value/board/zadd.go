@@ -80,6 +80,9 @@ func (wr *writer) planPair(p *zset.Pair, verb Verb, when Condition) error {
 	if err := wr.board.schema.fillScoreEdit(&wr.edits[0], verb, p); err != nil {
 		return err
 	}
+	if err := wr.board.checkRunning(wr.board.phase); err != nil {
+		return err
+	}
 	return wr.plan(p.Member, dict.HashOf(p.Member), when)
 }
 

@@ -1,0 +1,106 @@
+package op
+
+import (
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
+)
+
+// Amend is LB.AMEND.
+type Amend struct {
+	Key []byte
+	board.Amendment
+
+	Result board.Change // of which only Changed and Rank are set
+}
+
+// Kind implements Op.
+func (*Amend) Kind() Kind { return KindAmend }
+
+// Code implements Op.
+func (o *Amend) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	c.Bytes(&o.Period)
+	c.Bytes(&o.Member)
+	wire.Enum(c, &o.Action, board.ShowRow)
+	wire.List(c, &o.Updates, codeUpdate)
+	c.Bool(&o.Teams)
+	c.Bool(&o.HasToken)
+	if o.HasToken {
+		c.Bytes(&o.Token)
+	}
+}
+
+// Apply implements Op.
+func (o *Amend) Apply(space *state.Space) error {
+	key := space.Find(o.Key)
+	b, err := key.EditBoard()
+	if err != nil {
+		return err
+	}
+	changed, err := b.Amend(&o.Amendment, space.Now(), &o.Result)
+	if changed {
+		key.Changed()
+	}
+	if o.HasToken {
+		key.Schedule(b)
+	}
+	return err
+}
+
+// Summary implements Op.
+func (o *Amend) Summary() Summary { return summary("LB.AMEND", o.Key) }
+
+func (o *Amend) result() int64 { return int64(o.Result.Rank) }
+
+// NextRound is LB.NEXT.
+type NextRound struct {
+	Key, Label []byte
+
+	Open string // the label of the round that is open afterwards
+}
+
+// Kind implements Op.
+func (*NextRound) Kind() Kind { return KindNextRound }
+
+// Code implements Op.
+func (o *NextRound) Code(c *wire.Codec) {
+	c.Bytes(&o.Key)
+	c.Bytes(&o.Label)
+}
+
+// Apply implements Op.
+func (o *NextRound) Apply(space *state.Space) error {
+	key, now := space.Find(o.Key), space.Now()
+	b, err := key.EditBoard()
+	if err != nil {
+		return err
+	}
+	var ends bool
+	ends, o.Open, err = b.PlanNext(o.Label)
+	if !ends {
+		return err
+	}
+	job := &state.Job{Rows: b.RoundCost(), Expiry: key.Expiry(), NextEnd: b.NextEnd(), Run: func(state.Value) (state.Value, error) {
+		b.EndRound(now)
+		return b, nil
+	}}
+	if grace := b.Definition().GraceMillis(); grace > 0 {
+		job.NextEnd = min(job.NextEnd, now+grace) // when the round becomes final
+	}
+	return key.Build(job)
+}
+
+// Rows implements Heavy.
+func (o *NextRound) Rows(space *state.Space) int {
+	b, err := space.Board(o.Key)
+	if err != nil {
+		return 0
+	}
+	return b.RoundCost()
+}
+
+// Summary implements Op.
+func (o *NextRound) Summary() Summary { return summary("LB.NEXT", o.Key) }
+
+func (o *NextRound) result() int64 { return state.Digest([]byte(o.Open)) }
