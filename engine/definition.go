@@ -41,6 +41,8 @@ type Definition struct {
 	// Periods gives the board one series of tables for each kind. Writes go to
 	// all of them, and reads by default to the first. The default is [AllTime].
 	Periods []PeriodKind
+	// Combined says how a window of [Last] combines the fields that it names.
+	Combined []Combined
 	// Zone is the IANA name of the zone in which periods end. The default is UTC.
 	Zone string
 	// DayStart is the time of day at which a date begins, in whole minutes. Weeks,
@@ -127,7 +129,7 @@ func DenseRanks(terms int) Ranks { return Ranks{boarddef.RanksDense, terms} }
 // A PeriodKind is how long each of a series of periods lasts.
 type PeriodKind string
 
-// The kinds of period, with [Season], [Every] and [Round].
+// The kinds of period, with [Season], [Every], [Round] and [Last].
 const (
 	AllTime PeriodKind = "all"
 	Day     PeriodKind = "day"
@@ -169,6 +171,7 @@ func (d *Definition) build() (*boarddef.Definition, error) {
 		d.buildFields(b)
 	}
 	d.buildRoles(b)
+	d.buildCombined(b)
 	if err := d.buildSchedule(b); err != nil {
 		return nil, err
 	}
@@ -242,5 +245,6 @@ func definitionOf(d *boarddef.Definition) Definition {
 		def.Retain = RetainLast(int(d.Retain))
 	}
 	def.addRoles(d)
+	def.addCombined(d)
 	return def
 }

@@ -31,6 +31,7 @@ func (b *Board) Alter(d *boarddef.Definition, zone *period.Zone, now int64) (*Bo
 	if err := a.alterPeriods(); err != nil {
 		return nil, err
 	}
+	a.alterWindows()
 	a.sweepSoon()
 	return a.Board, nil
 }
@@ -66,7 +67,7 @@ func (a *alteration) alterSeries() {
 // changeable yields the periods that are not final, and whether each is open.
 func (b *Board) changeable(yield func(p *periodRows, open bool) bool) {
 	for i := range b.series {
-		if !yield(&b.series[i].rows, true) {
+		if !b.isWindow(i) && !yield(&b.series[i].rows, true) {
 			return
 		}
 	}
@@ -117,10 +118,11 @@ func (a *alteration) forgetTeams() {
 
 // AlterRows returns about how many rows Alter would have to handle.
 func (b *Board) AlterRows(d *boarddef.Definition) int {
+	rows, _ := b.newWindowsCost(d)
 	if b.schema.keepsTables(schemaOf(d)) {
-		return 0
+		return rows
 	}
-	rows := b.profiles.Size()
+	rows += b.profiles.Size()
 	for p := range b.changeable {
 		rows += p.members.Size() + p.teams.Size()
 	}
@@ -130,8 +132,9 @@ func (b *Board) AlterRows(d *boarddef.Definition) int {
 // AlterMemory returns about how many bytes Alter would need beside those of b.
 func (b *Board) AlterMemory(d *boarddef.Definition) int64 {
 	old, next := b.schema, schemaOf(d)
+	_, windows := b.newWindowsCost(d)
 	if old.keepsTables(next) {
-		return 0
+		return windows
 	}
 	const wordBytes, indexBytes, nameBytes, sortingBytes = 8, 24, 32, 36 // for each row
 	growth := wordBytes*max(next.members.Width-old.members.Width, 0) + indexBytes*max(len(next.members.Groups)-len(old.members.Groups), 0)
@@ -143,5 +146,5 @@ func (b *Board) AlterMemory(d *boarddef.Definition) int64 {
 		bytes += int64(p.members.Memory()+p.teams.Memory()) + int64(p.members.Size())*int64(growth)
 		largest = max(largest, p.members.Size())
 	}
-	return bytes + int64(largest)*sortingBytes
+	return bytes + windows + int64(largest)*sortingBytes
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -67,6 +68,17 @@ func (s exactSum) plus(word int64) exactSum {
 	}
 	low, carry := bits.Add64(s.low, uint64(word), 0)
 	return exactSum{s.high + word>>63 + int64(carry), low}
+}
+
+// stopped returns the sum, or the end of the range that it has passed.
+func (s exactSum) stopped() int64 {
+	switch word, inRange := s.word(); {
+	case inRange:
+		return word
+	case s.high < 0:
+		return -math.MaxInt64
+	}
+	return math.MaxInt64
 }
 
 // word returns the sum, and whether it is in range.

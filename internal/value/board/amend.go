@@ -138,6 +138,9 @@ func (wr *writer) amend(a *Amendment, c *Change) (changed bool, err error) {
 	if changed && p.rows.schema.def.Ties == table.TiesMember && b.isFinal(p.period) {
 		b.reorderings++
 	}
+	if changed {
+		wr.amendWindows(a, p)
+	}
 	c.Changed = changed
 	b.sweepAfter(1)
 	return changed, nil

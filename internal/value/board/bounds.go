@@ -27,6 +27,9 @@ func (b *Board) periodAt(kind int, ms int64) int64 {
 
 // startOf returns when a period starts, cut to OPENS, or period.Always.
 func (b *Board) startOf(p periodRef) int64 {
+	if w, ok := b.schema.windowOf(p.kind); ok {
+		return b.startOfWindow(w)
+	}
 	start, bounded := b.calendar(p.kind).Start(p.n)
 	if !bounded {
 		start, bounded = b.series[p.kind].endOfRound(p.n - 1)
@@ -39,6 +42,7 @@ func (b *Board) startOf(p periodRef) int64 {
 
 // endOf returns when a period ends, cut to CLOSES, or period.Never.
 func (b *Board) endOf(p periodRef) int64 {
+	p = b.lastOf(p)
 	end, bounded := b.calendar(p.kind).End(p.n)
 	if !bounded {
 		end, bounded = b.series[p.kind].endOfRound(p.n)

@@ -10,7 +10,7 @@ import (
 )
 
 // Check returns an error if an index or a count of any period is wrong, if a name
-// is missing from its roster, or if a row does not follow its member's mark.
+// is missing from its roster, if a row does not follow its member's mark, or a window its periods.
 func (b *Board) Check() error {
 	err := cmp.Or(b.members.Check(), b.groups.Check(), new(b.rememberedTable()).Check(), new(b.profileTable()).Check(), b.checkMarks())
 	for p := range b.allRows {
@@ -21,7 +21,10 @@ func (b *Board) Check() error {
 			err = b.checkFollowsMarks(rows, b.isOpen(p))
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.checkWindows()
 }
 
 func (b *Board) checkMarks() error {

@@ -38,6 +38,7 @@ func (b *Board) remove(member *table.Member) {
 	b.setMark(member, noMark)
 	b.editRows(member, notFinalPeriods, (*table.Table).Delete)
 	b.editRows(member, finalPeriods, (*table.Table).Erase)
+	b.leaveWindows(member)
 	b.editProfile(member, (*table.Table).Delete)
 	if member.Number != table.NoNumber {
 		b.members.Remove(member.Number)
@@ -45,6 +46,7 @@ func (b *Board) remove(member *table.Member) {
 }
 
 func (b *Board) rename(member *table.Member, alias []byte) {
+	b.leaveWindows(member)
 	b.editRows(member, finalPeriods, (*table.Table).KeepOrder)
 	if member.Number != table.NoNumber {
 		if unswept := b.member(alias); unswept.Number != table.NoNumber {
@@ -55,4 +57,5 @@ func (b *Board) rename(member *table.Member, alias []byte) {
 	renamed := func(t *table.Table, r table.Row) { t.Renamed(r, alias) }
 	b.editRows(member, allPeriods, renamed)
 	b.editProfile(member, renamed)
+	b.refreshWindows(member.Number, false)
 }

@@ -42,7 +42,12 @@ func (wr *writer) aimAt(ms int64) error {
 		if b.isFinal(at) || at.n < b.series[kind].reach {
 			p.skip(b)
 		}
-		taken = taken || !p.skipped
+		taken = taken || !p.skipped && !p.window
+	}
+	for _, w := range b.schema.windows {
+		if wr.plans[w.base].skipped {
+			wr.plans[w.kind].skip(b)
+		}
 	}
 	if !taken {
 		return fault.New(fault.ErrNotOpen, "every period that holds "+b.zone.Format(ms)+
@@ -54,6 +59,7 @@ func (wr *writer) aimAt(ms int64) error {
 // aimAt makes p a plan for a period, which need not be stored yet.
 func (p *plan) aimAt(b *Board, at periodRef) {
 	p.period, p.open, p.skipped, p.rows = at, b.isOpen(at), false, b.storedRows(at)
+	p.window = b.isWindow(at.kind)
 	if p.rows == nil {
 		p.rows = &b.schema.noRows
 	}

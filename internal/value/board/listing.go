@@ -70,7 +70,7 @@ func (b *Board) listed(kind int, l *Listing) (oldest, newest int64) {
 	switch s := &b.series[kind]; {
 	case !l.lists(b.schema.def.Periods[kind]):
 		return 1, 0
-	case l.Final:
+	case l.Final && !b.isFinal(b.lastOf(periodRef{kind, s.open})):
 		return s.first, s.notFinal - 1
 	default:
 		return s.first, s.open
@@ -93,7 +93,7 @@ func (b *Board) describe(kind int, n int64) Period {
 	p := periodRef{kind, n}
 	start, end := b.startOf(p), b.endOf(p)
 	return Period{
-		Kind: b.schema.def.Periods[kind], Label: b.label(p), Final: b.isFinal(p), Rows: b.rowsOf(p).members.Len(table.All),
+		Kind: b.schema.def.Periods[kind], Label: b.label(p), Final: b.isFinal(b.lastOf(p)), Rows: b.rowsOf(p).members.Len(table.All),
 		Start: start, HasStart: start != period.Always, End: end, HasEnd: end != period.Never,
 	}
 }

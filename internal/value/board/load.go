@@ -40,9 +40,18 @@ func Load(d *wire.Decoder, zones func(name string) *period.Zone, now int64) *Boa
 		b.profiles = new(b.editProfiles()).Load(d, false)
 	}
 	for kind := range b.series {
-		b.loadSeries(d, kind, now)
+		if b.isWindow(kind) {
+			b.startSeries(kind, now)
+		} else {
+			b.loadSeries(d, kind, now)
+		}
 	}
 	b.age(now)
+	for _, w := range b.schema.windows {
+		if d.Err() == nil {
+			b.rebuildWindow(w)
+		}
+	}
 	return b
 }
 

@@ -116,7 +116,9 @@ func (b *Board) editRow(p periodRef, r table.Row, edit func(*table.Table, table.
 // them had one.
 func (b *Board) Delete(members [][]byte) (n int) {
 	for _, name := range members {
-		if b.editRows(new(b.member(name)), openPeriods, (*table.Table).Delete) {
+		member := b.member(name)
+		if b.editRows(&member, openPeriods, (*table.Table).Delete) {
+			b.refreshWindows(member.Number, false)
 			n++
 		}
 	}
@@ -154,6 +156,7 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 		if m := b.markOf(member.Number); m.hidden != hidden {
 			b.setMark(&member, mark{hidden, m.team})
 			b.editRows(&member, notFinalPeriods, func(t *table.Table, r table.Row) { b.schema.rank(t, r, hidden) })
+			b.markWindows(member.Number)
 			n++
 		}
 	}
@@ -201,6 +204,7 @@ func (b *Board) setTeam(members [][]byte, team int64) (n int) {
 		if m := b.markOf(member.Number); m.team != team {
 			b.setMark(&member, mark{m.hidden, team})
 			b.editRows(&member, openPeriods, func(t *table.Table, r table.Row) { t.SetWord(r, b.schema.members.teamWord, team) })
+			b.markWindows(member.Number)
 			n++
 		}
 	}

@@ -49,6 +49,7 @@ type plan struct {
 	rows    *periodRows // for reading, until the plan is carried out
 	open    bool
 	skipped bool // its kind does not take a late write
+	window  bool // it only describes the row; see followInWindows
 
 	member, team rowPlan
 	hidden       bool         // the member's row
@@ -116,7 +117,7 @@ func (wr *writer) plan(name []byte, hash dict.Hash, when Condition) error {
 func (wr *writer) planPeriod(p *plan, when Condition) error {
 	s, row := p.rows.schema.members, &p.member
 	wr.findRow(p)
-	p.applies = wr.amends || !p.skipped && when.allows(row.exists) && !wr.onlyProfile()
+	p.applies = wr.amends || !p.skipped && !p.window && when.allows(row.exists) && !wr.onlyProfile()
 	if !p.applies {
 		return nil
 	}

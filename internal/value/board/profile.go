@@ -49,12 +49,12 @@ func (wr *writer) planProfile() bool {
 	return applies
 }
 
-// openPlan returns the plan for the open period of a kind, or nil after CLOSES. If the
-// write is late and has none, it adds one behind those of the kinds.
+// openPlan returns the plan for the open period of a kind, or nil for a window or after CLOSES.
+// If the write is late and has none, it adds one behind those of the kinds.
 func (wr *writer) openPlan(kind int) *plan {
 	b := wr.board
 	switch {
-	case b.phase == over:
+	case b.phase == over || b.isWindow(kind):
 		return nil
 	case wr.plans[kind].open:
 		return &wr.plans[kind]

@@ -51,10 +51,10 @@ func (b *Board) PlanNext(label []byte) (ends bool, open string, err error) {
 	return false, b.label(p), nil
 }
 
-// RoundCost returns about how many rows EndRound would have to copy.
+// RoundCost returns about how many rows EndRound would have to handle.
 func (b *Board) RoundCost() int {
 	if kind := b.schema.def.KindOf(period.Round); kind >= 0 {
-		return b.advanceCost(kind)
+		return b.advanceCost(kind, b.series[kind].open+1)
 	}
 	return 0
 }

@@ -20,7 +20,7 @@ const (
 //	options: see codeHistory and codeFormerSchemas
 //	the table of remembered writes
 //	the table of profiles, if the definition has any
-//	for each kind of period:
+//	for each kind of period, but windows, which Load makes from the others:
 //	    the numbers of the oldest and the open period, whether that is idle
 //	    the open table of members, and its extras
 //	    a list of closed spans: (first, last, idle, options, members, extras)
@@ -44,6 +44,9 @@ func (b *Board) Save(e *wire.Encoder) {
 		new(b.profileTable()).Save(e, false, groups)
 	}
 	for i := range b.series {
+		if b.isWindow(i) {
+			continue
+		}
 		s := &b.series[i]
 		e.Int(s.first)
 		e.Int(s.open)

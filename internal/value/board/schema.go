@@ -25,6 +25,8 @@ type schema struct {
 	computed             []int
 	qualify, league, per int
 
+	windows []window
+
 	// plain says that a new row has nothing but its edits, and that an edit's word is
 	// stored as it is: there is no profile, league or TEXT group.
 	plain bool
@@ -47,6 +49,7 @@ type rowSchema struct {
 	ranks      boarddef.Ranks
 	rankTerms  int
 	allInts    bool
+	combines   []boarddef.Combine // see findCombines
 
 	// byTeam is the index of the members that have a team, and teamWord has that
 	// team's number. Both are 0 in rows that have no team.
@@ -95,6 +98,7 @@ func newSchema(d *boarddef.Definition) *schema {
 		s.teams = newRowSchema(d, d.TeamFieldIndexes(), d.Terms[:d.Teams], table.Shape{})
 		s.teams.fields = d.TeamFields()
 	}
+	s.findWindows()
 	return s
 }
 

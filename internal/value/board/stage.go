@@ -51,13 +51,16 @@ func (b *Board) age(now int64) {
 	for kind := range b.series {
 		s := &b.series[kind]
 		s.notFinal = b.periodAt(kind, upTo)
-		if upTo >= b.schema.def.Closes {
+		if upTo >= b.schema.def.Closes && !b.isWindow(kind) {
 			s.notFinal = s.open + 1
 		}
 	}
 }
 
-func (b *Board) isOpen(p periodRef) bool  { return p.n == b.series[p.kind].open && b.phase != over }
+func (b *Board) isOpen(p periodRef) bool {
+	return p.n == b.series[p.kind].open && (b.phase != over || b.isWindow(p.kind))
+}
+
 func (b *Board) isFinal(p periodRef) bool { return p.n < b.series[p.kind].notFinal }
 
 // A scope chooses periods by their stage.
@@ -86,10 +89,13 @@ func (b *Board) numbers(s *series, in scope) (from, to int64) {
 }
 
 // storedIn yields, for reading, the periods of a scope that can have rows. A span of
-// several periods is yielded once, as its last.
+// several periods is yielded once, as its last. Windows are in no scope.
 func (b *Board) storedIn(in scope) iter.Seq2[periodRef, *periodRows] {
 	return func(yield func(periodRef, *periodRows) bool) {
 		for kind := range b.series {
+			if b.isWindow(kind) {
+				continue
+			}
 			s := &b.series[kind]
 			from, to := b.numbers(s, in)
 			for i, _ := s.search(from); i < len(s.closed.Items) && s.closed.Items[i].first < to; i++ {

@@ -20,6 +20,7 @@ func (wr *writer) carryOut() (changed bool) {
 			changed = wr.carryOutIn(p) || changed
 		}
 	}
+	wr.followInWindows()
 	if b.schema.def.Cap > 0 || !b.schema.plain {
 		b.sweepAfter(1)
 	}

@@ -37,11 +37,14 @@ func (b *Board) NextEndAfter(now int64) int64 {
 	return after.NextEnd()
 }
 
-// EndCost returns about how many rows EndPeriods(now) would have to copy.
+// EndCost returns about how many rows EndPeriods(now) would have to handle.
 func (b *Board) EndCost(now int64) (rows int) {
+	if b.schema.def.Carry == 0 && b.schema.windows == nil {
+		return 0
+	}
 	for kind := range b.series {
-		if cost := b.advanceCost(kind); cost > 0 && b.periodAt(kind, now) > b.series[kind].open {
-			rows += cost
+		if open := b.periodAt(kind, now); open > b.series[kind].open {
+			rows += b.advanceCost(kind, open)
 		}
 	}
 	return rows
@@ -64,23 +67,24 @@ func (b *Board) EndPeriods(now int64, level wire.Level) {
 	b.sweepSoon()
 }
 
-// advanceCost returns about how many rows advance would have to copy.
-func (b *Board) advanceCost(kind int) int {
+// advanceCost returns about how many rows advance would have to handle.
+func (b *Board) advanceCost(kind int, open int64) int {
 	if b.schema.def.Carry == 0 {
-		return 0
+		return b.slideCost(kind, open)
 	}
 	return b.series[kind].rows.members.Size()
 }
 
 // advance closes the open period of a kind, and opens a later one.
 func (b *Board) advance(kind int, open int64, level wire.Level) {
-	s := &b.series[kind]
+	s, wasOpen := &b.series[kind], b.series[kind].open
 	if b.schema.def.Carry > 0 && s.rows.members.Size() > 0 {
 		b.carryUntil(s, open, level)
 	} else {
 		b.closeOpen(s, s.open, nil, level)
 	}
 	s.open = open
+	b.slideWindows(kind, wasOpen)
 	b.retain(kind)
 }
 

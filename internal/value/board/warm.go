@@ -20,7 +20,8 @@ type Warmer struct {
 	probes   []probe
 	searches []skiplist.Search
 	words    table.Words
-	loaded   uint64 // keeps the compiler from dropping the loads
+	base     [2]table.Words // under a window, of the base row before and after a write
+	loaded   uint64         // keeps the compiler from dropping the loads
 }
 
 // A lookup is a command's search for its member.
@@ -52,6 +53,7 @@ func (l *lookup) edits() []edit {
 // A probe is a command's work in one index of one period.
 type probe struct {
 	lookup *lookup
+	kind   int
 	rows   *table.Rows
 	index  table.Index
 	list   *skiplist.List // nil unless the command is ranked
@@ -144,13 +146,12 @@ func (w *Warmer) warmRows() (loaded uint64) {
 		l := &w.lookups[i]
 		series := l.board.series
 		if l.write == nil && !l.scores {
-			w.addProbe(l, series[0].rows.members, l.index)
+			w.addProbe(l, 0, l.index)
 			continue
 		}
 		for j := range series {
-			rows := &series[j].rows
-			for x := range 1 + len(rows.schema.members.Groups) {
-				w.addProbe(l, rows.members, table.Index(x))
+			for x := range 1 + len(series[j].rows.schema.members.Groups) {
+				w.addProbe(l, j, table.Index(x))
 			}
 		}
 	}
@@ -167,13 +168,14 @@ func (w *Warmer) warmRows() (loaded uint64) {
 	return loaded
 }
 
-func (w *Warmer) addProbe(l *lookup, rows *table.Rows, x table.Index) {
+func (w *Warmer) addProbe(l *lookup, kind int, x table.Index) {
+	rows := l.board.series[kind].rows.members
 	if rows.Len(x) < worthWarming {
 		return
 	}
 	w.probes = append(w.probes, probe{})
 	p := &w.probes[len(w.probes)-1]
-	p.lookup, p.rows, p.index, p.place, p.found = l, rows, x, skiplist.Nowhere, l.found && rows.Has(l.id)
+	p.lookup, p.kind, p.rows, p.index, p.place, p.found = l, kind, rows, x, skiplist.Nowhere, l.found && rows.Has(l.id)
 	if l.ranked {
 		p.list = rows.List(x)
 	}
@@ -233,20 +235,37 @@ func (w *Warmer) warmGroupStarts() (loaded uint64) {
 // guessWords makes w.words those that a write will give its row.
 func (w *Warmer) guessWords(p *probe) {
 	l := p.lookup
-	s, edits := l.board.schema, l.edits()
-	words := w.words[:s.members.Width]
-	if p.found {
-		p.rows.Words(l.id, &w.words)
+	s, words := l.board.schema, l.wordsIn(p.rows, p.found, &w.words)
+	if window, ok := s.windowOf(p.kind); ok {
+		base := l.board.series[window.base].rows.members
+		before := l.wordsIn(base, l.found && base != nil && base.Has(l.id), &w.base[0])
+		after := append(w.base[1][:0], before...)
+		l.guessEdits(after)
+		s.members.adjust(words, before, after, true)
 	} else {
-		for i := range words {
-			words[i] = number.Unset
-		}
+		l.guessEdits(words)
 	}
+	s.compute(words)
+	words[s.members.Arrival] = l.board.arrivals
+}
+
+// wordsIn returns the words of the member's row, which are unset unless it is found.
+func (l *lookup) wordsIn(rows *table.Rows, found bool, room *table.Words) []int64 {
+	if found {
+		return rows.Words(l.id, room)
+	}
+	words := room[:l.board.schema.members.Width]
+	for i := range words {
+		words[i] = number.Unset
+	}
+	return words
+}
+
+func (l *lookup) guessEdits(words []int64) {
+	edits := l.edits()
 	for i := range edits {
 		if !edits[i].named { // A row seldom changes its group.
 			edits[i].apply(words)
 		}
 	}
-	s.compute(words)
-	words[s.members.Arrival] = l.board.arrivals
 }

@@ -31,7 +31,7 @@ func (d *Definition) Arguments() []string {
 	add(d.Retain != RetainAll, "RETAIN", count(d.Retain))
 	add(d.Teams > 0, "TEAMS", count(d.Teams))
 	for _, f := range d.Fields {
-		add(f.Combine != CombineDefault, "COMBINE", f.Name, combineWords[f.Combine])
+		add(f.Combine != CombineDefault, "COMBINE", f.Name, f.Combine.String())
 	}
 	return append(args, d.schedule()...)
 }

@@ -24,6 +24,8 @@ const (
 
 var combineWords = []string{CombineSum: "SUM", CombineMax: "MAX", CombineMin: "MIN", CombineLast: "LAST"}
 
+func (c Combine) String() string { return combineWords[c] }
+
 // Combines returns how a window combines a field that is not computed or a profile.
 // It is never CombineDefault.
 func (f *Field) Combines() Combine { return cmp.Or(f.Combine, f.defaultCombine()) }
