@@ -91,7 +91,7 @@ func (o *AlterBoard) Apply(space *state.Space) error {
 	}
 	d, zone, now := o.Definition, space.State().ZoneFor(o.Zone), space.Now()
 	key := space.Find(o.Key)
-	job := &state.Job{Rows: b.AlterRows(d), Expiry: key.Expiry(), NextEnd: min(b.NextEnd(), board.New(d, zone, now).NextEnd())}
+	job := &state.Job{Rows: b.AlterRows(d), Expiry: key.Expiry(), NextEnd: b.NextEndAfterAlter(d, zone, now)}
 	job.Run = func(old state.Value) (state.Value, error) { return old.(*board.Board).Alter(d, zone, now) }
 	return key.Build(job)
 }

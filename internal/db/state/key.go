@@ -58,7 +58,7 @@ func Read[T Value](space *Space, name []byte) (T, error) { return As[T](space.va
 func (sp *Space) Sorted(name []byte) (zset.Reader, error) {
 	value := sp.value(name)
 	if b, ok := value.(*board.Board); ok {
-		return b.Scores()
+		return b.ScoresToRead()
 	}
 	return As[*zset.Set](value)
 }

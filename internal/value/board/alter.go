@@ -25,18 +25,45 @@ func (b *Board) Alter(d *boarddef.Definition, zone *period.Zone, now int64) (*Bo
 	b.epochs.Freeze(&frozen, b)
 	defer frozen.Release()
 
-	a := alteration{b.Fork(), b, now}
-	a.schema, a.zone = schemaOf(d), zone
-	a.alterSeries()
+	a := alteration{b.rescheduled(d, zone, now), b, now}
+	a.dropUnkept()
 	if err := a.alterPeriods(); err != nil {
 		return nil, err
 	}
+	a.age(now) // only now, so that the periods that a lower GRACE makes final have changed
 	a.alterWindows()
 	a.sweepSoon()
 	return a.Board, nil
 }
 
+// NextEndAfterAlter returns a time no later than what NextEnd will after Alter, or after its refusal.
+func (b *Board) NextEndAfterAlter(d *boarddef.Definition, zone *period.Zone, now int64) int64 {
+	next := b.rescheduled(d, zone, now)
+	next.age(now)
+	return min(b.NextEnd(), next.NextEnd())
+}
+
+// rescheduled returns a fork of b that has the definition d, and a series for each of its
+// kinds. Those that stay are as they were, down to which of their periods are final.
+func (b *Board) rescheduled(d *boarddef.Definition, zone *period.Zone, now int64) *Board {
+	next := b.Fork()
+	next.schema, next.zone, next.series = schemaOf(d), zone, make([]series, len(d.Periods))
+	if d.Grace != b.schema.def.Grace {
+		next.finalFloor = b.finalUpTo(now)
+	}
+	for kind := range next.series {
+		if i := b.keptSeries(d, kind); i >= 0 {
+			next.series[kind] = b.series[i]
+		} else {
+			next.startSeries(kind, now)
+			next.series[kind].notFinal = next.series[kind].open
+		}
+	}
+	return next
+}
+
 // keptSeries returns the index of the series of b that a kind of d continues, or -1.
+// With another OPENS, all start afresh.
 func (b *Board) keptSeries(d *boarddef.Definition, kind int) int {
 	if d.Opens != b.schema.def.Opens {
 		return -1
@@ -44,32 +71,18 @@ func (b *Board) keptSeries(d *boarddef.Definition, kind int) int {
 	return slices.Index(b.schema.def.Periods, d.Periods[kind])
 }
 
-// alterSeries keeps the series whose kinds stay, drops the others, and starts the new ones.
-func (a *alteration) alterSeries() {
-	d, left := a.schema.def, a.series
-	a.series = New(d, a.zone, a.now).series
-	for kind := range a.series {
-		if i := a.old.keptSeries(d, kind); i >= 0 {
-			a.series[kind], left[i] = left[i], series{}
-			a.retain(kind)
+// dropUnkept gives up the series whose kinds are left out, and the periods beyond RETAIN.
+func (a *alteration) dropUnkept() {
+	for kind, s := range a.old.series {
+		if kept := a.keptSeries(a.old.schema.def, kind); kept >= 0 {
+			a.retain(kept)
+			continue
 		}
-	}
-	a.age(a.now)
-	for i := range left {
-		a.dropPeriod(&left[i].rows)
-		for j := range left[i].closed.Items {
-			a.dropPeriod(&left[i].closed.Items[j].periodRows)
+		a.dropPeriod(&s.rows)
+		for i := range s.closed.Items {
+			a.dropPeriod(&s.closed.Items[i].periodRows)
 		}
-		left[i].closed.Drop(a.epochs)
-	}
-}
-
-// changeable yields the periods that are not final, and whether each is open.
-func (b *Board) changeable(yield func(p *periodRows, open bool) bool) {
-	for i := range b.series {
-		if !b.isWindow(i) && !yield(&b.series[i].rows, true) {
-			return
-		}
+		s.closed.Drop(a.epochs)
 	}
 }
 
@@ -82,25 +95,29 @@ func (s *schema) keepsTables(next *schema) bool {
 // board knows of its members.
 func (a *alteration) alterPeriods() error {
 	if a.old.schema.keepsTables(a.schema) {
-		for p := range a.changeable {
-			p.schema = a.schema
+		for p := range a.storedIn(notFinalPeriods) {
+			a.editStored(p).schema = a.schema
 		}
 		return nil
 	}
 	if a.schema.teams == nil && a.old.schema.teams != nil {
 		a.forgetTeams()
 	}
-	for p, open := range a.changeable {
-		if err := a.convertPeriod(p, open); err != nil {
+	if a.old.schema.named != a.schema.named {
+		a.moveNamesOfFinalPeriod()
+	}
+	for p := range a.storedIn(notFinalPeriods) {
+		if err := a.convertPeriod(a.editStored(p), a.isOpen(p)); err != nil {
 			return err
 		}
 	}
 	if err := a.convertProfiles(); err != nil {
 		return err
 	}
-	for p := range a.changeable {
-		if p.overCap() {
-			p.trim(new(a.editMembers(p)))
+	for p, rows := range a.storedIn(notFinalPeriods) {
+		if rows.overCap() {
+			rows = a.editStored(p)
+			rows.trim(new(a.editMembers(rows)))
 		}
 	}
 	a.noteFormerSchema(a.old.schema, a.now)
@@ -122,8 +139,8 @@ func (b *Board) AlterRows(d *boarddef.Definition) int {
 	if b.schema.keepsTables(schemaOf(d)) {
 		return rows
 	}
-	rows += b.profiles.Size()
-	for p := range b.changeable {
+	rows += max(b.profiles.Size(), b.series[0].rows.members.Size())
+	for _, p := range b.storedIn(notFinalPeriods) {
 		rows += p.members.Size() + p.teams.Size()
 	}
 	return max(rows, b.members.Len())
@@ -142,7 +159,7 @@ func (b *Board) AlterMemory(d *boarddef.Definition) int64 {
 		growth += nameBytes
 	}
 	bytes, largest := int64(b.profiles.Memory()), 0
-	for p := range b.changeable {
+	for _, p := range b.storedIn(notFinalPeriods) {
 		bytes += int64(p.members.Memory()+p.teams.Memory()) + int64(p.members.Size())*int64(growth)
 		largest = max(largest, p.members.Size())
 	}

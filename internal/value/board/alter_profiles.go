@@ -42,10 +42,7 @@ func (a *alteration) convertProfiles() error {
 func (a *alteration) startProfile(column int) {
 	s, profile := a.schema.members, a.schema.profiles
 	field := profile.source[column]
-	for p, open := range a.changeable {
-		if !open || p.members == nil {
-			continue
-		}
+	for _, p := range a.storedIn(openPeriods) {
 		t := a.memberTable(p)
 		for r := range t.Each {
 			if t.Word(r, field) == number.Unset {

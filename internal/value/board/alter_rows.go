@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
 // A conversion gives the rows of a table the fields of another schema.
@@ -148,7 +151,9 @@ func (a *alteration) convertMembers(old, p *periodRows, open bool) error {
 			return c.errIn(r, errRange(&s.def.Fields[field], ""))
 		}
 		m := a.memberOf(&c.table, r, &name)
-		c.copyTexts(&t, sorter.Add(&m, words, !a.markOf(m.Number).hidden && s.qualifies(words)), r)
+		hidden := a.markOf(m.Number).hidden
+		s.noteHidden(words, hidden)
+		c.copyTexts(&t, sorter.Add(&m, words, !hidden && s.qualifies(words)), r)
 	}
 	sorter.Finish(!open)
 	return nil
@@ -164,6 +169,24 @@ func (a *alteration) memberOf(t *table.Table, r table.Row, name *dict.NameBuffer
 		return table.Member{Name: t.Name(r, name), Number: table.NoNumber}
 	}
 	return a.member(t.Name(r, name))
+}
+
+// moveNamesOfFinalPeriod serves a board that gains or loses "all" as its only kind when that
+// period is final. Its rows must move their names to the roster, or back, and stay in an
+// order that their aliases do not tell. Saving and loading them does just that.
+func (a *alteration) moveNamesOfFinalPeriod() {
+	kind := a.schema.def.KindOf(period.All)
+	if kind < 0 || !a.isFinal(periodRef{kind, a.series[kind].open}) {
+		return
+	}
+	p := &a.series[kind].rows
+	var saved bytes.Buffer
+	e := wire.NewEncoder(&saved)
+	new(a.old.memberTable(p)).Save(e, true, nil)
+	_ = e.Flush() // a Buffer takes every write
+	a.dropRows(p.members, nil)
+	p.members = nil
+	a.loadMembers(wire.NewDecoder(&saved), p, true)
 }
 
 // under returns what a period's leagues become when it goes from one schema to another.

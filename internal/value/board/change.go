@@ -70,6 +70,7 @@ func (wr *writer) describeAfter(w *Write, c *Change) {
 	c.HasRow = first.member.exists
 	if c.HasRow {
 		c.Row.set(first.rows.schema.members, first.member.words, new(wr.board.memberTable(first.rows)), first.member.row)
+		c.Row.project(wr.board.schema.members)
 		c.Row.Rank, c.Row.Member = c.Rank, w.Member
 	}
 	if w.WithPassed > 0 && c.Rank > 0 {

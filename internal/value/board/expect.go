@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // An Expectation is an EXPECT clause, as it was given.
@@ -48,24 +49,37 @@ func (wr *writer) checkExpected() error {
 	r, exists := rows.members.Find(&wr.member)
 	wr.table = wr.board.memberTable(rows)
 	for _, x := range wr.expected {
-		f, word, text := &rows.schema.def.Fields[x.field], int64(number.Unset), []byte(nil)
-		if exists {
-			word = wr.table.Word(r, x.field)
+		// After CLOSES the period may have other fields than the board.
+		want := &wr.schema.def.Fields[x.field]
+		f, word, text := want, int64(0), []byte(nil)
+		if field := rows.schema.def.FieldIndex([]byte(want.Name)); exists && field >= 0 && wr.table.Word(r, field) != number.Unset {
+			f = &rows.schema.def.Fields[field]
+			if f.Type == number.Text {
+				text = rows.schema.members.appendText(nil, &wr.table, r, field)
+			} else {
+				word = wr.table.Word(r, field)
+			}
 		}
-		switch {
-		case word == number.Unset:
-			word = 0
-		case f.Type == number.Text:
-			word, text = 0, rows.schema.members.appendText(nil, &wr.table, r, x.field)
-		}
-		switch {
-		case word != x.word:
-			return errUnexpected(f.Name, f.Format(word), f.Format(x.word))
-		case string(text) != string(x.text):
-			return errUnexpected(f.Name, fault.Quote(text), fault.Quote(x.text))
+		if !x.matches(want, f, word, text) {
+			return errUnexpected(f.Name, quoteValue(f, word, text), quoteValue(want, x.word, x.text))
 		}
 	}
 	return nil
+}
+
+// matches reports whether x, which is a value of the field want, equals a value of f.
+func (x *expected) matches(want, f *boarddef.Field, word int64, text []byte) bool {
+	if f.Type == want.Type {
+		return word == x.word && string(text) == string(x.text)
+	}
+	return f.Type != number.Text && want.Type != number.Text && spell("", f, word, nil) == spell("", want, x.word, nil)
+}
+
+func quoteValue(f *boarddef.Field, word int64, text []byte) string {
+	if f.Type == number.Text {
+		return fault.Quote(text)
+	}
+	return f.Format(word)
 }
 
 func errUnexpected(field, is, want string) error {

@@ -73,6 +73,9 @@ func (b *Board) loadSeries(d *wire.Decoder, kind int, now int64) {
 		d.Fail("a board's periods do not fit the time")
 	}
 	s.rows.idle = d.Bool() && b.schema.def.Carry > 0
+	if b.phase == over {
+		s.rows.schema = b.loadOwnSchema(d)
+	}
 	b.loadMembers(d, &s.rows, b.phase == over)
 	b.loadExtras(d, &s.rows, b.phase == over)
 	d.Each(func() { s.closed.Append(b.epochs, b.loadSpan(d, s)) })
@@ -80,7 +83,7 @@ func (b *Board) loadSeries(d *wire.Decoder, kind int, now int64) {
 
 // loadSpan reads the span that comes after those that s has.
 func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
-	loaded, c := span{d.Int(), d.Int(), periodRows{schema: b.schema, idle: d.Bool()}}, d.Codec()
+	loaded := span{d.Int(), d.Int(), periodRows{idle: d.Bool()}}
 	var before span
 	if n := len(s.closed.Items); n > 0 {
 		before = s.closed.Items[n-1]
@@ -89,10 +92,7 @@ func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
 	if overlaps || loaded.last < max(loaded.first, s.first) || loaded.last >= s.open {
 		d.Fail("a board's closed periods are out of order")
 	}
-	if c.Option(tagOwnDefinition, false) {
-		loaded.schema = b.loadOwnSchema(d)
-	}
-	c.EndOptions()
+	loaded.schema = b.loadOwnSchema(d)
 	switch {
 	case d.Level() >= wire.Level2 || !loaded.idle:
 		b.loadMembers(d, &loaded.periodRows, true)
@@ -106,10 +106,14 @@ func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
 	return loaded
 }
 
+// loadOwnSchema reads the options of a closed period, and returns its schema.
 func (b *Board) loadOwnSchema(d *wire.Decoder) *schema {
 	var def *boarddef.Definition
-	boarddef.Code(d.Codec(), &def)
-	if d.Err() != nil {
+	if d.Codec().Option(tagOwnDefinition, false) {
+		boarddef.Code(d.Codec(), &def)
+	}
+	d.Codec().EndOptions()
+	if def == nil || d.Err() != nil {
 		return b.schema
 	}
 	return schemaOf(def)

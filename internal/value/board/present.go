@@ -15,13 +15,12 @@ type projection struct {
 	row          Row
 }
 
-// project makes v show its rows with the fields of a schema, which is the board's.
-func (v *View) project(present *rowSchema) {
-	own := v.schema
-	v.projects = own != present && !slices.EqualFunc(own.fields, present.fields, func(a, b boarddef.Field) bool { return a.Name == b.Name })
-	if !v.projects || v.projection != nil && v.projection.own == own && v.projection.present == present {
-		return
-	}
+// sameNames reports whether rows of two schemas list the same fields.
+func (s *rowSchema) sameNames(other *rowSchema) bool {
+	return s == other || slices.EqualFunc(s.fields, other.fields, func(a, b boarddef.Field) bool { return a.Name == b.Name })
+}
+
+func newProjection(own, present *rowSchema) *projection {
 	p := &projection{own: own, present: present, sources: own.matching(present)}
 	fields := slices.Clone(present.fields)
 	for i, source := range p.sources {
@@ -30,7 +29,22 @@ func (v *View) project(present *rowSchema) {
 		}
 	}
 	p.row = Row{schema: schemaOfFields(fields), words: make([]int64, len(fields)), texts: make([][]byte, len(fields))}
-	v.projection = p
+	return p
+}
+
+// project makes v show its rows with the fields of a schema, which is the board's.
+func (v *View) project(present *rowSchema) {
+	v.projects = !v.schema.sameNames(present)
+	if p := v.projection; v.projects && (p == nil || p.own != v.schema || p.present != present) {
+		v.projection = newProjection(v.schema, present)
+	}
+}
+
+// project gives r the fields of a schema, which is the board's.
+func (r *Row) project(present *rowSchema) {
+	if !r.schema.sameNames(present) {
+		*r = *newProjection(r.schema, present).of(r)
+	}
 }
 
 // shown returns v.row as a read shows it.

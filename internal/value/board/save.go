@@ -22,6 +22,7 @@ const (
 //	the table of profiles, if the definition has any
 //	for each kind of period, but windows, which Load makes from the others:
 //	    the numbers of the oldest and the open period, whether that is idle
+//	    after CLOSES, that period's options
 //	    the open table of members, and its extras
 //	    a list of closed spans: (first, last, idle, options, members, extras)
 //
@@ -51,6 +52,9 @@ func (b *Board) Save(e *wire.Encoder) {
 		e.Int(s.first)
 		e.Int(s.open)
 		e.Bool(s.rows.idle)
+		if b.phase == over {
+			b.saveOwnSchema(e.Codec(), s.rows.schema)
+		}
 		new(b.memberTable(&s.rows)).Save(e, b.phase == over, groups)
 		b.saveExtras(e, &s.rows, b.phase == over)
 		e.Len(len(s.closed.Items))
@@ -78,7 +82,7 @@ func (b *Board) saveMarks(e *wire.Encoder, groups table.Saved) {
 }
 
 func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, groups table.Saved) {
-	s, c := &spans[i], e.Codec()
+	s := &spans[i]
 	idle, first := s.idle, e.Level() < wire.Level2
 	if first {
 		idle = idle && i > 0 && spans[i-1].last == s.first-1 && !spans[i-1].idle
@@ -86,14 +90,19 @@ func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, groups table.Save
 	e.Int(s.first)
 	e.Int(s.last)
 	e.Bool(idle)
-	if c.Option(tagOwnDefinition, s.schema != b.schema && !s.schema.def.Equal(b.schema.def)) {
-		boarddef.Code(c, &s.schema.def)
-	}
-	c.EndOptions()
+	b.saveOwnSchema(e.Codec(), s.schema)
 	if !first || !idle {
 		new(b.memberTable(&s.periodRows)).Save(e, true, groups)
 	}
 	b.saveExtras(e, &s.periodRows, true)
+}
+
+// saveOwnSchema writes the options of a closed period.
+func (b *Board) saveOwnSchema(c *wire.Codec, s *schema) {
+	if c.Option(tagOwnDefinition, s != b.schema && !s.def.Equal(b.schema.def)) {
+		boarddef.Code(c, &s.def)
+	}
+	c.EndOptions()
 }
 
 func (b *Board) saveExtras(e *wire.Encoder, p *periodRows, closed bool) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -18,12 +19,28 @@ type Scores Board
 var errNoScore = fault.New(fault.ErrWrongType,
 	"sorted-set commands and ADOPT need a board whose first term is a plain field, not a ratio")
 
-// Scores returns b as a sorted set.
+// Scores returns b as a sorted set, for writing.
 func (b *Board) Scores() (*Scores, error) {
 	if b.schema.def.Terms[0].Divisor >= 0 {
 		return nil, errNoScore
 	}
 	return (*Scores)(b), nil
+}
+
+// ScoresToRead returns b as a sorted set, for reading.
+func (b *Board) ScoresToRead() (*Scores, error) {
+	if (*Scores)(b).def().Terms[0].Divisor >= 0 {
+		return nil, errNoScore
+	}
+	return (*Scores)(b), nil
+}
+
+// def returns the definition of the period that s reads. After CLOSES that may be its own.
+func (s *Scores) def() *boarddef.Definition {
+	if s.phase != over {
+		return s.schema.def
+	}
+	return (*Board)(s).rowsOf(periodRef{0, s.series[0].open}).schema.def
 }
 
 // ScoreIsDuration reports whether the first term's field is a DURATION.
@@ -33,8 +50,8 @@ func (b *Board) ScoreIsDuration() bool {
 
 func (s *Scores) rows() *table.Rows  { return s.series[0].rows.members }
 func (s *Scores) table() table.Table { return (*Board)(s).memberTable(&s.series[0].rows) }
-func (s *Scores) field() int         { return s.schema.def.Terms[0].Field }
-func (s *Scores) desc() bool         { return s.schema.def.Terms[0].Desc }
+func (s *Scores) field() int         { return s.def().Terms[0].Field }
+func (s *Scores) desc() bool         { return s.def().Terms[0].Desc }
 
 // unsetScore is the score of a row without one, which is last.
 func (s *Scores) unsetScore() float64 {
@@ -50,7 +67,7 @@ func (s *Scores) scoreOf(word int64) number.Value {
 	if word == number.Unset {
 		return number.FloatValue(s.unsetScore())
 	}
-	return number.Value{Word: word, Type: s.schema.def.Fields[s.field()].Type}
+	return number.Value{Word: word, Type: s.def().Fields[s.field()].Type}
 }
 
 func (s *Scores) appendEntry(dst []zset.Entry, t *table.Table, r table.Row) []zset.Entry {
@@ -117,7 +134,7 @@ func (s *Scores) below(bound number.Bound, orEqual bool) int {
 		}
 		return s.Len()
 	}
-	most, equal := s.schema.def.Fields[s.field()].Type.Floor(bound)
+	most, equal := s.def().Fields[s.field()].Type.Floor(bound)
 	if equal && !orEqual {
 		most--
 	}
@@ -169,7 +186,8 @@ func (s *Scores) CheckRemoveRange() error {
 		return fault.Invalid("removing a range is refused on a board with several kinds of PERIOD, " +
 			"where trimming one would destroy the others: use LB.DEL")
 	}
-	return nil
+	_, err := (*Board)(s).ScoresToRead()
+	return err
 }
 
 // Closed reports whether CLOSES has come, so that no row can be removed.
