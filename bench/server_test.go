@@ -18,10 +18,11 @@ import (
 // that started it ends.
 type server struct {
 	process
-	name  string
-	addr  string
-	stop  func()  // kills it
-	empty float64 // its resident bytes when it started
+	name     string
+	addr     string
+	httpAddr string  // with --http
+	stop     func()  // kills it
+	empty    float64 // its resident bytes when it started
 }
 
 // binary returns the path of the real program, which it builds once.
@@ -35,7 +36,7 @@ func binary(b *testing.B) string {
 	return path
 }
 
-var readyLine = regexp.MustCompile(`msg=ready address=(\S+) `)
+var readyLine = regexp.MustCompile(`msg=ready address=(\S+) (?:http=(\S+) )?`)
 
 func startTiebreak(b *testing.B, where placement, flags ...string) *server {
 	needProc(b)
@@ -58,7 +59,7 @@ func startTiebreak(b *testing.B, where placement, flags ...string) *server {
 			b.Fatalf("%s exited:\n%s", cmd, text)
 		}
 		if ready := readyLine.FindSubmatch(text); ready != nil {
-			s.addr = string(ready[1])
+			s.addr, s.httpAddr = string(ready[1]), string(ready[2])
 		}
 		return s.addr != ""
 	})

@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
@@ -152,13 +153,18 @@ func (c *conn) endBatch() {
 		}
 		c.Recycle(cmd)
 		c.client.noteCommand(cmd)
-		counters := &c.server.counters.commands[cmd.ID]
-		counters.calls.Add(uint64(n))
-		counters.time.Add(int64(each) * int64(n))
-		if cmd.MayWrite() && !cmd.Is(command.Grows) && c.server.memory != nil {
-			c.server.memory.Freed()
-		}
+		c.server.countCalls(cmd, n, each*time.Duration(n))
 	}
 	c.calls, c.versions = c.calls[:0], 0
 	c.batch.Reset()
+}
+
+// countCalls notes that a command has run n times, in that much time, and so may have freed memory.
+func (s *Server) countCalls(cmd *command.Command, n int, took time.Duration) {
+	counters := &s.counters.commands[cmd.ID]
+	counters.calls.Add(uint64(n))
+	counters.time.Add(int64(took))
+	if cmd.MayWrite() && !cmd.Is(command.Grows) && s.memory != nil {
+		s.memory.Freed()
+	}
 }

@@ -55,6 +55,7 @@ const closeGrace = 2 * time.Second
 // A Server serves one DB on any number of listeners. It is safe for concurrent use.
 type Server struct {
 	statsSource
+	requestFunc
 
 	db      *core.DB
 	options Options
@@ -113,7 +114,7 @@ func New(db *engine.DB, options Options) *Server {
 		s.watchReaders()
 	}
 	s.commands = s.newTable()
-	s.statsSource = s.readCounters
+	s.statsSource, s.requestFunc = s.readCounters, s.runRequest
 	s.settings.init()
 	s.counters.commands = make([]commandCounters, len(s.commands.All()))
 	s.waiters.init()

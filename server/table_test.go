@@ -44,7 +44,7 @@ func TestCallerWithNoConnection(t *testing.T) {
 		c.Caller = stranger{}
 		cmd, err := s.commands.Find(args)
 		if err == nil {
-			err = c.Do(s.db, cmd, args)
+			err = c.Do(s.db, nil, cmd, args)
 		}
 		if !errors.Is(err, want) || (len(c.Out.Buffer) > 0) != (want == nil) {
 			t.Errorf("%s: got %q, %v; want the error %v", line, c.Out.Buffer, err, want)

@@ -36,31 +36,42 @@ type workspace struct {
 	lookups   lookups
 }
 
-func (c *conn) borrowWorkspace() {
-	w, ok := c.server.workspaces.Get().(*workspace)
+func (s *Server) takeWorkspace() *workspace {
+	w, ok := s.workspaces.Get().(*workspace)
 	if !ok {
-		w = &workspace{home: make([]byte, inputSize), Context: *command.NewContext(c.server.commands)}
-		w.DB, w.ManualClock, w.Publisher = c.server.db, c.server.options.ManualClock, &c.server.broker
+		w = &workspace{home: make([]byte, inputSize), Context: *command.NewContext(s.commands)}
+		w.DB, w.ManualClock, w.Publisher = s.db, s.options.ManualClock, &s.broker
 	}
+	return w
+}
+
+// putWorkspace keeps w for another use. One that a large command or reply has
+// swollen is left to the collector, whole: its arguments and operations point into
+// the large buffers too.
+func (s *Server) putWorkspace(w *workspace) {
+	if !w.swollen() {
+		w.Caller, w.batch.Observer = nil, nil
+		s.workspaces.Put(w)
+	}
+}
+
+func (w *workspace) swollen() bool { return w.outgrown || cap(w.Out.Buffer) > keepSize }
+
+func (c *conn) borrowWorkspace() {
+	w := c.server.takeWorkspace()
 	w.input = w.home[:0]
 	w.Caller, w.Rules, w.Out.RESP3 = c, c.rules, c.resp3
 	c.workspace = w
 }
 
-// returnWorkspace gives the workspace back if no input is left in it. One that
-// a large command or reply has swollen is left to the collector, whole: its
-// arguments and operations point into the large buffers too.
+// returnWorkspace gives the workspace back if no input is left in it.
 func (c *conn) returnWorkspace() {
 	w := c.workspace
-	swollen := w.outgrown || cap(w.Out.Buffer) > keepSize
 	switch {
 	case len(w.input) == 0:
 		c.workspace = nil
-		if !swollen {
-			w.Caller, w.batch.Observer = nil, nil
-			c.server.workspaces.Put(w)
-		}
-	case swollen && len(w.input) <= inputSize/2:
+		c.server.putWorkspace(w)
+	case w.swollen() && len(w.input) <= inputSize/2:
 		c.borrowWorkspace()
 		c.input = append(c.input, w.input...)
 	}

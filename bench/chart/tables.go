@@ -10,7 +10,7 @@ const (
 // peers are what a row's cost may stand beside. Some are Tiebreak at other work.
 var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
-	"plain": "the whole board", "without": "no group",
+	"plain": "the whole board", "without": "no group", "unwatched": "no viewers",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
 	"remembered": "remembered", "writing": "writing the rows", "before": "before",
 }
@@ -153,6 +153,10 @@ var tables = []table{
 		{"`TEAM`", "Views/Team", "ns/op", "hundredth", none},
 		{"`TEAM` in a closed period", "Views/ClosedTeam", "ns/op", "hundredth", none},
 		{"`TEAMS`", "Views/Teams", "ns/op", "hundredth", none},
+	}},
+	{"Live views", "Processor time of the whole server for each `LB.WRITE`, while 2,000 viewers follow the board's top over HTTP.", false, []row{
+		{"viewers of the top 10", "Viewers/Top10", "ns/op", "unwatched", atMost(1.1)},
+		{"viewers of the top 100", "Viewers/Top100", "ns/op", "unwatched", none},
 	}},
 	{"Import and replication", "By the wall clock.", false, []row{
 		{"`tiebreak import` of a CSV file", "Import", "ms", "pipe", atMost(2)},

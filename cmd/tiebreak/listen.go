@@ -15,10 +15,9 @@ import (
 
 // access is who may connect, and how. It holds for every port of a server.
 type access struct {
-	users     *acl.Users
-	httpHosts []string
-	insecure  bool        // other machines may connect without a password
-	tls       *tls.Config // nil for plain text
+	users    *acl.Users
+	insecure bool        // other machines may connect without a password
+	tls      *tls.Config // nil for plain text
 }
 
 // ports are a server's open listeners, and who may use them.
@@ -29,7 +28,7 @@ type ports struct {
 }
 
 func (c *serveCommand) openPorts() (p *ports, err error) {
-	p = &ports{access: access{insecure: c.Insecure, httpHosts: c.HTTPHost}}
+	p = &ports{access: access{insecure: c.Insecure}}
 	p.users, err = c.loadUsers()
 	if err != nil {
 		return nil, err

@@ -1,16 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"syscall"
 	"time"
 
@@ -18,7 +16,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
-	"github.com/tiebreakdb/tiebreak/internal/http/web"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/persist"
@@ -26,9 +23,8 @@ import (
 )
 
 type serveCommand struct {
-	Listen   string   `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
-	HTTP     string   `placeholder:"ADDR" help:"Address at which to serve /metrics, /healthz, /readyz and the web page."`
-	HTTPHost []string `name:"http-host" placeholder:"NAME" help:"A name by which the HTTP port may be called while some user has no password. Repeat it for more names."`
+	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
+	httpFlags
 
 	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
 	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
@@ -80,12 +76,7 @@ func (c *serveCommand) Validate() error {
 	if c.MaxClockJump != 0 && c.MaxClockJump < time.Second {
 		return errors.New("--max-clock-jump must be at least 1s, or 0 to turn the guard off")
 	}
-	for _, host := range c.HTTPHost {
-		if host == "" || strings.ContainsAny(host, "/* ") {
-			return fmt.Errorf("--http-host takes one name, with no scheme, path or wildcard, not %q", host)
-		}
-	}
-	return c.validateNode()
+	return cmp.Or(c.validateHTTP(), c.validateNode())
 }
 
 func (c *serveCommand) Run() error {
@@ -150,8 +141,8 @@ func (c *serveCommand) serve(db *engine.DB, ports *ports, started time.Time) err
 	where := []slog.Attr{slog.Any("address", ports.resp.Addr())}
 	go func() { ended <- srv.Serve(ports.resp) }()
 	if ports.http != nil {
-		site := httpServer((*core.DB)(db), srv, &ports.access)
-		defer func() { _ = site.Close() }() // It only reads, so nothing is lost.
+		site := c.httpServer((*core.DB)(db), srv, ports.users, httpClients)
+		defer stopHTTP(site)
 		go func() { ended <- monitor.Serve(site, ports.http, httpClients) }()
 		where = append(where, slog.Any("http", ports.http.Addr()))
 	}
@@ -201,20 +192,6 @@ func keepHeapSmall(ctx context.Context, db *core.DB, srv *server.Server) {
 func addProcessor() (undo func()) {
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	return runtime.SetDefaultGOMAXPROCS
-}
-
-func httpServer(db *core.DB, srv *server.Server, a *access) *http.Server {
-	return &http.Server{
-		Handler: monitor.Handler(monitor.Options{
-			DB: db, Server: srv, Page: web.New(db), Users: a.users, Hosts: a.httpHosts,
-			AnyHost: a.insecure && !a.users.HaveFile(),
-		}),
-		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   time.Minute,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
-		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
-	}
 }
 
 func (c *serveCommand) logReady(ctx context.Context, attrs []slog.Attr, db *core.DB, started time.Time) {

@@ -59,7 +59,7 @@ func (c *caller) run(words []string) error {
 	case c.inWrite && cmd.Local == nil:
 		return c.db.Write(0, enclosing{apply: func(space *state.Space) error { return c.context.Apply(space, cmd, args) }})
 	}
-	return c.context.Do(c.db, cmd, args)
+	return c.context.Do(c.db, nil, cmd, args)
 }
 
 func toArgs(words []string) [][]byte {

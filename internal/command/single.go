@@ -6,14 +6,15 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
+	"github.com/tiebreakdb/tiebreak/internal/memory"
 )
 
 var errNeedsNoLock = errors.New("this command cannot run in the middle of a write")
 
 // Do runs one command in the caller's database, as a batch of its own. cmd must
 // accept args. A blocking command does not wait. If Do returns an error it has
-// written nothing.
-func (c *Context) Do(db *core.DB, cmd *Command, args [][]byte) error {
+// written nothing. limit, which may be nil, is the batch's Memory.
+func (c *Context) Do(db *core.DB, limit *memory.Limit, cmd *Command, args [][]byte) error {
 	if err := cmd.Permit(c.Rules, args); err != nil {
 		return err
 	}
@@ -22,7 +23,7 @@ func (c *Context) Do(db *core.DB, cmd *Command, args [][]byte) error {
 	}
 	defer c.Recycle(cmd)
 	s := &single{context: c, cmd: cmd, args: args}
-	s.batch = core.Batch{Steps: []core.Step{{Space: c.Caller.Space()}}, Observer: s}
+	s.batch = core.Batch{Steps: []core.Step{{Space: c.Caller.Space()}}, Observer: s, Memory: limit}
 	s.err = c.Prepare(&s.batch.Steps[0], cmd, args)
 	if err := db.Do(&s.batch); err != nil {
 		return cmp.Or(s.err, err)

@@ -59,11 +59,6 @@ func (r *Rules) AllowsCommand(name string, categories Categories) bool {
 // AllowsAllKeys reports whether the user may read and write every key.
 func (r *Rules) AllowsAllKeys() bool { return r == nil || r.allKeys }
 
-// ReadsAllKeys reports whether the user may read every key.
-func (r *Rules) ReadsAllKeys() bool {
-	return r == nil || slices.ContainsFunc(r.keys, func(p pattern) bool { return p.text == "*" && p.read })
-}
-
 // AllowsKey reports whether the user may use a key so. As in Redis, one pattern
 // must allow all of that use, and any pattern lets the user see that a key exists.
 func (r *Rules) AllowsKey(key []byte, read, write bool) bool {

@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -40,8 +42,9 @@ type site struct {
 }
 
 // newSite serves a DB on disk or, if that is nil, in memory.
-func newSite(t *testing.T, disk *fakeDisk, o monitor.Options) site {
-	o.DB = core.New(core.Options{})
+func newSite(t *testing.T, disk *fakeDisk, guard access.Guard) site {
+	guard.Users = cmp.Or(guard.Users, acl.OneUser(""))
+	o := monitor.Options{DB: core.New(core.Options{}), Guard: guard, API: http.NotFoundHandler()}
 	if disk != nil {
 		disk.db = o.DB
 		o.DB.Start(disk)
@@ -69,7 +72,7 @@ func (s site) get(host, path, password string) *httptest.ResponseRecorder {
 var probes = []string{"/healthz", "/readyz"}
 
 func TestOnlyTheProbesAreOpen(t *testing.T) {
-	s := newSite(t, nil, monitor.Options{Users: acl.OneUser("ses:ame")})
+	s := newSite(t, nil, access.Guard{Users: acl.OneUser("ses:ame")})
 	for _, path := range probes {
 		if got := s.get("db.example", path, ""); got.Code != http.StatusOK || got.Body.String() != "ok\n" {
 			t.Errorf("%s: %d %q", path, got.Code, got.Body)
@@ -90,7 +93,7 @@ func TestOnlyTheProbesAreOpen(t *testing.T) {
 }
 
 func TestWithoutAPasswordOnlyLocalNamesAreAnswered(t *testing.T) {
-	strict, insecure := newSite(t, nil, monitor.Options{}), newSite(t, nil, monitor.Options{AnyHost: true})
+	strict, insecure := newSite(t, nil, access.Guard{}), newSite(t, nil, access.Guard{AnyHost: true})
 	for host, want := range map[string]int{
 		"localhost:8080": http.StatusOK, "LOCALHOST": http.StatusOK, "127.0.0.1:8080": http.StatusOK, "[::1]:8080": http.StatusOK,
 		"db.example:8080": http.StatusForbidden, "localhost.example": http.StatusForbidden, "": http.StatusForbidden,
@@ -128,7 +131,7 @@ func (s site) expectMetrics(t *testing.T, want map[string]float64) map[string]fl
 }
 
 func TestMetricsOfCommandsAndData(t *testing.T) {
-	s := newSite(t, nil, monitor.Options{})
+	s := newSite(t, nil, access.Guard{})
 	c := s.Dial()
 	for _, command := range []string{
 		"ZADD z 1 a 2 b", "LB.CREATE arena BY score DESC", "LB.WRITE arena ann SET score 1", "HSET h a 1", "GET z", "SELECT 3",
@@ -157,7 +160,7 @@ func TestAFailedDisk(t *testing.T) {
 	full := errors.New("no space left in /secret/place")
 	s := newSite(t, &fakeDisk{noReads: full, status: core.DiskStatus{
 		WriteErr: full, LastSave: time.Now().Add(-time.Hour), Syncs: 7, SyncTime: 1500 * time.Millisecond, LogBytes: 100, SnapshotBytes: 200,
-	}}, monitor.Options{})
+	}}, access.Guard{})
 	for _, path := range probes {
 		if got := s.get("localhost", path, ""); got.Code != http.StatusServiceUnavailable || strings.Contains(got.Body.String(), "secret") {
 			t.Errorf("%s: %d %q", path, got.Code, got.Body)

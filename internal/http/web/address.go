@@ -2,59 +2,47 @@ package web
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"net/url"
 	"strconv"
 	"strings"
 
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/display"
-	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/http/standings"
 )
 
-const (
-	defaultRows = 10
-	maxRows     = 100
-)
+const maxRows = 100
 
-// The values of the parameter "view", besides none for the members.
-const (
-	viewTeams  = "teams"
-	viewOfTeam = "team:" // and its name
-)
+// viewOfGroup starts the value by which a menu names a group, since a menu sets
+// only one parameter: "group:FIELD:VALUE", or "group:FIELD" for a member's own.
+const viewOfGroup = "group:"
 
 // An address is the parameters of a page.
 type address struct {
-	db                        int
-	key, period, view, member string
-	offset, rows              int
+	standings.Address
+	mark          string // a member whose row is marked, wherever it is
+	columns, name string // the fields to show, and the one that stands for the member
+	prefix        string // of the keys in the list
 }
 
-func parseAddress(query url.Values) (at address, err error) {
-	integer := func(name string, preset, least, most int) int {
-		if query.Get(name) == "" {
-			return preset
+func parseAddress(query url.Values) (address, error) {
+	for _, values := range query {
+		values[0] = fromForm(values[0])
+	}
+	if group, ok := strings.CutPrefix(query.Get("view"), viewOfGroup); ok {
+		field, value, hasValue := strings.Cut(group, ":")
+		query.Del("view")
+		query.Set("group", field)
+		if hasValue {
+			query.Set("value", value)
 		}
-		n, bad := strconv.Atoi(query.Get(name))
-		if bad != nil || n < least || n > most {
-			err = fault.Invalid(fmt.Sprintf("%s takes a number from %d to %d", name, least, most))
-		}
-		return n
 	}
-	at = address{
-		db:     integer("db", 0, 0, state.Spaces-1),
-		offset: integer("offset", 0, 0, math.MaxInt32),
-		rows:   integer("rows", defaultRows, 1, maxRows),
-		key:    fromForm(query.Get("key")),
-		period: query.Get("period"),
-		view:   fromForm(query.Get("view")),
-		member: fromForm(query.Get("member")),
+	// The search among teams has its own parameter, so that a team's name is not
+	// taken for a member's when the menu leaves that view.
+	if query.Get("view") == standings.ViewTeams && query.Has("team") {
+		query.Set("member", query.Get("team"))
 	}
-	if at.view != "" && at.view != viewTeams && !strings.HasPrefix(at.view, viewOfTeam) {
-		err = fault.Invalid("view takes teams or team:NAME")
-	}
-	return at, err
+	at, err := standings.ParseAddress(query, maxRows)
+	return address{at, query.Get("mark"), query.Get("columns"), query.Get("name"), query.Get("prefix")}, err
 }
 
 // values leaves out the parameters that have their defaults.
@@ -65,17 +53,46 @@ func (at address) values() url.Values {
 			values.Set(name, toForm(value))
 		}
 	}
-	set("db", strconv.Itoa(at.db), "0")
-	set("offset", strconv.Itoa(at.offset), "0")
-	set("rows", strconv.Itoa(cmp.Or(at.rows, defaultRows)), strconv.Itoa(defaultRows))
-	set("key", at.key, "")
-	set("period", at.period, "")
-	set("view", at.view, "")
-	set("member", at.member, "")
+	set("db", strconv.Itoa(at.DB), "0")
+	set("offset", strconv.Itoa(at.Offset), "0")
+	set("rows", strconv.Itoa(cmp.Or(at.Rows, standings.DefaultRows)), strconv.Itoa(standings.DefaultRows))
+	for name, value := range map[string]string{
+		"key": at.Key, "period": at.Period, "view": at.View, "group": at.Group, "member": at.Member,
+		"mark": at.mark, "columns": at.columns, "name": at.name, "prefix": at.prefix,
+	} {
+		set(name, value, "")
+	}
+	if at.HasValue {
+		values.Set("value", toForm(at.Value))
+	}
 	return values
 }
 
-func (at address) listLink() string  { return "./?" + at.values().Encode() }
+// menuValue returns the value by which the menu of views names that of the address.
+func (at address) menuValue() string {
+	switch {
+	case at.HasValue:
+		return viewOfGroup + at.Group + ":" + at.Value
+	case at.Within():
+		return viewOfGroup + at.Group
+	}
+	return at.View
+}
+
+// top returns the address of the best of all members, in the same period and layout.
+func (at address) top() address {
+	return address{
+		Address: standings.Address{DB: at.DB, Key: at.Key, Period: at.Period, Rows: at.Rows},
+		columns: at.columns, name: at.name,
+	}
+}
+
+// keyAddress returns the address of a board, or of the list from that key on.
+func keyAddress(db int, key string) address {
+	return address{Address: standings.Address{DB: db, Key: key}}
+}
+
+func (at address) listLink() string  { return strings.TrimSuffix("./?"+at.values().Encode(), "?") }
 func (at address) boardLink() string { return "board?" + at.values().Encode() }
 
 // toForm makes any bytes fit for a form, in which a browser would alter line

@@ -1,137 +1,154 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/value/board"
-	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
+	"github.com/tiebreakdb/tiebreak/internal/http/standings"
 )
 
 // A boardPage is a few rows of one view of a board, and the ways to others.
 type boardPage struct {
-	Name, Summary, Notice string
-	Noun                  string // member or team
+	frame
+	Summary, Notice string
+	Timing          timing
+	Noun            string // member or team
 
 	Periods, Views []choices
 	Sought         string
 	Kept           url.Values // the parameters that the form passes on unseen
 
-	Columns  []column
-	Rows     []row
-	Compared string // the label of the period before, if it is kept
-	Pages    []link
+	NameHeading string
+	Columns     []column
+	Rows        []row
+	Compared    string // the label of the period before, if it is kept
+	Pages       []link
 }
 
 // A link without an address is shown greyed out.
 type link struct{ Label, Link string }
 
-func readBoard(db *core.DB, at address) (*boardPage, error) {
-	p := &boardPage{
-		Name: shown(at.key), Noun: "member", Sought: toForm(at.member),
-		Kept: address{db: at.db, key: at.key, rows: at.rows}.values(),
+func readBoard(db *core.DB, visitor access.Visitor, at address) (*boardPage, error) {
+	if err := visitor.CheckBoard(at.Key); err != nil {
+		return nil, err
 	}
-	if at.view == viewTeams {
+	p := &boardPage{frame: frameOf(shownName(at.Key), at), Noun: "member", Kept: at.top().values()}
+	p.Kept.Del("period") // A menu has it.
+	if at.View == standings.ViewTeams {
 		p.Noun = "team"
 	}
-	err := db.ReadKeys(at.db, func(space *state.Space) error {
-		b, err := space.Board([]byte(at.key))
+	var t *standings.Table
+	err := standings.Read(db, at.Address, func(b standings.Board) (err error) {
+		t, at.Member, err = findRows(b, at.Address)
 		if err != nil {
 			return err
 		}
-		return p.fill(b, at)
-	}, []byte(at.key))
-	for i := range p.Rows {
-		r, to := &p.Rows[i], at
-		to.member, to.offset = r.Key, 0
-		r.Key, r.Link = toForm(r.Key), to.boardLink()
+		p.Periods, p.Views = periodChoices(b.Board, at.Period, t.Period), viewChoices(b.Board, at)
+		p.Timing = timingOf(t, b.Zone())
+		return at.checkColumns(b.Definition(), t.Definition)
+	})
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	p.fill(t, at)
+	return p, nil
 }
 
-func queryOf(d *boarddef.Definition, at address) board.Query {
-	q := board.Query{Teams: at.view == viewTeams, WithTeam: d.Teams > 0 && at.view == "", WithPrevious: true}
-	if at.period != "" {
-		q.Period = []byte(at.period)
+// findRows returns the rows around the member that an address seeks, and the name
+// under which it was found. Failing that, it returns rows from the offset on.
+func findRows(b standings.Board, at standings.Address) (t *standings.Table, sought string, err error) {
+	sought = at.Member
+	// A phone's keyboard adds a space after a word.
+	names := []string{sought, strings.TrimSpace(sought)}
+	if at.View == standings.ViewTeams && sought != "" {
+		names = append(names, teamOf(b, at.Period, sought))
 	}
-	if team, ok := strings.CutPrefix(at.view, viewOfTeam); ok {
-		q.Team = []byte(team)
-	}
-	return q
-}
-
-func (p *boardPage) fill(b *board.Board, at address) error {
-	var view board.View
-	q := queryOf(b.Definition(), at)
-	if err := view.Open(b, q); err != nil {
-		return err
-	}
-	p.Summary, p.Compared = summaryOf(&view, p.Noun), view.PreviousLabel()
-	p.Periods = periodChoices(b, at.period, view.Label())
-	p.Views = viewChoices(b, q.Period, at.view)
-	p.Columns = columnsOf(b.Definition(), &view, q.Teams)
-
-	from, to := view.Top(at.rows, min(at.offset, max(view.Len()-1, 0)))
-	sought, found := find(&view, at.member)
-	switch {
-	case found:
-		from, to = view.Around(sought, at.rows)
-	case at.member != "":
-		p.Notice = "No " + p.Noun + " called " + fault.Quote(at.member) + " has a rank here. A name must match exactly."
-	case view.Len() == 0:
-		p.Notice = "No " + p.Noun + " has a rank here yet."
-	}
-	for r := range view.Walk(from, to) {
-		p.Rows = append(p.Rows, rowOf(r, p.Columns))
-		p.Rows[len(p.Rows)-1].Sought = found && slices.Equal(r.Member, sought)
-	}
-	p.Pages = pageLinks(at, from, to, view.Len())
-	return nil
-}
-
-// find forgives the space that a phone's keyboard adds after a word.
-func find(view *board.View, typed string) (member []byte, found bool) {
-	for _, name := range []string{typed, strings.TrimSpace(typed)} {
-		if _, ok := view.Position([]byte(name)); ok {
-			return []byte(name), true
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+		at.Member = name
+		t, err = b.Table(at, maxText)
+		if err != nil || len(t.Rows) > 0 {
+			return t, name, err
 		}
 	}
-	return nil, false
-}
-
-func summaryOf(view *board.View, noun string) string {
-	if view.Label() == "all" {
-		return counted(view.Len(), noun)
+	at.Member = ""
+	t, err = b.Table(at, maxText)
+	if err == nil && t.Count > 0 && at.Offset >= t.Count {
+		at.Offset = t.Count - 1
+		t, err = b.Table(at, maxText)
 	}
-	return view.Label() + " · " + counted(view.Len(), noun)
+	return t, sought, err
 }
 
-// pageLinks leads from the rows at the positions from and to, to the others.
-func pageLinks(at address, from, to, total int) []link {
-	if total <= min(at.rows, defaultRows) {
+// teamOf returns the team that a member has in a period, or "".
+func teamOf(b standings.Board, period, member string) string {
+	t, err := b.Table(standings.Address{Period: period, Member: member, Rows: 1}, 0)
+	if err != nil || len(t.Rows) == 0 {
+		return ""
+	}
+	return t.Rows[0].Team
+}
+
+func (p *boardPage) fill(t *standings.Table, at address) {
+	sought := cmp.Or(at.Member, at.mark)
+	marked := slices.IndexFunc(t.Rows, func(r standings.Row) bool { return !r.Masked && r.Member == sought })
+	switch {
+	case at.Member != "" && marked < 0:
+		p.Notice = "No " + p.Noun + " called " + fault.Quote(at.Member) + " has a rank here. A name must match exactly."
+		at.Member = ""
+	case at.Within() && marked < 0:
+		p.Notice = "Find a member, to see its " + at.Group + "."
+	case t.Count == 0:
+		p.Notice = "No " + p.Noun + " has a rank here yet."
+	}
+	layout := layoutOf(t, at)
+	p.Sought, p.Compared, p.Columns, p.NameHeading = toForm(sought), t.Compared, layout.columns, p.Noun
+	if layout.name >= 0 {
+		p.NameHeading = at.name
+	}
+	p.Rows = layout.rows(t, at)
+	if marked >= 0 {
+		p.Rows[marked].Sought = true
+	}
+	if marked >= 0 && at.Within() {
+		// The other pages of this group have no member to find it by.
+		at.Value, at.HasValue = t.Rows[marked].Cells[fieldIndex(t.Fields, at.Group)].String(), true
+	}
+	p.Summary, p.Pages = summaryOf(t, at, p.Noun), pageLinks(t, at, marked >= 0)
+}
+
+// pageLinks leads from a table's rows to the others. The member that is sought
+// stays marked on the way.
+func pageLinks(t *standings.Table, at address, soughtIsShown bool) []link {
+	from, to := t.From, t.From+len(t.Rows)
+	if len(t.Rows) == t.Count && t.Count <= standings.DefaultRows {
 		return nil
 	}
-	offer := func(label string, possible bool, offset int) link {
+	at.Member, at.mark, at.Offset = "", cmp.Or(at.Member, at.mark), from
+	offer := func(label string, possible bool, offset int, mark string) link {
 		if !possible {
 			return link{Label: label}
 		}
 		target := at
-		target.member, target.offset = "", offset
+		target.Offset, target.mark = offset, mark
 		return link{label, target.boardLink()}
 	}
 	resized := at
-	resized.rows = maxRows
-	if at.rows == maxRows {
-		resized.rows = defaultRows
+	resized.Rows = maxRows
+	if at.Rows == maxRows {
+		resized.Rows = standings.DefaultRows
+	}
+	if soughtIsShown {
+		resized.Member, resized.mark, resized.Offset = at.mark, "", 0
 	}
 	return []link{
-		offer("Top", from > 0 || at.member != "", 0),
-		offer("Previous", from > 0, max(from-at.rows, 0)),
-		offer("Next", to < total, to),
-		{"Show " + counted(resized.rows, "row"), resized.boardLink()},
+		offer("Top", from > 0 || at.mark != "", 0, ""),
+		offer("Previous", from > 0, max(from-at.Rows, 0), at.mark),
+		offer("Next", to < t.Count, to, at.mark),
+		{"Show " + counted(resized.Rows, "row"), resized.boardLink()},
 	}
 }

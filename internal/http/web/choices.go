@@ -1,18 +1,20 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/tiebreakdb/tiebreak/internal/http/standings"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// The menus list this many periods of each kind, and this many teams. An
-// address may name any other.
+// The menus list this many periods of each kind, and this many teams or groups of
+// each field. An address may name any other.
 const (
 	maxPeriods = 60
-	maxTeams   = 100
+	maxViews   = 100
 )
 
 // choices are a group of options in a menu.
@@ -28,52 +30,92 @@ type choice struct {
 
 // periodChoices names an open period by its kind, so that a screen which shows
 // this month goes on to the next by itself.
-func periodChoices(b *board.Board, asked, label string) []choices {
+func periodChoices(b *board.Board, asked string, shown board.Period) []choices {
 	kinds := b.Definition().Periods
 	if len(kinds) == 1 && kinds[0].Unit == period.All {
 		return nil
 	}
 	var menu []choices
 	for _, p := range b.Recent(maxPeriods) {
-		c := choice{Label: p.Label, Value: p.Label}
-		if kind := p.Unit.String(); len(menu) == 0 || menu[len(menu)-1].Label != kind {
+		c := choice{Label: periodName(p), Value: p.Label}
+		if kind := p.Name(); len(menu) == 0 || menu[len(menu)-1].Label != kind {
 			menu = append(menu, choices{Label: kind})
-			c = choice{Label: openLabel(p.Unit), Value: kind}
+			c = choice{Label: newestName(p), Value: kind}
 		}
 		group := &menu[len(menu)-1]
 		group.Choices = append(group.Choices, c)
 	}
-	if asked == "" {
-		asked = kinds[0].Unit.String()
-	}
-	return choose(menu, choice{Label: label, Value: asked})
+	return choose(menu, choice{Label: periodName(shown), Value: cmp.Or(asked, kinds[0].Name())})
 }
 
-func openLabel(unit period.Unit) string {
-	switch unit {
-	case period.All:
-		return "All time"
-	case period.Day:
+// newestName names the newest period of a kind, which is open unless the board has closed.
+func newestName(p board.Period) string {
+	switch {
+	case p.Final, p.Unit == period.All, p.Rolling():
+		return periodName(p)
+	case p.Unit == period.Day:
 		return "Today"
 	}
-	return "This " + unit.String()
+	return "This " + unitNoun(p.Unit)
 }
 
-func viewChoices(b *board.Board, period []byte, asked string) []choices {
+// viewChoices returns nil for a board that has neither teams nor groups.
+func viewChoices(b *board.Board, at address) []choices {
+	var q board.Query
+	if at.Period != "" {
+		q.Period = []byte(at.Period)
+	}
+	menu := []choices{{"ranking", []choice{{Label: "All members"}}}}
+	if b.Definition().Teams > 0 {
+		menu[0].Choices = append(menu[0].Choices, choice{Label: "Teams", Value: standings.ViewTeams})
+		if teams := teamChoices(b, q); teams != nil {
+			menu = append(menu, choices{"members of", teams})
+		}
+	}
+	for _, field := range b.Definition().Fields {
+		if field.Group {
+			menu = append(menu, choices{field.Name, groupChoices(b, q, field.Name)})
+		}
+	}
+	if len(menu) == 1 && len(menu[0].Choices) == 1 {
+		return nil
+	}
+	label := shownName(strings.TrimPrefix(at.View, standings.ViewOfTeam))
+	if at.HasValue {
+		label = at.Group + " " + shownName(at.Value)
+	}
+	return choose(menu, choice{Label: label, Value: toForm(at.menuValue())})
+}
+
+func teamChoices(b *board.Board, q board.Query) (each []choice) {
 	var teams board.View
-	if teams.Open(b, board.Query{Period: period, Teams: true}) != nil {
-		return nil // the board has none
+	q.Teams = true
+	if teams.Open(b, q) != nil {
+		return nil
 	}
-	menu := []choices{{"ranking", []choice{{Label: "All members"}, {Label: "Teams", Value: viewTeams}}}}
-	var each []choice
-	for team := range teams.Walk(teams.Top(maxTeams, 0)) {
-		each = append(each, choice{Label: shown(team.Member), Value: toForm(viewOfTeam + string(team.Member))})
+	for team := range teams.Walk(teams.Top(maxViews, 0)) {
+		name := string(team.Member)
+		each = append(each, choice{Label: shownName(name), Value: toForm(standings.ViewOfTeam + name)})
 	}
-	if each != nil {
-		slices.SortFunc(each, func(a, b choice) int { return strings.Compare(a.Label, b.Label) })
-		menu = append(menu, choices{"members of", each})
+	slices.SortFunc(each, func(a, b choice) int { return strings.Compare(a.Label, b.Label) })
+	return each
+}
+
+func groupChoices(b *board.Board, q board.Query, field string) []choice {
+	each := []choice{{Label: "A member's " + field, Value: viewOfGroup + field}}
+	var members board.View
+	if members.Open(b, q) != nil {
+		return each
 	}
-	return choose(menu, choice{Label: shown(strings.TrimPrefix(asked, viewOfTeam)), Value: toForm(asked)})
+	groups, err := members.Groups([]byte(field), nil, maxViews)
+	if err != nil {
+		return each
+	}
+	for group := range groups {
+		value := standings.Cell{Value: group.Value, Text: group.Text}.String()
+		each = append(each, choice{Label: field + " " + shownName(value), Value: toForm(viewOfGroup + field + ":" + value)})
+	}
+	return each
 }
 
 // choose selects a choice, which it adds if the menu lacks it.

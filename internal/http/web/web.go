@@ -2,9 +2,8 @@
 // each.
 //
 // Pages are rendered here, by html/template, and work without their script,
-// which only fetches them again. So there is no API to keep, and one place
-// where users' text is escaped. A request copies a bounded number of rows under
-// the DB's lock, and renders them after it has let go.
+// which only fetches them again. So there is one place where users' text is
+// escaped. Package standings reads the rows.
 package web
 
 import (
@@ -12,9 +11,11 @@ import (
 	"errors"
 	"html/template"
 	"net/http"
+	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
 )
 
 var (
@@ -30,7 +31,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // New returns the handler of the page. Its links are relative, so a proxy may
-// put it under any path. Checking a password is left to the caller.
+// put it under any path. Requests must come through an [access.Guard].
 func New(db *core.DB) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", page(db, "list", readList))
@@ -46,38 +47,50 @@ func New(db *core.DB) http.Handler {
 }
 
 // page renders the named template with what read finds at a request's address.
-func page[T any](db *core.DB, name string, read func(*core.DB, address) (T, error)) http.HandlerFunc {
+func page[T any](db *core.DB, name string, read func(*core.DB, access.Visitor, address) (T, error)) http.HandlerFunc {
+	const html = "text/html; charset=utf-8"
 	return func(w http.ResponseWriter, r *http.Request) {
 		var content T
 		at, err := parseAddress(r.URL.Query())
 		if err == nil {
-			content, err = read(db, at)
+			content, err = read(db, access.VisitorOf(r), at)
 		}
 		// The templates are tested, so executing one fails only if the reader has gone.
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if err != nil {
-			p := problemOf(err, at)
-			w.WriteHeader(p.status)
-			_ = templates.ExecuteTemplate(w, "problem", p)
+			access.WriteHeader(w, html, err)
+			_ = templates.ExecuteTemplate(w, "problem", problemOf(err, at))
 			return
 		}
+		w.Header().Set("Content-Type", html)
 		_ = templates.ExecuteTemplate(w, name, content)
 	}
 }
 
+// A frame is what every page has.
+type frame struct {
+	Title    string
+	Home     string // the list of the page's database
+	Database int
+}
+
+func frameOf(title string, at address) frame {
+	return frame{title, keyAddress(at.DB, "").listLink(), at.DB}
+}
+
 type problem struct {
-	status        int
-	Title, Detail string
+	frame
+	Detail string
 }
 
 func problemOf(err error, at address) problem {
+	title := http.StatusText(access.Status(err))
 	switch {
-	case errors.Is(err, fault.ErrNoBoard), errors.Is(err, fault.ErrWrongType):
-		return problem{http.StatusNotFound, "No such board", "There is no board called " + fault.Quote(at.key) + "."}
+	case errors.Is(err, fault.ErrNoBoard):
+		title = "No such board"
 	case errors.Is(err, fault.ErrNoPeriod):
-		return problem{http.StatusNotFound, "No such period", fault.Quote(at.key) + " has no period " + fault.Quote(at.period) + "."}
+		title = "No such period"
 	case errors.Is(err, fault.ErrInvalid):
-		return problem{http.StatusBadRequest, "Bad address", err.Error() + "."}
+		title = "Bad address"
 	}
-	return problem{http.StatusServiceUnavailable, "Unavailable", err.Error() + "."}
+	return problem{frameOf(title, at), strings.TrimSuffix(err.Error(), ".") + "."}
 }

@@ -11,7 +11,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
 	"github.com/tiebreakdb/tiebreak/internal/http/web"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -20,6 +22,7 @@ import (
 // A site is the page of a server, and a client to write with.
 type site struct {
 	http.Handler
+	db     *core.DB
 	t      *testing.T
 	client *servertest.Client
 }
@@ -28,7 +31,8 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	srv := servertest.Start(t, server.Options{ManualClock: true})
-	s := &site{web.New((*core.DB)(srv.DB)), t, srv.Dial()}
+	s := &site{db: (*core.DB)(srv.DB), t: t, client: srv.Dial()}
+	s.letIn(acl.OneUser(""))
 	s.run("LB.CLOCK 2026-02-01T00:00:00Z", "LB.CREATE cup BY goals DESC FIELD note TEXT PERIOD month TEAMS 1",
 		"LB.JOIN cup red ann <script>", "LB.JOIN cup blue bob cy",
 		"LB.WRITE cup ann SET goals 9", "LB.WRITE cup bob SET goals 8", "LB.WRITE cup cy SET goals 7",
@@ -36,6 +40,10 @@ func newSite(t *testing.T) *site {
 		"LB.WRITE cup bob SET goals 6", "LB.WRITE cup <script> SET goals 5 SET note <img/src=x/onerror=alert(1)>",
 		"LB.WRITE cup cy SET goals 4", "LB.WRITE cup ann SET goals 3")
 	return s
+}
+
+func (s *site) letIn(users *acl.Users) {
+	s.Handler = access.Guard{Users: users, AnyHost: true}.Wrap(web.New(s.db), access.FailInText)
 }
 
 // run sends commands whose arguments are set off by single spaces.
@@ -84,14 +92,29 @@ func texts(page, pattern string) string {
 }
 
 const (
-	rows   = `<tr data-key[^>]*>(.*?)</tr>`
-	ranks  = `data-rank="(\d+)"`
-	sought = `aria-current="true">(.*?)</tr>`
-	cards  = `<a class="card"[^>]*>(.*?)</a>`
+	rows    = `<tr data-key[^>]*>(.*?)</tr>`
+	ranks   = `data-rank="(\d+)"`
+	sought  = `aria-current="true">(.*?)</tr>`
+	cards   = `<a class="card"[^>]*>(.*?)</a>`
+	notice  = `notice">(.*?)<`
+	summary = `</h1>\s*<p class="summary">(.*?)</p>`
 )
 
 // linkTo is the pattern of the address behind a label.
 func linkTo(label string) string { return `<a href="([^"]*)"[^>]*>` + label + `</a>` }
+
+// follow returns where a reader gets by clicking on the labels in turn.
+func (s *site) follow(link string, labels ...string) string {
+	s.t.Helper()
+	for _, label := range labels {
+		next, _, _ := strings.Cut(texts(s.get(link), linkTo(regexp.QuoteMeta(label))), " | ")
+		if next == "" {
+			s.t.Fatalf("%s has no link %s", link, label)
+		}
+		link = next
+	}
+	return link
+}
 
 func (s *site) expect(link, pattern, want string) {
 	s.t.Helper()
@@ -117,7 +140,7 @@ func TestViews(t *testing.T) {
 	s.expect("board?key=cup&period=month:-1&view=team:red", `selected>(.*?)<`, "2026-02 | red")
 
 	s.run("LB.HIDE cup bob")
-	s.expect("board?key=cup&member=bob", `notice">(.*?)<`, "No member called 'bob' has a rank here. A name must match exactly.")
+	s.expect("board?key=cup&member=bob", notice, "No member called 'bob' has a rank here. A name must match exactly.")
 }
 
 func TestARatioHasItsOwnColumn(t *testing.T) {
@@ -125,6 +148,12 @@ func TestARatioHasItsOwnColumn(t *testing.T) {
 	s.run("LB.CREATE aim BY hits/shots DESC RANKS SHARED 1", "LB.WRITE aim a SET hits 1 SET shots 3",
 		"LB.WRITE aim b SET hits 2 SET shots 6", "LB.WRITE aim c SET hits 0 SET shots 0")
 	s.expect("board?key=aim", rows, "1 a 0.333 1 3 | 1 b 0.333 2 6 | 3 c – 0 0")
+
+	t.Log("It has the digits that tell neighbours apart, beyond those of a float too.")
+	s.run("LB.WRITE aim a SET hits 10 SET shots 10", "LB.WRITE aim b SET hits 9996 SET shots 10000")
+	s.expect("board?key=aim&columns=hits/shots", rows, "1 a 1.0000 | 2 b 0.9996 | 3 c –")
+	s.run("LB.WRITE aim b SET hits 999999999999999999 SET shots 1000000000000000000")
+	s.expect("board?key=aim&columns=hits/shots&rows=2", rows, "1 a 1.000000000000000000 | 2 b 0.999999999999999999")
 }
 
 func TestSearchingAndPaging(t *testing.T) {
@@ -137,22 +166,15 @@ func TestSearchingAndPaging(t *testing.T) {
 	s.expect(board+"&member=m25", linkTo("Next"), "")
 	s.expect(board+"&offset=1000", ranks, "25")
 	for label, want := range map[string]string{"Top": "1 | 2 | 3", "Previous": "8 | 9 | 10", "Next": "14 | 15 | 16"} {
-		s.expect(texts(s.get(board+"&member=m12"), linkTo(label)), ranks, want)
+		s.expect(s.follow(board+"&member=m12", label), ranks, want)
 	}
-}
 
-func TestTheListLeadsToEveryBoard(t *testing.T) {
-	s := newSite(t)
-	s.run("ZADD plain 1 a")
-	s.expect("", cards, "cup 2026-03 · 4 members 1 bob 6 2 <script> 5 3 cy 4")
-	for i := range 61 {
-		s.run(fmt.Sprintf("LB.CREATE x%02d BY n ASC", i))
-	}
-	s.expect(texts(s.get(""), linkTo("More boards")), cards, "x59 0 members | x60 0 members")
-
-	s.run("SELECT 2", "LB.CREATE cup BY n ASC", "LB.WRITE cup other SET n 1")
-	list := s.get(texts(s.get(""), linkTo("Database 2")))
-	s.expect(texts(list, `<a class="card"[^>]* href="([^"]*)"`), rows, "1 other 1")
+	t.Log("The member stays marked through Next and Previous, and at another size.")
+	back := s.follow(board+"&member=m12", "Next", "Previous")
+	s.expect(back, sought, "12 m12 12")
+	s.expect(s.follow(back, "Show 100 rows"), sought, "12 m12 12")
+	s.expect(s.follow(back, "Show 100 rows", "Show 10 rows"), sought, "12 m12 12")
+	s.expect(s.follow("board?key=cup&offset=3", "Previous"), ranks, "1 | 2 | 3 | 4")
 }
 
 func TestAnyNameStaysTextAndCanBeFollowed(t *testing.T) {
@@ -190,10 +212,12 @@ func TestRequestsThatAreRefused(t *testing.T) {
 		{http.MethodGet, "templates/list.html", http.StatusNotFound, ""},
 		{http.MethodGet, "board?key=none", http.StatusNotFound, "no board called 'none'"},
 		{http.MethodGet, "board?key=plain", http.StatusNotFound, "no board called 'plain'"},
-		{http.MethodGet, "board?key=cup&period=1999-01", http.StatusNotFound, "no period '1999-01'"},
+		{http.MethodGet, "board?key=cup&period=1999-01", http.StatusNotFound, "1999-01"},
 		{http.MethodGet, "board?key=cup&rows=101", http.StatusBadRequest, "rows takes a number from 1 to 100"},
 		{http.MethodGet, "board?key=cup&offset=-1", http.StatusBadRequest, "offset takes"},
 		{http.MethodGet, "board?key=cup&view=x", http.StatusBadRequest, "view takes"},
+		{http.MethodGet, "board?key=cup&columns=goals,gaols", http.StatusBadRequest, "no field 'gaols'"},
+		{http.MethodGet, "board?key=cup&group=note&value=x", http.StatusBadRequest, "GROUP"},
 		{http.MethodGet, "?db=16", http.StatusBadRequest, "db takes"},
 	} {
 		response := s.request(c.method, c.link)

@@ -7,11 +7,9 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
-)
 
-// bytesKey marks bytes that are not UTF-8, which a JSON string cannot hold:
-// they are written {"base64":"/w=="}.
-const bytesKey = "base64"
+	"github.com/tiebreakdb/tiebreak/internal/jsontext"
+)
 
 // parseJSON reads a line of JSON Lines. gjson gives the keys in their order
 // and the numbers as they were written, and does not allocate for either.
@@ -55,7 +53,7 @@ func jsonCell(value gjson.Result) Cell {
 	case gjson.Number:
 		return Cell{value.Raw, Number}
 	case gjson.JSON:
-		if encoded := value.Get(bytesKey); encoded.Type == gjson.String {
+		if encoded := value.Get(jsontext.BytesKey); encoded.Type == gjson.String {
 			if decoded, err := base64.StdEncoding.DecodeString(encoded.Str); err == nil {
 				return Cell{string(decoded), Text}
 			}

@@ -2,12 +2,10 @@ package sheet
 
 import (
 	"bufio"
-	"encoding/base64"
 	"io"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
+	"github.com/tiebreakdb/tiebreak/internal/jsontext"
 )
 
 // A Format is a kind of file that a Writer writes.
@@ -32,7 +30,7 @@ func NewWriter(out io.Writer, format Format, names []string) (*Writer, error) {
 	header := make([]Cell, len(names))
 	for i, name := range names {
 		header[i] = Cell{name, Text}
-		w.keys = append(w.keys, append(gjson.AppendJSONString(nil, name), ':'))
+		w.keys = append(w.keys, append(jsontext.Append(nil, name), ':'))
 	}
 	if format == JSONLines {
 		return w, nil
@@ -88,11 +86,8 @@ func (w *Writer) appendObject(line []byte, cells []Cell) []byte {
 			line = append(line, "null"...)
 		case cell.Kind == Number:
 			line = append(line, cell.Text...)
-		case utf8.ValidString(cell.Text):
-			line = gjson.AppendJSONString(line, cell.Text)
 		default:
-			line = append(line, `{"`+bytesKey+`":"`...)
-			line = append(base64.StdEncoding.AppendEncode(line, []byte(cell.Text)), `"}`...)
+			line = jsontext.Append(line, cell.Text)
 		}
 	}
 	return append(line, '}')
