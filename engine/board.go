@@ -10,7 +10,7 @@ import (
 type Board struct{ View }
 
 // Board returns a handle on the board under a key. If there is none when the
-// handle is used, the error is [ErrNoBoard].
+// handle is used, and no [Template] for the key, the error is [ErrNoBoard].
 func (db *DB) Board(key string) *Board { return &Board{View{db: db, key: borrow(key)}} }
 
 // CreateBoard creates a board. If one with a definition that means the same is
@@ -26,18 +26,24 @@ func (db *DB) AdoptBoard(key string, def Definition) (*Board, error) {
 }
 
 func (db *DB) create(key string, def *Definition, adopt bool) (*Board, error) {
-	built, err := def.build()
+	o, err := def.operation(key, adopt)
+	if err == nil {
+		err = db.write(o)
+	}
 	if err != nil {
 		return nil, err
 	}
-	o := op.CreateBoard{Key: borrow(key), Definition: built, Adopt: adopt}
-	if err := o.LoadZone(); err != nil {
-		return nil, err
-	}
-	if err := db.write(&o); err != nil {
-		return nil, err
-	}
 	return db.Board(key), nil
+}
+
+// operation returns the operation that creates a board with the definition d.
+func (d *Definition) operation(key string, adopt bool) (*op.CreateBoard, error) {
+	built, err := d.build()
+	if err != nil {
+		return nil, err
+	}
+	o := &op.CreateBoard{Key: borrow(key), Definition: built, Adopt: adopt}
+	return o, o.LoadZone()
 }
 
 func (b *Board) edit(edit op.MemberEdit, team string, members []string) (int, error) {

@@ -60,6 +60,11 @@ type Definition struct {
 	Retain Retention
 	// Teams, unless 0, adds a table of teams, ranked by that many of the terms.
 	Teams int
+	// ZSet makes the board pass for a Redis sorted set in all but its order. The first
+	// term's field is then a [Float] unless Fields says otherwise, and may be infinite.
+	// Any string is a member. Under a [Template] with the same definition, the key is
+	// deleted with its last row.
+	ZSet bool
 
 	// fieldsFirst has a row's fields in the order of Fields. It lets Board.Info
 	// describe a board whose LB.CREATE had a FIELD before a BY.
@@ -196,6 +201,9 @@ func (d *Definition) build() (*boarddef.Definition, error) {
 	if d.Teams != 0 {
 		b.Teams(int64(d.Teams))
 	}
+	if d.ZSet {
+		b.ZSet()
+	}
 	return b.Finish()
 }
 
@@ -224,6 +232,7 @@ func definitionOf(d *boarddef.Definition) Definition {
 		Remember: wholeSeconds(d.Remember),
 		Zone:     d.Zone,
 		Teams:    int(d.Teams),
+		ZSet:     d.ZSet,
 
 		fieldsFirst: !d.TermsFirst(),
 	}

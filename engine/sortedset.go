@@ -16,7 +16,7 @@ import (
 // lowest first, and then by their bytes. Positions count from 0. The first
 // write creates the set, and it ends with its last member; until then it reads
 // as empty. If the key holds a board, the handle acts on that, as Redis's
-// commands do.
+// commands do. Under a [Template], the first write creates a board.
 type SortedSet struct {
 	db      *DB
 	key     []byte
@@ -150,12 +150,12 @@ func (s SortedSet) entries(q zset.Query, offset, count int) (entries []Entry, er
 		return nil, err
 	}
 	err = s.read(func(set zset.Reader) error {
-		from, to, err := q.Positions(set)
+		from, to := q.Positions(set)
 		entries = make([]Entry, 0, to-from)
 		for e := range zset.Entries(set, from, to) {
 			entries = append(entries, Entry{string(e.Member), e.Score.Float()})
 		}
-		return err
+		return nil
 	})
 	if s.reverse {
 		slices.Reverse(entries)

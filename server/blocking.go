@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
-	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // errTimedOut ends a wait with the null reply.
@@ -69,13 +68,13 @@ func (c *conn) resumePop(w *waiter, signalled bool, interrupted error) {
 }
 
 // retry runs a blocked command again, as a new operation, if one of its keys
-// still holds a sorted set. One that came and went, or gave way to another type,
+// still holds something to pop. What came and went, or gave way to another type,
 // is no reason to stop waiting.
 func (c *conn) retry(w *waiter) error {
 	found := false
 	err := c.server.db.ReadKeys(c.space, func(space *state.Space) error {
 		for _, key := range w.keys {
-			if set, _ := state.Read[*zset.Set](space, key); set != nil {
+			if state.Poppable(new(space.Find(key)).Value()) {
 				found = true
 				return nil
 			}

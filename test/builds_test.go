@@ -90,7 +90,8 @@ func heavyPipeline(g *generator) (lines []string) {
 			pick(g, "ZREMRANGEBYRANK "+key()+" 0 1", "ZPOPMAX "+key()+" 2", "ZMPOP 2 "+key()+" "+key()+" MIN COUNT 3"),
 			pick(g, "DEL "+key(), "RENAME "+key()+" "+key(), "EXPIRE "+key()+" "+pick(g, "3600", "90000"), "LB.ERASE m3", "SADD "+key()+" m1"),
 			pick(g, "ZRANGE "+key()+" 0 -1 WITHSCORES", "TYPE "+key(), "PTTL "+key(), "EXISTS a b c", "LB.TOP "+key()+" 9 PERIOD day:-1"),
-			"WATCH "+key(),
+			pick(g, "WATCH "+key(), "WATCH "+key(), "LB.TEMPLATE DEL "+key(),
+				"LB.TEMPLATE SET "+key()+" BY score DESC "+pick(g, "ZSET", "ZSET", "PERIOD day", "TIES LAST")+g.maybe(50, "ADOPT")),
 		))
 	}
 	if g.chance(20) {

@@ -32,7 +32,7 @@ func (g *generator) sortedSet(s *sketch) string {
 		"ZADD "+options+g.pairs(s.scoreType(), 1+g.IntN(4)),
 		"ZADD "+options+g.pairs(s.scoreType(), 1),
 		pick(g, "ZINCRBY ", "ZADD "+options+" INCR")+g.pairs(s.scoreType(), 1),
-		pick(g, "ZREM "+g.someMembers(), fmt.Sprint("ZREMRANGEBYRANK ", low, " ", low+1), "ZCARD", "ZCOUNT "+bounds, "ZPOPMIN"),
+		pick(g, "ZREM "+g.someMembers(), fmt.Sprint("ZREMRANGEBYRANK ", low, " ", low+1), "ZCARD", "ZCOUNT "+bounds, pick(g, "ZPOPMIN 1", "ZPOPMAX 2")),
 		pick(g, "ZSCORE "+g.member(), "ZMSCORE "+g.someMembers(), "ZCOUNT "+bounds, "ZREMRANGEBYSCORE 1 (2"),
 		pick(g, "ZRANK ", "ZREVRANK ")+g.member()+g.maybe(50, "WITHSCORE"),
 		pick(g, "ZRANGE "+indexes+g.maybe(50, "REV"), "ZREVRANGE "+indexes)+scores,

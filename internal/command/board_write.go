@@ -10,7 +10,7 @@ const definitionSyntax = "<BY term <ASC|DESC>>... [FIELD name <INT|FLOAT|TEXT|DE
 	"[TIES <FIRST|LAST|MEMBER>] [RANKS <SHARED|DENSE> n] [CAP n] [REMEMBER seconds] " +
 	"[PERIOD <ALL|DAY|WEEK|MONTH|QUARTER|YEAR|SEASON first-day days|EVERY length|ROUND|LAST n kind>]... [COMBINE field <SUM|MAX|MIN|LAST>]... " +
 	"[DAYSTART hh:mm] [WEEKSTART weekday] [OPENS time] [CLOSES time] [GRACE seconds] " +
-	"[ZONE name] [RETAIN n] [CARRY] [TEAMS n]"
+	"[ZONE name] [RETAIN n] [CARRY] [TEAMS n] [ZSET]"
 
 var boardWriteCommands = []Command{
 	{

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
@@ -57,6 +58,10 @@ func redisEncoding(v state.Value) string {
 		return packedUpTo(128, v.Len(), "hashtable")
 	case *zset.Set:
 		return packedUpTo(128, v.Len(), "skiplist")
+	case *board.Board:
+		if v.Definition().ZSet {
+			return packedUpTo(128, v.Len(), "skiplist")
+		}
 	}
 	return "skiplist"
 }

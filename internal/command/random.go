@@ -93,7 +93,7 @@ func zrandmember(c *Context, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	set, err := state.Read[*zset.Set](space, args[1])
+	set, err := space.Sorted(args[1])
 	if err != nil {
 		return err
 	}

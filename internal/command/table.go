@@ -19,6 +19,7 @@ type Group struct {
 var groups = []Group{
 	{"board", acl.Board, boardReadCommands},
 	{"board", acl.Board, boardWriteCommands},
+	{"board", acl.Board, templateCommands},
 	{"board", acl.Board, clockCommands},
 	{"generic", acl.Keyspace, keyCommands},
 	{"generic", acl.Keyspace, expiryCommands},

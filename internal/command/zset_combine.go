@@ -96,10 +96,7 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 func (call *combination) start(c *Context, inputs []zset.Input) bool {
 	sizes, total := make([]int, len(inputs)), 0
 	for i, in := range inputs {
-		sizes[i] = in.Sorted.Len()
-		if in.Plain != nil {
-			sizes[i] = in.Plain.Len()
-		}
+		sizes[i] = in.Len()
 		total += sizes[i]
 	}
 	call.mostRows = total
@@ -118,11 +115,7 @@ func (call *combination) start(c *Context, inputs []zset.Input) bool {
 	// A row's name is copied into the result, and into the table that finds repeats.
 	inputBytes := 0
 	for _, in := range inputs {
-		if in.Plain != nil {
-			inputBytes += in.Plain.Memory()
-		} else if in.Sorted != nil {
-			inputBytes += in.Sorted.Memory()
-		}
+		inputBytes += in.Memory()
 	}
 	return c.reserve(call.mostRows * (bytesPerResultRow + 2*inputBytes/total))
 }

@@ -113,14 +113,11 @@ func (f rangeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	set, err := space.Sorted(args[1])
+	set, err := space.SortedBy(args[1], q.By)
 	if err != nil {
 		return err
 	}
-	from, to, err := q.Positions(set)
-	if err != nil {
-		return err
-	}
+	from, to := q.Positions(set)
 	if key, ok := rangePage(set, from, to, q.Reverse); ok {
 		key.form.withScores = withScores
 		c.writePage(key, func() { c.replyRange(set, from, to, q.Reverse, withScores) })
@@ -213,13 +210,13 @@ func countsRange(by zset.By) readFunc {
 		if err := parseEnds(&q, args[2], args[3]); err != nil {
 			return err
 		}
-		set, err := space.Sorted(args[1])
+		set, err := space.SortedBy(args[1], by)
 		if err != nil {
 			return err
 		}
-		from, to, err := q.Positions(set)
+		from, to := q.Positions(set)
 		c.Out.Int(to - from)
-		return err
+		return nil
 	}
 }
 

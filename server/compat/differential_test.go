@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/testing/redistest"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
@@ -23,8 +24,9 @@ const roundsPerSeed = 2000
 
 // TestSameRepliesAsRedis sends the same random commands to both servers, from
 // two connections so that one can spoil the other's WATCH.
-func TestSameRepliesAsRedis(t *testing.T) {
-	ours, redis := startBoth(t)
+func TestSameRepliesAsRedis(t *testing.T) { bothWays(t, compareReplies) }
+
+func compareReplies(t *testing.T, ours, redis string) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			g := newGenerator(seed)
@@ -49,8 +51,9 @@ func TestSameRepliesAsRedis(t *testing.T) {
 }
 
 // TestSameWritesSpoilAWatch watches a key of each random command while it runs.
-func TestSameWritesSpoilAWatch(t *testing.T) {
-	ours, redis := startBoth(t)
+func TestSameWritesSpoilAWatch(t *testing.T) { bothWays(t, compareWatches) }
+
+func compareWatches(t *testing.T, ours, redis string) {
 	watcher, writer := newTwin(t, ours, redis, "2"), newTwin(t, ours, redis, "2")
 	g := newGenerator(*firstSeed)
 	for range *seeds * roundsPerSeed / 2 {
@@ -72,6 +75,28 @@ func TestSameWritesSpoilAWatch(t *testing.T) {
 			}
 		}
 	}
+}
+
+// bothWays runs a comparison with plain sorted sets, and again under the template that
+// makes each of them a board which no command can tell from one.
+func bothWays(t *testing.T, compare func(t *testing.T, ours, redis string)) {
+	t.Run("plain", func(t *testing.T) {
+		t.Parallel()
+		ours, redis := startBoth(t)
+		compare(t, ours, redis)
+	})
+	t.Run("template", func(t *testing.T) {
+		t.Parallel()
+		ours, redis := startBoth(t)
+		c := servertest.Dial(t, ours)
+		for database := range state.Spaces {
+			c.Do("SELECT", strconv.Itoa(database))
+			if err := c.Do("LB.TEMPLATE", "SET", "", "BY", "score", "ASC", "TIES", "MEMBER", "ZSET").Err(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		compare(t, ours, redis)
+	})
 }
 
 func startBoth(t *testing.T) (ours, redis string) {

@@ -83,10 +83,8 @@ func (o *CreateBoard) Apply(space *state.Space) error {
 	b := board.New(o.Definition, space.State().ZoneFor(o.Zone), space.Now())
 	key = space.Find(o.Key) // new rules may have ended periods, and freed keys
 	if set == nil {
-		key.Put(b)
+		key.Wrote(b, true)
 		return nil
 	}
-	return key.Build(&state.Job{Rows: set.Len(), Expiry: key.Expiry(), NextEnd: b.NextEnd(), Run: func(old state.Value) (state.Value, error) {
-		return b, b.Adopt(old.(*zset.Set))
-	}})
+	return storeSet(&key, b, &state.Job{Rows: set.Len(), Expiry: key.Expiry()}, func() *zset.Set { return set })
 }

@@ -15,6 +15,9 @@ const (
 	KindNextRound  Kind = 18
 
 	KindRestoreBoard Kind = 20
+
+	KindSetTemplate    Kind = 24
+	KindDeleteTemplate Kind = 25
 )
 
 func newBoardOp(kind Kind) Op {
@@ -41,6 +44,10 @@ func newBoardOp(kind Kind) Op {
 		return new(NextRound)
 	case KindRestoreBoard:
 		return new(RestoreBoard)
+	case KindSetTemplate:
+		return new(SetTemplate)
+	case KindDeleteTemplate:
+		return new(DeleteTemplate)
 	}
 	return nil
 }

@@ -34,18 +34,19 @@ func (o *Amend) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *Amend) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	b, err := key.EditBoard()
+	b, err := key.EditOrNewBoard()
 	if err != nil {
 		return err
 	}
 	changed, err := b.Amend(&o.Amendment, space.Now(), &o.Result)
-	if changed {
-		key.Changed()
+	if err != nil {
+		return err
 	}
+	key.Wrote(b, changed)
 	if o.HasToken {
 		key.Schedule(b)
 	}
-	return err
+	return nil
 }
 
 // Summary implements Op.
@@ -72,14 +73,18 @@ func (o *NextRound) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *NextRound) Apply(space *state.Space) error {
 	key, now := space.Find(o.Key), space.Now()
-	b, err := key.EditBoard()
+	b, err := key.EditOrNewBoard()
 	if err != nil {
 		return err
 	}
 	var ends bool
 	ends, o.Open, err = b.PlanNext(o.Label)
-	if !ends {
+	if err != nil {
 		return err
+	}
+	if !ends {
+		key.Wrote(b, false)
+		return nil
 	}
 	job := &state.Job{Rows: b.RoundCost(), Expiry: key.Expiry(), NextEnd: b.NextEnd(), Run: func(state.Value) (state.Value, error) {
 		b.EndRound(now)

@@ -50,8 +50,7 @@ func (o *RestoreBoard) Apply(space *state.Space) error {
 	spent := space.Find(o.Hash)
 	spent.Delete()
 	key = space.Find(o.Key) // the deletion may have moved it
-	key.Put(b)
-	key.SetExpiry(o.Expiry.at(space))
+	key.Replace(b, o.Expiry.at(space))
 	return nil
 }
 

@@ -1,7 +1,9 @@
 package op
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -48,8 +50,7 @@ func (o *WriteRows) Apply(space *state.Space) error {
 	defer func() { clear(o.steps) }() // so that no board is kept alive
 	for i := range o.Rows {
 		row := &o.Rows[i]
-		key := space.Find(row.Key)
-		b, err := key.EditBoard()
+		b, err := o.boardOf(space, row.Key)
 		if err == nil {
 			err = b.CheckStep(&row.Write, space.Now())
 		}
@@ -63,14 +64,23 @@ func (o *WriteRows) Apply(space *state.Space) error {
 	}
 	for i, step := range o.steps {
 		key := space.Find(step.Key)
-		if step.Changed {
-			key.Changed()
-		}
+		key.Wrote(step.Board, step.Changed)
 		if i == 0 && o.HasToken {
 			key.Schedule(step.Board)
 		}
 	}
 	return nil
+}
+
+// boardOf returns the board for a row. All rows of a missing key get the same new one.
+func (o *WriteRows) boardOf(space *state.Space, name []byte) (*board.Board, error) {
+	key := space.Find(name)
+	if !key.Exists() {
+		if i := slices.IndexFunc(o.steps, func(s board.Step) bool { return bytes.Equal(s.Key, name) }); i >= 0 {
+			return o.steps[i].Board, nil
+		}
+	}
+	return key.EditOrNewBoard()
 }
 
 // Summary implements Op.

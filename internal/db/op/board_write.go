@@ -68,18 +68,19 @@ func codeUpdate(c *wire.Codec, u *board.Update) {
 // Apply implements Op.
 func (o *WriteRow) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	b, err := key.EditBoard()
+	b, err := key.EditOrNewBoard()
 	if err != nil {
 		return err
 	}
 	changed, err := b.Write(&o.Write, space.Now(), &o.Result)
-	if changed {
-		key.Changed()
+	if err != nil {
+		return err
 	}
+	key.Wrote(b, changed)
 	if o.HasToken {
 		key.Schedule(b)
 	}
-	return err
+	return nil
 }
 
 // Warm implements state.Mover.
@@ -128,7 +129,7 @@ func (o *EditMembers) Code(c *wire.Codec) {
 func (o *EditMembers) Apply(space *state.Space) error {
 	o.Count = 0
 	key := space.Find(o.Key)
-	b, err := key.EditBoard()
+	b, err := key.EditOrNewBoard()
 	if err != nil {
 		return err
 	}
@@ -147,8 +148,9 @@ func (o *EditMembers) Apply(space *state.Space) error {
 	case Leave:
 		o.Count, err = b.Leave(o.Members)
 	}
-	if o.Count > 0 {
-		key.Changed()
+	// What only takes something away creates no board.
+	if err == nil && (key.Exists() || o.Edit == Hide || o.Edit == Join) {
+		key.Wrote(b, o.Count > 0)
 	}
 	return err
 }
@@ -190,7 +192,7 @@ func (o *Erase) Apply(space *state.Space) error {
 		}
 		alias = o.Alias
 	}
-	var affected []state.Key
+	var affected [][]byte
 	knew := 0
 	for key := range space.BoardsFrom(string(o.Prefix)) {
 		if !bytes.HasPrefix(key.Name(), o.Prefix) {
@@ -205,14 +207,13 @@ func (o *Erase) Apply(space *state.Space) error {
 			knew++
 		}
 		if knows || b.Remembers(o.Member) {
-			affected = append(affected, key)
+			affected = append(affected, key.Name())
 		}
 	}
-	for _, key := range affected {
+	for _, name := range affected {
+		key := space.Find(name) // only now, since Wrote may delete a key
 		b := key.Edit().(*board.Board)
-		if b.Erase(o.Member, alias, space.Now()) {
-			key.Changed()
-		}
+		key.Wrote(b, b.Erase(o.Member, alias, space.Now()))
 		key.Schedule(b)
 	}
 	o.Boards = knew

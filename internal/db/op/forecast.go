@@ -40,11 +40,6 @@ func (f *Forecast) Add(o Op, space *state.Space) {
 		for _, name := range o.Keys {
 			f.put(space, name, 0)
 		}
-	case *Rename: // It may fail or be skipped, so both keys keep the larger size.
-		f.note(space, o.To, max(f.size(space, o.From), f.size(space, o.To)))
-	case *Move: // The same.
-		to := space.State().Space(o.ToSpace)
-		f.note(to, o.Key, max(f.size(space, o.Key), f.size(to, o.Key)))
 	case *Set, *MSet:
 		f.addArguments(o, space, 1)
 	default:
@@ -103,9 +98,21 @@ func (f *Forecast) put(space *state.Space, name []byte, size int64) {
 // Forecast implements Grower.
 func (o *Copy) Forecast(f *Forecast, space *state.Space) {
 	to := o.toSpace(space)
-	if size := f.size(space, o.From); size > 0 && (o.Replace || f.size(to, o.To) == 0 || f.changed(to, o.To)) {
+	switch size := f.size(space, o.From); {
+	case size == 0 || !o.Replace && f.size(to, o.To) > 0 && !f.changed(to, o.To):
+	case f.adopts(space, o.From, to, o.To):
+		f.putSet(to, o.To, size, false)
+	default:
 		f.put(to, o.To, size)
 	}
+}
+
+// Forecast implements Grower. Only adoption adds memory.
+func (o *Rename) Forecast(f *Forecast, space *state.Space) { f.move(space, o.From, space, o.To) }
+
+// Forecast implements Grower. Only adoption adds memory.
+func (o *Move) Forecast(f *Forecast, space *state.Space) {
+	f.move(space, o.Key, space.State().Space(o.ToSpace), o.Key)
 }
 
 // Forecast implements Grower.
@@ -114,32 +121,30 @@ func (o *ZRangeStore) Forecast(f *Forecast, space *state.Space) {
 	if set, err := space.Sorted(o.From); err == nil && set.Len() > 0 && !f.changed(space, o.From) {
 		size = size * int64(rowsInRange(space, o.From, &o.Query)) / int64(set.Len())
 	}
-	f.put(space, o.To, size)
+	f.putSet(space, o.To, size, true)
 }
 
 // Forecast implements Grower.
 func (o *ZCombine) Forecast(f *Forecast, space *state.Space) {
 	inputs, err := space.Inputs(o.Formula.Keys)
 	if err == nil && !f.changed(space, o.Formula.Keys...) {
-		f.put(space, o.To, o.Formula.Memory(inputs))
+		f.putSet(space, o.To, o.Formula.Memory(inputs), true)
 		return
 	}
 	var sum int64
 	for _, name := range o.Formula.Keys {
 		sum += f.size(space, name)
 	}
-	f.put(space, o.To, sum)
+	f.putSet(space, o.To, sum, true)
 }
 
-// Forecast implements Grower. An adopted member gains a word for each further field.
+// Forecast implements Grower.
 func (o *CreateBoard) Forecast(f *Forecast, space *state.Space) {
 	set, err := state.Read[*zset.Set](space, o.Key)
 	if !o.Adopt || err != nil {
 		return
 	}
-	const wordBytes = 8
-	oneTable := f.size(space, o.Key) + int64(set.Len())*wordBytes*int64(len(o.Definition.Fields))
-	f.put(space, o.Key, oneTable*int64(len(o.Definition.Periods)))
+	f.put(space, o.Key, adoptedSize(o.Definition, f.size(space, o.Key), int64(set.Len())))
 }
 
 // Forecast implements Grower. A board takes several times the bytes of its dump.

@@ -46,11 +46,11 @@ func rowsIn(space *state.Space, name []byte) int {
 
 // rowsInRange returns how many rows of a key a query selects.
 func rowsInRange(space *state.Space, name []byte, q *zset.Query) int {
-	set, err := space.Sorted(name)
+	set, err := space.SortedBy(name, q.By)
 	if err != nil {
 		return 0
 	}
-	from, to, _ := q.Positions(set) // Apply reports the error
+	from, to := q.Positions(set)
 	return to - from
 }
 
@@ -85,7 +85,7 @@ func (o *ZPop) Rows(space *state.Space) int {
 		return 1
 	}
 	for _, name := range o.Keys {
-		if set, _ := state.Read[*zset.Set](space, name); set != nil {
+		if set, err := space.Sorted(name); err == nil && set.Len() > 0 {
 			return o.taken(set)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -65,18 +66,8 @@ func (o *Rename) Apply(space *state.Space) error {
 	if bytes.Equal(o.From, o.To) || o.OnlyNew && to.Exists() {
 		return nil
 	}
-	moveValue(&from, space, o.To)
 	o.Applied = true
-	return nil
-}
-
-// moveValue puts a key's value and expiry under another key, and deletes the first.
-func moveValue(from *state.Key, toSpace *state.Space, toName []byte) {
-	expiry := from.Expiry()
-	value := from.Take()
-	to := toSpace.Find(toName) // only now, since a deletion makes handles stale
-	to.Put(value)
-	to.SetExpiry(expiry)
+	return moveValue(&from, space, o.To)
 }
 
 // Move is MOVE. The value takes its expiry along.
@@ -105,7 +96,7 @@ func (o *Move) Apply(space *state.Space) error {
 	from, to := space.Find(o.Key), toSpace.Find(o.Key)
 	o.Applied = from.Exists() && !to.Exists()
 	if o.Applied {
-		moveValue(&from, toSpace, o.Key)
+		return moveValue(&from, toSpace, o.Key)
 	}
 	return nil
 }
@@ -146,8 +137,11 @@ func (o *Copy) Apply(space *state.Space) error {
 	}
 	job := &state.Job{Rows: o.Rows(space), Expiry: from.Expiry(), NextEnd: nextEnd(from.Value())}
 	source := state.Freeze(&job.Inputs, from.Value())
-	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source), nil }
 	o.Applied = true
+	if heir, set := heirOf(source, toSpace, o.To); heir != nil {
+		return storeSet(&to, heir, job, func() *zset.Set { return set })
+	}
+	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source), nil }
 	return to.Build(job)
 }
 

@@ -41,7 +41,7 @@ func (o *ZAdd) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *ZAdd) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	value := key.Edit()
+	value := key.EditOrNew()
 	b, isBoard := value.(*board.Board)
 	if o.Durations && (!isBoard || !b.ScoreIsDuration()) {
 		return errDuration
@@ -77,8 +77,8 @@ func (o *ZAdd) applyToBoard(key *state.Key, b *board.Board) error {
 	}
 	var changed bool
 	o.Result, changed, err = scores.Add(o.Pairs, o.Flags)
-	if changed {
-		key.Changed()
+	if err == nil {
+		key.Wrote(b, changed)
 	}
 	return err
 }
@@ -118,9 +118,8 @@ func (o *ZRem) Apply(space *state.Space) (err error) {
 		if _, err := b.Scores(); err != nil {
 			return err
 		}
-		if o.Removed = b.Delete(o.Members); o.Removed > 0 {
-			key.Changed()
-		}
+		o.Removed = b.Delete(o.Members)
+		key.Wrote(b, o.Removed > 0)
 		return nil
 	}
 	o.Removed, err = removeAll[*zset.Set](&key, o.Members)

@@ -10,8 +10,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// ZRemRange is ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX, the first
-// two on a board too.
+// ZRemRange is ZREMRANGEBYRANK, ZREMRANGEBYSCORE and ZREMRANGEBYLEX.
 type ZRemRange struct {
 	Key   []byte
 	Query zset.Query
@@ -32,72 +31,86 @@ func (o *ZRemRange) Code(c *wire.Codec) {
 func (o *ZRemRange) Apply(space *state.Space) error {
 	o.Removed = 0
 	key := space.Find(o.Key)
-	if b, ok := key.Edit().(*board.Board); ok {
-		return o.applyToBoard(space, &key, b)
+	if o.Query.By == zset.ByLex {
+		if err := space.RefuseBoardAtLevel1(key.Value()); err != nil {
+			return err
+		}
 	}
-	set, err := state.As[*zset.Set](key.Edit())
-	if set == nil {
+	set, err := editSorted(&key, o.Query.By)
+	if err != nil || !key.Exists() {
 		return err
 	}
-	from, to, err := o.Query.Positions(set)
-	if err != nil {
-		return err
-	}
+	from, to := o.Query.Positions(set)
 	o.Removed = to - from
-	switch {
-	case o.Removed == set.Len():
+	if _, plain := key.Value().(*zset.Set); plain && o.Removed == set.Len() {
 		key.Delete() // in constant time, however many they are
-	case space.Defers(o.Removed):
-		return edit(&key, o.Removed, func() state.Value {
-			set.RemoveRange(from, to)
-			return set
-		})
-	case o.Removed > 0:
-		set.RemoveRange(from, to)
-		key.Changed()
+		return nil
 	}
+	if space.Defers(o.Removed) {
+		return removeLater(&key, set, from, to, func() {})
+	}
+	removeNow(&key, set, from, to)
 	return nil
 }
 
-func (o *ZRemRange) applyToBoard(space *state.Space, key *state.Key, b *board.Board) error {
+// editSorted returns the sorted set or the board under a key, to remove a range from it.
+// A board that has closed counts as empty, since it gives up no row.
+func editSorted(key *state.Key, by zset.By) (zset.Editor, error) {
+	value := key.Edit()
+	set, err := state.AsSorted(value, by)
+	b, isBoard := value.(*board.Board)
+	if !isBoard || err != nil {
+		return set, err
+	}
 	scores, err := b.Scores()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	from, to, err := o.Query.Positions(scores)
-	if err != nil {
-		return err
+	if scores.Closed() {
+		set = zset.New()
 	}
-	if err := scores.CheckRemoveRange(); err != nil {
-		return err
-	}
-	if !scores.Closed() {
-		o.Removed = to - from
-	}
-	switch {
-	case space.Defers(o.Removed):
-		return edit(key, o.Removed, func() state.Value {
-			scores.RemoveRange(from, to)
-			return b
-		})
-	case o.Removed > 0:
-		scores.RemoveRange(from, to)
-		key.Changed()
-	}
-	return nil
+	return set, scores.CheckRemoveRange()
 }
 
-// edit runs a change to the value that key.Edit has returned as a state.Job. A
-// small change is better made directly, which allocates nothing.
-func edit(key *state.Key, rows int, change func() state.Value) error {
+// removeRange removes a range from what editSorted has returned for a value. It returns
+// the value, or nil in place of an empty sorted set.
+func removeRange(value state.Value, set zset.Editor, from, to int) state.Value {
+	if _, plain := value.(*zset.Set); plain && to-from == set.Len() {
+		return nil
+	}
+	if from < to {
+		set.RemoveRange(from, to)
+	}
+	return value
+}
+
+// removeNow is removeRange for a key's value. Unlike removeLater it allocates nothing.
+func removeNow(key *state.Key, set zset.Editor, from, to int) {
+	switch left := removeRange(key.Value(), set, from, to).(type) {
+	case nil:
+		key.Delete()
+	case *board.Board:
+		key.Wrote(left, from < to)
+	default:
+		if from < to {
+			key.Changed()
+		}
+	}
+}
+
+// removeLater is removeNow as a state.Job, which calls before first.
+func removeLater(key *state.Key, set zset.Editor, from, to int, before func()) error {
 	return key.Build(&state.Job{
-		Rows: rows, Expiry: key.Expiry(), NextEnd: nextEnd(key.Value()),
-		Run: func(state.Value) (state.Value, error) { return change(), nil },
+		Rows: to - from, Expiry: key.Expiry(), NextEnd: nextEnd(key.Value()),
+		Run: func(old state.Value) (state.Value, error) {
+			before()
+			return removeRange(old, set, from, to), nil
+		},
 	})
 }
 
 // ZPop is ZPOPMIN, ZPOPMAX, ZMPOP and their blocking forms. It pops from the
-// first of its keys that exists.
+// first of its keys that has members.
 type ZPop struct {
 	Keys    [][]byte
 	Highest bool
@@ -123,39 +136,40 @@ func (o *ZPop) Code(c *wire.Codec) {
 func (o *ZPop) Apply(space *state.Space) error {
 	o.From, o.Removed, o.Popped = nil, 0, nil
 	for _, name := range o.Keys {
-		if key := space.Find(name); key.Exists() {
-			return o.popFrom(space, &key)
+		key := space.Find(name)
+		if err := space.RefuseBoardAtLevel1(key.Value()); err != nil {
+			return err
+		}
+		set, err := editSorted(&key, zset.ByRank)
+		if err != nil {
+			return err
+		}
+		if set.Len() > 0 {
+			return o.popFrom(space, &key, set)
 		}
 	}
 	return nil
 }
 
 // taken returns how many members o takes from set.
-func (o *ZPop) taken(set *zset.Set) int { return int(min(o.Count, int64(set.Len()))) }
+func (o *ZPop) taken(set zset.Reader) int { return int(min(o.Count, int64(set.Len()))) }
 
-func (o *ZPop) popFrom(space *state.Space, key *state.Key) error {
-	set, err := state.As[*zset.Set](key.Edit())
-	if err != nil {
-		return err
-	}
+func (o *ZPop) popFrom(space *state.Space, key *state.Key, set zset.Editor) error {
 	o.From, o.Removed = key.Name(), o.taken(set)
-	switch {
-	case space.Defers(o.Removed):
-		return edit(key, o.Removed, func() state.Value { return o.pop(set) })
-	case o.pop(set) == nil:
-		key.Delete()
-	case o.Removed > 0:
-		key.Changed()
-	}
-	return nil
-}
-
-// pop sets o.Popped, and returns what is left of set, or nil.
-func (o *ZPop) pop(set *zset.Set) state.Value {
 	from, to := 0, o.Removed
 	if o.Highest {
 		from, to = set.Len()-to, set.Len()
 	}
+	if space.Defers(o.Removed) {
+		return removeLater(key, set, from, to, func() { o.note(set, from, to) })
+	}
+	o.note(set, from, to)
+	removeNow(key, set, from, to)
+	return nil
+}
+
+// note sets o.Popped to a range of set.
+func (o *ZPop) note(set zset.Reader, from, to int) {
 	o.Popped = set.Range(make([]zset.Entry, 0, to-from), from, to)
 	for i := range o.Popped {
 		o.Popped[i].Member = bytes.Clone(o.Popped[i].Member)
@@ -163,9 +177,4 @@ func (o *ZPop) pop(set *zset.Set) state.Value {
 	if o.Highest {
 		slices.Reverse(o.Popped)
 	}
-	if o.Removed == set.Len() {
-		return nil
-	}
-	set.RemoveRange(from, to)
-	return set
 }

@@ -1,6 +1,8 @@
 package op
 
 import (
+	"cmp"
+
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -28,25 +30,20 @@ func (o *ZRangeStore) Code(c *wire.Codec) {
 
 // Apply implements Op.
 func (o *ZRangeStore) Apply(space *state.Space) error {
-	set, err := state.Read[*zset.Set](space, o.From)
-	if err != nil {
+	source := new(space.Find(o.From)).Value()
+	set, err := state.AsSorted(source, o.Query.By)
+	key := space.Find(o.To)
+	heir, heirErr := storeHeir(space, &key)
+	if err := cmp.Or(space.RefuseBoardAtLevel1(source), err, heirErr); err != nil {
 		return err
 	}
-	from, to, err := o.Query.Positions(set)
-	if err != nil {
-		return err
-	}
-	key, err := destination(space, o.To)
-	if err != nil {
-		return err
-	}
+	from, to := o.Query.Positions(set)
 	o.Stored = to - from
-	job := &state.Job{Rows: o.Stored, Expiry: state.Never, NextEnd: state.Never}
-	if set != nil {
-		set = state.Freeze(&job.Inputs, set)
+	job := &state.Job{Rows: o.Stored, Expiry: state.Never}
+	if source != nil {
+		set, _ = state.AsSorted(state.Freeze(&job.Inputs, source), o.Query.By) // it has just succeeded
 	}
-	job.Run = func(state.Value) (state.Value, error) { return unlessEmpty(set.Slice(from, to)), nil }
-	return key.Build(job)
+	return storeSet(&key, heir, job, func() *zset.Set { return zset.Slice(set, from, to) })
 }
 
 // ZCombine is ZUNIONSTORE, ZINTERSTORE and ZDIFFSTORE.
@@ -72,34 +69,34 @@ func (o *ZCombine) Apply(space *state.Space) error {
 	if err != nil {
 		return err
 	}
-	key, err := destination(space, o.To)
+	key := space.Find(o.To)
+	heir, err := storeHeir(space, &key)
 	if err != nil {
 		return err
 	}
-	job := &state.Job{Rows: o.Formula.Cost(inputs), Expiry: state.Never, NextEnd: state.Never}
-	state.FreezeInputs(&job.Inputs, inputs)
-	job.Run = func(state.Value) (state.Value, error) {
+	job := &state.Job{Rows: o.Formula.Cost(inputs), Expiry: state.Never}
+	inputs = space.FrozenInputs(&job.Inputs, o.Formula.Keys)
+	return storeSet(&key, heir, job, func() *zset.Set {
 		set := o.Formula.Set(inputs)
 		o.Stored = set.Len()
-		return unlessEmpty(set), nil
-	}
-	return key.Build(job)
+		return set
+	})
 }
 
-// destination returns the key that is to hold a new sorted set in place of
-// whatever it holds. It spares a board, whose definition would be lost.
-func destination(space *state.Space, name []byte) (state.Key, error) {
-	key := space.Find(name)
-	if _, isBoard := key.Value().(*board.Board); isBoard {
-		return key, fault.ErrWrongType
-	}
-	return key, nil
-}
+var errStoreOnBoard = fault.New(fault.ErrWrongType, "a board can be the destination only if its one kind of PERIOD is all, and it has no TEAMS")
 
-// unlessEmpty returns set as the result of a state.Job, which deletes the key of an empty one.
-func unlessEmpty(set *zset.Set) state.Value {
-	if set.Len() == 0 {
-		return nil
+// storeHeir returns the new board that adopts what is stored under a key, or nil. It has the
+// definition of the board that is there, or else that of the key's template.
+func storeHeir(space *state.Space, key *state.Key) (*board.Board, error) {
+	b, isBoard := key.Value().(*board.Board)
+	if !isBoard {
+		return space.NewBoard(key.Name()), nil
 	}
-	return set
+	if err := space.RefuseBoardAtLevel1(b); err != nil {
+		return nil, err
+	}
+	if d := b.Definition(); !d.OnlyAllTime() || d.Teams > 0 {
+		return nil, errStoreOnBoard
+	}
+	return board.New(b.Definition(), b.Zone(), space.Now()), nil
 }

@@ -11,8 +11,11 @@ import (
 )
 
 // Schedule must follow a change to when the key's board ends a period or
-// has tidying to do.
+// has tidying to do. It does nothing if the key has just been deleted.
 func (k *Key) Schedule(b *board.Board) {
+	if !k.live {
+		return
+	}
 	sp, end, tidy := k.space, b.NextEnd(), b.NextTidy()
 	sp.schedule.ends.set(k.name, end)
 	sp.schedule.tidying.set(k.name, tidy)
@@ -27,13 +30,52 @@ func (k *Key) unschedule() {
 	}
 }
 
-// Board returns the board under a key, for reading.
+// Board returns the board under a key, for reading. A missing key under a template
+// reads as a new board.
 func (sp *Space) Board(name []byte) (*board.Board, error) {
-	return asBoard(sp.value(name))
+	return asBoard(sp.orNewBoard(name, sp.value(name)))
 }
 
-// EditBoard is Edit for a key that must hold a board.
+// orNewBoard returns a key's value v or, if it has none, what its template makes, or nil.
+func (sp *Space) orNewBoard(name []byte, v Value) Value {
+	if v == nil {
+		if b := sp.NewBoard(name); b != nil {
+			return b
+		}
+	}
+	return v
+}
+
+// EditBoard is Edit for a key that must hold a board, whatever the templates say.
 func (k *Key) EditBoard() (*board.Board, error) { return asBoard(k.Edit()) }
+
+// EditOrNew is Edit, except that a missing key under a template gets a new board. That
+// board comes under the key only by Wrote, so a write that is refused creates nothing.
+func (k *Key) EditOrNew() Value {
+	v := k.space.orNewBoard(k.name, k.Edit())
+	b, isBoard := v.(*board.Board)
+	k.hadRows = isBoard && b.Len() > 0
+	return v
+}
+
+// EditOrNewBoard is EditOrNew for a key that must hold a board.
+func (k *Key) EditOrNewBoard() (*board.Board, error) { return asBoard(k.EditOrNew()) }
+
+// Wrote must follow each write to a board that has not been refused. b is the key's
+// board, or a new one for a missing key. Wrote may delete the key.
+func (k *Key) Wrote(b *board.Board, changed bool) {
+	switch {
+	case k.space.templates.discard(k.name, b):
+		k.Delete()
+	case !k.live:
+		k.Put(b)
+	case changed:
+		k.Changed()
+		if !k.hadRows {
+			k.wake(b)
+		}
+	}
+}
 
 func asBoard(v Value) (*board.Board, error) {
 	if v == nil {
@@ -54,7 +96,7 @@ func (sp *Space) Boards() []Key {
 func (sp *Space) BoardsFrom(start string) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		names := sp.schedule.keys.keys
-		for entry := range zset.Entries(names, names.Below([]byte(start), false), names.Len()) {
+		for entry := range zset.Entries(names, zset.Below(names, []byte(start), false), names.Len()) {
 			if key := sp.Find(bytes.Clone(entry.Member)); key.Exists() && !yield(key) {
 				return
 			}

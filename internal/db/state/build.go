@@ -50,6 +50,8 @@ type Build struct {
 	queued  *list.Element // nil once it is finished
 	before  func()
 
+	templates Templates // of the space, when it started
+
 	job       *Job // nil once it has run
 	old, next entry
 	err       error
@@ -104,6 +106,7 @@ func (k *Key) Build(job *Job) error {
 func (k *Key) startBuild(job *Job) *Build {
 	s := k.space.state
 	b := &Build{space: k.space, name: bytes.Clone(k.name), version: s.version, job: job, ran: make(chan struct{})}
+	b.templates = k.space.templates
 	if k.live {
 		k.Edit()
 		b.old = entryAt(&k.space.keys, k.id)
@@ -134,6 +137,9 @@ func (b *Build) run() {
 	}
 	value, err := b.job.Run(b.old.value)
 	b.job.Inputs.Release()
+	if err == nil && b.templates.discard(b.name, value) {
+		value = nil
+	}
 	if err != nil {
 		b.next, b.err = b.old, buildError{err}
 	} else {

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"maps"
+
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
 )
@@ -17,12 +19,15 @@ func Freeze[T Value](r *paged.Reader, v T) T {
 	return frozen.(T)
 }
 
-// Freeze returns a Space that has only the named keys, each frozen as by the
+// Freeze returns a Space that has only the templates and the named keys, each frozen as by the
 // function Freeze. It may only be read.
 func (sp *Space) Freeze(r *paged.Reader, names [][]byte) *Space {
 	s := &State{epochs: new(paged.Epochs), now: sp.state.now, level: sp.state.level}
 	frozen := s.Space(sp.index)
 	*frozen = newSpace(s, sp.index)
+	if len(sp.templates) > 0 {
+		frozen.templates, s.zones = sp.templates, maps.Clone(sp.state.zones)
+	}
 	for _, name := range names {
 		if key := sp.Find(name); key.live && frozen.value(name) == nil {
 			id := frozen.keys.Add(name)

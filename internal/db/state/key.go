@@ -4,7 +4,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
-	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // A Key is a handle on one key of a Space, which may not exist. Deleting any
@@ -15,6 +14,8 @@ type Key struct {
 	id     dict.ID
 	stored bool // it has a row, id
 	live   bool // and has not expired
+
+	hadRows bool // its board is known to have had ranked rows before this write
 }
 
 // Name returns the key's name.
@@ -53,16 +54,6 @@ func As[T Value](v Value) (T, error) {
 // Read returns the value of the named key, as As does.
 func Read[T Value](space *Space, name []byte) (T, error) { return As[T](space.value(name)) }
 
-// Sorted returns the sorted set under a key, or the board there as one, for
-// reading. A missing key reads as empty.
-func (sp *Space) Sorted(name []byte) (zset.Reader, error) {
-	value := sp.value(name)
-	if b, ok := value.(*board.Board); ok {
-		return b.ScoresToRead()
-	}
-	return As[*zset.Set](value)
-}
-
 // Changed records a change to the key, which exists, for those who watch it.
 func (k *Key) Changed() { k.space.keys.SetWord(k.id, wordVersion, k.space.state.version) }
 
@@ -87,6 +78,17 @@ func (k *Key) Put(v Value) {
 	k.announce(v)
 }
 
+// Replace gives the key a value, as Put does, and an expiry. It deletes the key instead if
+// its template discards that value.
+func (k *Key) Replace(v Value, expiry int64) {
+	if k.space.templates.discard(k.name, v) {
+		k.Delete()
+		return
+	}
+	k.Put(v)
+	k.SetExpiry(expiry)
+}
+
 // add gives a key that does not exist a row, which then needs a value.
 func (k *Key) add() {
 	k.Delete()
@@ -100,8 +102,13 @@ func (k *Key) announce(v Value) {
 		sp.schedule.keys.set(k.name, 0)
 		k.Schedule(b)
 	}
-	if _, sorted := v.(*zset.Set); sorted && sp.state.ready != nil {
-		sp.state.ready(sp.index, k.name)
+	k.wake(v)
+}
+
+// wake tells those who wait to pop from the key, if its value has something for them.
+func (k *Key) wake(v Value) {
+	if ready := k.space.state.ready; ready != nil && Poppable(v) {
+		ready(k.space.index, k.name)
 	}
 }
 

@@ -20,7 +20,9 @@ import (
 //	from level 2, the checksum, and whether the time is from a real clock
 //	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
-//	for each space, a list of (key, expiry, version, type, value)
+//	for each space:
+//	    from level 2, a list of templates: (prefix, definition)
+//	    a list of (key, expiry, version, type, value)
 //
 // Deadlines and indexes are not stored. Load builds them.
 type Snapshot struct {
@@ -33,6 +35,7 @@ type Snapshot struct {
 	created      creations
 	builds       []*Build // that were unfinished, and whose results it holds
 	keys         [Spaces]dict.Map[Value]
+	templates    [Spaces]Templates
 }
 
 // Freeze takes a Snapshot, in constant time. Every value that the State holds
@@ -41,7 +44,7 @@ func (s *State) Freeze() *Snapshot {
 	snap := &Snapshot{reader: new(paged.Reader), level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
 	snap.checksum, snap.realTime = s.checksum, s.realTime
 	for i := range s.spaces {
-		snap.keys[i] = s.spaces[i].keys
+		snap.keys[i], snap.templates[i] = s.spaces[i].keys, s.spaces[i].templates
 	}
 	snap.builds = slices.Collect(s.builds.all)
 	s.epochs.Freeze(snap.reader, nil)
@@ -76,6 +79,7 @@ func (snap *Snapshot) Save(w io.Writer) error {
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
 	snap.created.save(e, snap.builds)
 	for i := range snap.keys {
+		snap.templates[i].code(e.Codec())
 		snap.saveKeys(e, &snap.keys[i])
 	}
 	return e.Flush()
@@ -136,6 +140,7 @@ func Load(r io.Reader) (*State, error) {
 	created := newCreations(s.epochs)
 	created.load(d)
 	for i := range s.spaces {
+		s.spaces[i].loadTemplates(d)
 		d.Each(func() { s.spaces[i].loadKey(d) })
 	}
 	s.version, s.created = version, created

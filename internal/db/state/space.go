@@ -30,6 +30,9 @@ type Space struct {
 	keys     dict.Map[Value]
 	expiries deadlines
 	schedule schedule
+
+	templates    Templates
+	templatesEnd int64 // when a period of one of them ends next, or 0 if that is not known
 }
 
 func newSpace(s *State, index int) Space {
@@ -55,10 +58,12 @@ func (sp *Space) Len() int { return sp.keys.Len() }
 // Expiring returns the number of keys that have an expiry.
 func (sp *Space) Expiring() int { return sp.expiries.len() }
 
-// Flush deletes every key, in constant time.
+// Flush deletes every key, in constant time. The templates stay.
 func (sp *Space) Flush() {
 	dropKeys(*sp.state.epochs, sp.keys)
-	*sp = newSpace(sp.state, sp.index)
+	empty := newSpace(sp.state, sp.index)
+	empty.templates, empty.templatesEnd = sp.templates, sp.templatesEnd
+	*sp = empty
 }
 
 // Find looks a key up. The Key borrows name.

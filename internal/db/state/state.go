@@ -94,7 +94,7 @@ func (s *State) NextWork() int64 { return min(s.due, s.tidyAt) }
 // Begin starts a write. Its changes are newer than any Watch taken so far.
 func (s *State) Begin() { s.version++ }
 
-// OnSortedSet has ready called whenever a key comes to hold a sorted set.
+// OnSortedSet has ready called whenever a key comes to hold something to pop.
 func (s *State) OnSortedSet(ready func(space int, key []byte)) { s.ready = ready }
 
 // Expired returns how many expired keys have been freed since the State was made.
@@ -119,6 +119,7 @@ func (s *State) Advance(now int64) {
 	for i := range s.spaces {
 		space := &s.spaces[i]
 		s.noteEnd(space.schedule.ends.next())
+		space.noteTemplatesEnd()
 		s.due = min(s.due, space.expiries.next())
 		s.tidyAt = min(s.tidyAt, space.schedule.tidying.next())
 	}

@@ -13,7 +13,7 @@ import (
 
 // A Value is what a key holds. This file lists the types.
 type Value interface {
-	// Type returns what TYPE calls the value. Snapshots store it too.
+	// Type returns what TYPE calls the value. Snapshots store it too, but see saveValue.
 	Type() string
 	// Memory returns about how many bytes the value takes.
 	Memory() int
@@ -61,7 +61,11 @@ func fork(v Value) Value {
 }
 
 func saveValue(e *wire.Encoder, v Value) {
-	e.String(v.Type())
+	if _, isBoard := v.(*board.Board); isBoard {
+		e.String("board") // even if it passes for a sorted set
+	} else {
+		e.String(v.Type())
+	}
 	v.Save(e)
 }
 

@@ -49,6 +49,7 @@ func (s *State) replaceZone(zone *period.Zone) {
 	s.finishBuilds() // they may hold boards of the zone
 	s.zones[zone.Name()] = zone
 	for i := range s.spaces {
+		s.spaces[i].SetTemplates(s.spaces[i].templates) // their periods may end at other times
 		for _, key := range s.spaces[i].Boards() {
 			if b, _ := key.EditBoard(); b.Zone().Name() == zone.Name() {
 				b.SetZone(zone)

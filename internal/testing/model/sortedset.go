@@ -121,6 +121,15 @@ func (b *board) asSortedSet(name string, args *words, got reply) reply {
 			members = append(members, r.name)
 		}
 		return count(members, b.del)
+	case "ZPOPMIN", "ZPOPMAX":
+		require(len(b.kinds) == 1 && b.terms[0].divisor == "")
+		var items []reply
+		for _, r := range part(z.listed(name == "ZPOPMAX"), 0, args.int()) {
+			if b.del(r.name) {
+				items = append(items, casetest.String(r.name), z.printScore(r))
+			}
+		}
+		return casetest.Array(items...)
 	case "ZCARD":
 		return casetest.Int(len(z.rows))
 	case "ZCOUNT":

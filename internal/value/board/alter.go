@@ -25,6 +25,9 @@ func (b *Board) Alter(d *boarddef.Definition, zone *period.Zone, now int64) (*Bo
 	b.epochs.Freeze(&frozen, b)
 	defer frozen.Release()
 
+	if err := b.checkLeavingZSet(d); err != nil {
+		return nil, err
+	}
 	a := alteration{b.rescheduled(d, zone, now), b, now}
 	a.dropUnkept()
 	if err := a.alterPeriods(); err != nil {

@@ -33,7 +33,7 @@ type Amendment struct {
 	Write
 }
 
-func (a *Amendment) check() error {
+func (a *Amendment) check(d *boarddef.Definition) error {
 	switch updates := a.Action == UpdateRow; {
 	case !updates && len(a.Updates) > 0:
 		return fault.Invalid("an amendment either changes fields or is one of DELETE, HIDE and SHOW")
@@ -46,13 +46,13 @@ func (a *Amendment) check() error {
 	case a.Teams:
 		return CheckName("a team", a.Member)
 	}
-	return CheckName("a member", a.Member)
+	return CheckMembers(d, a.Member)
 }
 
 // Amend applies a, gives c the row's rank afterwards, and reports whether the board has changed.
 func (b *Board) Amend(a *Amendment, now int64, c *Change) (changed bool, err error) {
 	at, err := b.findAmendable(a.Period)
-	if err := cmp.Or(a.check(), err); err != nil {
+	if err := cmp.Or(a.check(b.schema.def), err); err != nil {
 		return false, err
 	}
 	wr := b.newWriter()

@@ -66,7 +66,12 @@ func New(d *boarddef.Definition, zone *period.Zone, now int64) *Board {
 }
 
 // Type returns what TYPE calls a Board.
-func (*Board) Type() string { return "board" }
+func (b *Board) Type() string {
+	if b.schema.def.ZSet {
+		return "zset"
+	}
+	return "board"
+}
 
 // Definition returns the board's definition.
 func (b *Board) Definition() *boarddef.Definition { return b.schema.def }
@@ -125,7 +130,11 @@ func CheckName(what string, name []byte) error {
 	return nil
 }
 
-func checkMembers(members ...[]byte) error {
+// CheckMembers returns an error unless a board with the definition d takes the members.
+func CheckMembers(d *boarddef.Definition, members ...[]byte) error {
+	if d.ZSet {
+		return nil
+	}
 	for _, member := range members {
 		if err := CheckName("a member", member); err != nil {
 			return err
@@ -142,3 +151,7 @@ func (b *Board) needTeams(what string) error {
 	}
 	return nil
 }
+
+// Vacant reports whether the board has neither a hidden mark nor a row in the open
+// period of its first kind.
+func (b *Board) Vacant() bool { return b.hidden == 0 && b.series[0].rows.members.Size() == 0 }

@@ -67,7 +67,7 @@ func errCursor(text []byte) error {
 
 // parseCursor reads a cursor, and finds its kind of period among the board's.
 func (b *Board) parseCursor(text []byte) (k cursor, err error) {
-	if len(text) > maxCursor {
+	if len(text) > maxCursor && !b.schema.def.ZSet {
 		return k, errCursor(text)
 	}
 	data, err := base64.RawURLEncoding.AppendDecode(nil, text)

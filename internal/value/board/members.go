@@ -147,7 +147,7 @@ func (b *Board) CheckDelete(members [][]byte) error {
 // SetHidden hides or shows members, and returns for how many that is a change.
 func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 	if hidden {
-		if err := checkMembers(members...); err != nil {
+		if err := CheckMembers(b.schema.def, members...); err != nil {
 			return 0, err
 		}
 	}
@@ -183,7 +183,7 @@ func (s *schema) rank(t *table.Table, r table.Row, hidden bool) {
 
 // Join makes team the members' team, and returns for how many that is a change.
 func (b *Board) Join(team []byte, members [][]byte) (int, error) {
-	if err := cmp.Or(b.needTeams("LB.JOIN"), CheckName("a team", team), checkMembers(members...)); err != nil {
+	if err := cmp.Or(b.needTeams("LB.JOIN"), CheckName("a team", team), CheckMembers(b.schema.def, members...)); err != nil {
 		return 0, err
 	}
 	b.ensureGroupRoster()

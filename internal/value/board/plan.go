@@ -11,6 +11,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
 // A writer has the room for writing one member's rows at a time. It plans for every
@@ -207,6 +208,9 @@ func (wr *writer) errSum(p *plan, field int, whose string) error {
 }
 
 func errRange(f *boarddef.Field, whose string) error {
+	if f.Infinite {
+		return zset.ErrNaN
+	}
 	result := "sum"
 	if f.Computed() {
 		result = "value"

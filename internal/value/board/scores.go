@@ -171,6 +171,9 @@ func (s *Scores) Range(dst []zset.Entry, from, to int) []zset.Entry {
 
 // Scan implements zset.Reader.
 func (s *Scores) Scan(dst []zset.Entry, cursor uint64, count int) ([]zset.Entry, uint64) {
+	if s.schema.def.ZSet && s.Len() <= zset.ScannedWhole {
+		return s.Range(dst, 0, s.Len()), 0
+	}
 	t := s.table()
 	next := t.Scan(cursor, count, func(r table.Row) {
 		if t.Ranked(r) {
@@ -180,10 +183,13 @@ func (s *Scores) Scan(dst []zset.Entry, cursor uint64, count int) ([]zset.Entry,
 	return dst, next
 }
 
+// Memory implements zset.Reader.
+func (s *Scores) Memory() int { return s.rows().Memory() + s.members.Memory() }
+
 // CheckRemoveRange returns an error if the board does not allow RemoveRange.
 func (s *Scores) CheckRemoveRange() error {
 	if len(s.series) > 1 {
-		return fault.Invalid("removing a range is refused on a board with several kinds of PERIOD, " +
+		return fault.Invalid("removing a range and popping are refused on a board with several kinds of PERIOD, " +
 			"where trimming one would destroy the others: use LB.DEL")
 	}
 	_, err := (*Board)(s).ScoresToRead()

@@ -72,6 +72,7 @@ func (v *View) between(lowText, highText []byte) (from, to int, err error) {
 // and the word at that end of all words.
 func parseBound(f *boarddef.Field, text []byte) (word int64, infinity int, err error) {
 	switch {
+	case f.Infinite: // An infinity is one of its values.
 	case bytes.EqualFold(text, []byte("inf")), bytes.EqualFold(text, []byte("+inf")):
 		return math.MaxInt64, 1, nil
 	case bytes.EqualFold(text, []byte("-inf")):

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -37,8 +38,9 @@ type edit struct {
 	verb   Verb
 	kind   number.Type
 
-	profile bool
-	named   bool // it gives a TEXT group a value, whose number is stored in place of word
+	infinite bool // the field takes inf and -inf
+	profile  bool
+	named    bool // it gives a TEXT group a value, whose number is stored in place of word
 }
 
 // A fieldSet is a set of indexes of fields.
@@ -85,6 +87,7 @@ func (s *schema) errNoField(name []byte) error {
 func (s *schema) fillEdit(e *edit, verb Verb, field int, value []byte) (err error) {
 	f := &s.def.Fields[field]
 	e.field, e.verb, e.kind, e.profile, e.named = uint8(field), verb, f.Type, f.Profile, false
+	e.infinite = f.Infinite
 	switch {
 	case !f.Writable():
 		return f.ErrNotWritable()
@@ -117,6 +120,9 @@ func (e *edit) apply(words []int64) (ok bool) {
 		*word = min(*word, e.word)
 	default:
 		*word, ok = e.kind.Add(*word, e.word)
+		if e.infinite {
+			return !math.IsNaN(number.Value{Word: *word, Type: e.kind}.Float())
+		}
 		return ok
 	}
 	return true

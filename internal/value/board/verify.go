@@ -35,7 +35,7 @@ func (b *Board) Verify() error {
 
 func (b *Board) verifyNames() (err error) {
 	for n := range b.members.Numbers {
-		err = cmp.Or(err, CheckName("a member", b.members.Name(n, nil)))
+		err = cmp.Or(err, CheckMembers(b.schema.def, b.members.Name(n, nil)))
 	}
 	for n := range b.groups.Numbers {
 		// Only a group's name may be empty.
@@ -69,7 +69,7 @@ func (b *Board) verifyRows(s *rowSchema, t table.Table) error {
 	return t.Verify(b.arrivals, func(r table.Row, words []int64) error {
 		row.words = words
 		row.loadTexts(&t, r)
-		return cmp.Or(CheckName("a name", t.Name(r, nil)), row.verify())
+		return cmp.Or(CheckMembers(b.schema.def, t.Name(r, nil)), row.verify())
 	})
 }
 
@@ -83,7 +83,7 @@ func (r *Row) verify() error {
 		case field.Type == number.Text:
 			possible = len(r.Text(i)) == 0
 		case field.Type == number.Float && set:
-			possible = math.Abs(v.Float()) <= math.MaxFloat64
+			possible = math.Abs(v.Float()) <= math.MaxFloat64 || field.Infinite && math.IsInf(v.Float(), 0)
 		}
 		if !possible {
 			return fmt.Errorf("a value of field '%s' is impossible", field.Name)

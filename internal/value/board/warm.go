@@ -108,7 +108,7 @@ func (w *Warmer) AddWrite(b *Board, write *Write) {
 // AddScore adds a pair of ZADD.
 func (w *Warmer) AddScore(b *Board, p *zset.Pair, flags zset.Flags) {
 	if l := w.add(b, p.Member, true); l != nil {
-		verb, _, _ := translate(flags) // a guess may be wrong
+		verb, _ := translate(flags)
 		l.hash, l.scores = dict.HashOf(p.Member), b.schema.fillScoreEdit(&l.score[0], verb, p) == nil
 	}
 }

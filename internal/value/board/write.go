@@ -53,7 +53,7 @@ type Write struct {
 
 // prepare checks w against a schema, and returns its edits in room.
 func (w *Write) prepare(s *schema, room []edit) ([]edit, error) {
-	if err := CheckName("a member", w.Member); err != nil {
+	if err := CheckMembers(s.def, w.Member); err != nil {
 		return nil, err
 	}
 	w.hash = dict.HashOf(w.Member)

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
@@ -10,10 +11,8 @@ import (
 )
 
 // translate returns the write that ZADD's flags stand for.
-func translate(flags zset.Flags) (verb Verb, when Condition, err error) {
+func translate(flags zset.Flags) (verb Verb, when Condition) {
 	switch {
-	case flags&zset.Increment != 0 && flags&(zset.OnlyGreater|zset.OnlyLess) != 0:
-		err = fault.Invalid("INCR with GT or LT is refused on a board")
 	case flags&zset.Increment != 0:
 		verb = Add
 	case flags&zset.OnlyGreater != 0:
@@ -27,12 +26,17 @@ func translate(flags zset.Flags) (verb Verb, when Condition, err error) {
 	case flags&zset.OnlyExisting != 0:
 		when = IfExists
 	}
-	return verb, when, err
+	return verb, when
 }
 
 // fillScoreEdit makes e the edit that a pair of ZADD stands for.
 func (s *schema) fillScoreEdit(e *edit, verb Verb, p *zset.Pair) error {
-	if err := CheckName("a member", p.Member); err != nil {
+	if s.def.AdoptsAnySet() && !math.IsNaN(p.Score) {
+		// The score need not be read again from its text.
+		*e = edit{word: number.FloatValue(p.Score + 0).Word, field: uint8(s.def.Terms[0].Field), verb: verb, kind: number.Float, infinite: true}
+		return nil
+	}
+	if err := CheckMembers(s.def, p.Member); err != nil {
 		return err
 	}
 	text := p.Text
@@ -45,8 +49,11 @@ func (s *schema) fillScoreEdit(e *edit, verb Verb, p *zset.Pair) error {
 // Add is ZADD: it writes all pairs, from left to right, or none. It also
 // reports whether any period has changed.
 func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, changed bool, err error) {
-	verb, when, err := translate(flags)
-	if err == nil && len(pairs) > 1 {
+	verb, when := translate(flags)
+	oneWay := verb == Add && flags&(zset.OnlyGreater|zset.OnlyLess) != 0
+	if oneWay && !s.schema.def.ZSet {
+		err = fault.Invalid("INCR with GT or LT is refused on a board without ZSET")
+	} else if len(pairs) > 1 {
 		err = (*Board)(s).rehearsePairs(pairs, verb, when)
 	}
 	if err != nil {
@@ -60,6 +67,9 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 			return did, changed, err
 		}
 		existed := first.member.exists
+		if oneWay && !goesTheWay(flags, first.member.old[s.field()], first.member.words[s.field()]) {
+			first.applies = false
+		}
 		changed = wr.carryOut() || changed
 		if first.changed {
 			did.Changed++
@@ -71,8 +81,16 @@ func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, chang
 		if did.Applied {
 			did.Score = s.scoreOf(first.member.words[s.field()])
 		}
+		if !existed && s.schema.def.AdoptsAnySet() {
+			did.Score = number.FloatValue(pairs[i].Score) // Redis replies with the sign of a zero that it does not store.
+		}
 	}
 	return did, changed, nil
+}
+
+// goesTheWay reports whether an increment moves a score's word as GT or LT demands.
+func goesTheWay(flags zset.Flags, before, after int64) bool {
+	return before == number.Unset || after != before && (after > before) == (flags&zset.OnlyGreater != 0)
 }
 
 func (wr *writer) planPair(p *zset.Pair, verb Verb, when Condition) error {
@@ -124,7 +142,7 @@ func (b *Board) Adopt(set *zset.Set) error {
 		}
 		entries = set.Range(entries[:0], position, position+1)
 		text = entries[0].Score.Append(text[:0])
-		if _, _, err := s.Add([]zset.Pair{{Member: entries[0].Member, Text: text}}, 0); err != nil {
+		if _, _, err := s.Add([]zset.Pair{{Member: entries[0].Member, Score: entries[0].Score.Float(), Text: text}}, 0); err != nil {
 			return fmt.Errorf("%w (member %s)", err, fault.Quote(entries[0].Member))
 		}
 	}

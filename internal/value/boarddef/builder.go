@@ -29,6 +29,7 @@ func (b *Builder) Finish() (*Definition, error) {
 	if b.def.Periods == nil {
 		b.def.Periods = allTime
 	}
+	b.applyScoreType()
 	for _, apply := range b.references {
 		apply()
 	}

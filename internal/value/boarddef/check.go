@@ -3,7 +3,6 @@ package boarddef
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -16,6 +15,7 @@ func (d *Definition) compile() error {
 		return err
 	}
 	for i, f := range d.Fields {
+		d.Fields[i].Infinite = f.Type == number.Float && d.defaultType(i) == number.Float
 		if f.Combine == f.defaultCombine() {
 			d.Fields[i].Combine = CombineDefault
 		}
@@ -44,7 +44,7 @@ func (d *Definition) check() error {
 	case d.Carry > 0 && d.Teams > 0:
 		return fault.Invalid("CARRY and TEAMS exclude each other")
 	}
-	if err := cmp.Or(d.checkRoles(), d.checkSchedule(), d.checkWindows()); err != nil {
+	if err := cmp.Or(d.checkZSet(), d.checkRoles(), d.checkSchedule(), d.checkWindows()); err != nil {
 		return err
 	}
 	for i, t := range d.Terms {
@@ -76,7 +76,7 @@ func (d *Definition) checkTerm(t Term, ranksTeams bool) error {
 
 func (d *Definition) checkCarry() error {
 	switch first := d.Terms[0]; {
-	case slices.Equal(d.Periods, allTime):
+	case d.OnlyAllTime():
 		return fault.Invalid("CARRY needs a PERIOD other than all")
 	case first.Divisor >= 0 || !first.Desc:
 		return errCarryTerm

@@ -25,6 +25,7 @@ const (
 	tagOpens
 	tagCloses
 	tagGrace
+	tagZSet
 )
 
 // The tags of a stored field's options. They never change.
@@ -100,6 +101,7 @@ func (d *Definition) code(c *wire.Codec) {
 		wire.Int(c, &d.Qualify.Least)
 	}
 	d.codeSchedule(c)
+	c.Flag(tagZSet, &d.ZSet)
 	c.EndOptions()
 }
 

@@ -68,6 +68,7 @@ type Definition struct {
 	Zone      string
 	Retain    int64
 	Teams     int64 // terms, or 0
+	ZSet      bool
 
 	DayStart      int64 // minutes after midnight
 	WeekStart     period.Weekday

@@ -18,6 +18,9 @@ type Field struct {
 	// Duration says that an exact Type holds seconds. It changes only how values
 	// may be written, and how they are shown to people.
 	Duration bool
+	// Infinite says that the field takes every score of Redis, inf and -inf too. It is
+	// not stored: it holds for the first term of a ZSET board, if that is a FLOAT.
+	Infinite bool
 
 	Let     *Expression // or nil
 	Profile bool
@@ -104,6 +107,11 @@ func (f *Field) checkText(value []byte) error {
 func (f *Field) parseNumber(value []byte) (int64, number.Fit) {
 	if f.Duration {
 		return f.Type.ParseDuration(value)
+	}
+	if f.Infinite {
+		if score, ok := number.ParseFloat(value); ok {
+			return number.FloatValue(score + 0).Word, number.Fits // adding zero turns −0 into 0
+		}
 	}
 	return f.Type.Parse(value)
 }

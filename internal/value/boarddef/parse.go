@@ -33,7 +33,7 @@ type parser struct {
 var clauses = []string{
 	"BY", "FIELD", "LET", "GROUP", "PROFILE", "PERIOD", "COMBINE",
 	"QUALIFY", "TIES", "RANKS", "CAP", "REMEMBER", "ZONE", "RETAIN", "CARRY", "TEAMS",
-	"DAYSTART", "WEEKSTART", "OPENS", "CLOSES", "GRACE", "ADOPT",
+	"DAYSTART", "WEEKSTART", "OPENS", "CLOSES", "GRACE", "ZSET", "ADOPT",
 }
 
 const repeatable = 7 // how many of the first clauses may repeat
@@ -142,6 +142,8 @@ func (p *parser) parseClause() {
 		p.Closes(p.time())
 	case "GRACE":
 		p.Grace(p.count(0))
+	case "ZSET":
+		p.ZSet()
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
@@ -25,7 +24,7 @@ func (d *Definition) Arguments() []string {
 	add(d.Cap > 0, "CAP", count(d.Cap))
 	add(d.Remember != DefaultRemember, "REMEMBER", count(d.Remember))
 	for _, kind := range d.Periods {
-		add(!slices.Equal(d.Periods, allTime), append([]string{"PERIOD"}, kind.Arguments()...)...)
+		add(!d.OnlyAllTime(), append([]string{"PERIOD"}, kind.Arguments()...)...)
 	}
 	add(d.Zone != period.UTC.Name(), "ZONE", d.Zone)
 	add(d.Retain != RetainAll, "RETAIN", count(d.Retain))
@@ -33,6 +32,7 @@ func (d *Definition) Arguments() []string {
 	for _, f := range d.Fields {
 		add(f.Combine != CombineDefault, "COMBINE", f.Name, f.Combine.String())
 	}
+	add(d.ZSet, "ZSET")
 	return append(args, d.schedule()...)
 }
 
@@ -58,7 +58,7 @@ func (d *Definition) termsAndFields() []string {
 	}
 	named, termsFirst := fieldsOf(d.Terms), d.TermsFirst()
 	for i, f := range d.Fields {
-		if !termsFirst || i >= len(named) || f.Type != number.Int || f.Duration {
+		if !termsFirst || i >= len(named) || f.Type != d.defaultType(i) || f.Duration {
 			fields = append(append(fields, "FIELD", f.Name), strings.Fields(f.TypeName())...)
 		}
 	}

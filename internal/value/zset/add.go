@@ -36,14 +36,15 @@ type Added struct {
 	Score   number.Value
 }
 
-var errNaN = fault.New(fault.ErrRange, "resulting score is not a number (NaN)")
+// ErrNaN refuses a score that is not a number, such as the sum of inf and -inf.
+var ErrNaN = fault.New(fault.ErrRange, "resulting score is not a number (NaN)")
 
 // Add writes pairs from left to right. With Increment there is only one.
 func (s *Set) Add(pairs []Pair, flags Flags) (Added, error) {
 	var did Added
 	for _, p := range pairs {
 		if math.IsNaN(p.Score) {
-			return did, errNaN
+			return did, ErrNaN
 		}
 	}
 	for _, p := range pairs {
@@ -56,7 +57,7 @@ func (s *Set) Add(pairs []Pair, flags Flags) (Added, error) {
 			continue
 		}
 		if math.IsNaN(score) {
-			return did, errNaN
+			return did, ErrNaN
 		}
 		added, changed := s.Put(p.Member, score)
 		if added {

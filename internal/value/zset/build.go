@@ -32,17 +32,18 @@ func (b *builder) finish() (*indexed, bool) {
 	return x, b.rows.Finish()
 }
 
-// Slice returns a new Set of the members at positions from up to but excluding to.
-func (s *Set) Slice(from, to int) *Set {
-	if to-from <= packedMembers {
+// Slice returns a new Set of the entries of r at positions from up to but excluding to.
+func Slice(r Reader, from, to int) *Set {
+	// Only a Set is sure to list its entries in a Set's order.
+	if _, inOrder := r.(*Set); !inOrder || to-from <= packedMembers {
 		slice := New()
-		for entry := range Entries(s, from, to) {
+		for entry := range Entries(r, from, to) {
 			slice.Put(entry.Member, entry.Score.Float())
 		}
 		return slice
 	}
 	b := newBuilder()
-	for entry := range Entries(s, from, to) {
+	for entry := range Entries(r, from, to) {
 		b.append(entry.Member, entry.Score.Float())
 	}
 	large, _ := b.finish() // a Set's members are distinct

@@ -100,7 +100,7 @@ func (f *Formula) members(values []Input) scored {
 	}
 	// Smallest first is cheapest for an intersection. A union keeps to it too,
 	// because Redis does, and the order of a sum decides how it rounds.
-	slices.SortStableFunc(inputs, func(a, b weightedInput) int { return a.len() - b.len() })
+	slices.SortStableFunc(inputs, func(a, b weightedInput) int { return a.Len() - b.Len() })
 	if f.Operator == Intersection {
 		return f.Aggregate.intersection(inputs)
 	}
@@ -157,7 +157,7 @@ func difference(first weightedInput, others []weightedInput) scored {
 		excluded := dict.NewPacking(new(paged.Epochs), 0)
 		var larger []weightedInput
 		for _, in := range others {
-			if in.len() >= first.len() {
+			if in.Len() >= first.Len() {
 				larger = append(larger, in)
 				continue
 			}

@@ -9,7 +9,7 @@ func (f *Formula) Memory(inputs []Input) int64 {
 	const compared = 64
 	switch f.Operator {
 	case Intersection:
-		smallest := slices.MinFunc(inputs, func(a, b Input) int { return a.len() - b.len() })
+		smallest := slices.MinFunc(inputs, func(a, b Input) int { return a.Len() - b.Len() })
 		return smallest.memoryOf(func(member []byte) bool {
 			return !slices.ContainsFunc(inputs[:min(len(inputs), compared)], func(in Input) bool { return !in.has(member) })
 		})
@@ -41,7 +41,7 @@ func (in Input) memoryOf(keep func(member []byte) bool) int64 {
 		sampleSize = 64
 		indexBytes = 24 // that a sorted set takes for each member beyond a plain set
 	)
-	n := int64(in.len())
+	n := int64(in.Len())
 	if n == 0 {
 		return 0
 	}

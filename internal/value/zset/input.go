@@ -2,10 +2,10 @@ package zset
 
 import "github.com/tiebreakdb/tiebreak/internal/value/hash"
 
-// An Input is the value of one of a Formula's keys: a sorted set, or a plain
-// set, whose members all have the score 1. The zero Input is a missing key.
+// An Input is the value of one of a Formula's keys: a sorted set, a board, or a
+// plain set, whose members all have the score 1. A missing key is an empty Sorted.
 type Input struct {
-	Sorted *Set
+	Sorted Reader
 	Plain  *hash.Set
 }
 
@@ -27,13 +27,13 @@ func (f *Formula) weighted(inputs []Input) []weightedInput {
 
 // Cost returns about how many members working out the result has to visit or look up.
 func (f *Formula) Cost(inputs []Input) int {
-	total, least := 0, inputs[0].len()
+	total, least := 0, inputs[0].Len()
 	for _, in := range inputs {
-		least = min(least, in.len())
+		least = min(least, in.Len())
 		if f.Operator == Difference {
-			total += min(in.len(), inputs[0].len())
+			total += min(in.Len(), inputs[0].Len())
 		} else {
-			total += in.len()
+			total += in.Len()
 		}
 	}
 	if f.Operator == Intersection {
@@ -42,11 +42,20 @@ func (f *Formula) Cost(inputs []Input) int {
 	return total
 }
 
-func (in Input) len() int {
+// Len returns the number of members.
+func (in Input) Len() int {
 	if in.Plain != nil {
 		return in.Plain.Len()
 	}
 	return in.Sorted.Len()
+}
+
+// Memory returns about how many bytes the members take.
+func (in Input) Memory() int {
+	if in.Plain != nil {
+		return in.Plain.Memory()
+	}
+	return in.Sorted.Memory()
 }
 
 func (in Input) score(member []byte) (float64, bool) {

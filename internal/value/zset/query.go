@@ -1,9 +1,10 @@
 package zset
 
 import (
+	"bytes"
 	"iter"
+	"sort"
 
-	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -43,25 +44,21 @@ type Query struct {
 }
 
 // Positions returns the positions that q selects in r, from up to but
-// excluding to, in O(log n) whatever the Offset. Only a Set has lex ranges.
-func (q *Query) Positions(r Reader) (from, to int, err error) {
+// excluding to, in O(log n) whatever the Offset.
+func (q *Query) Positions(r Reader) (from, to int) {
 	switch q.By {
 	case ByRank:
 		from, to = q.ranks(int64(r.Len()))
 	case ByScore:
 		from, to = r.Between(q.Low, q.High)
 	case ByLex:
-		set, ok := r.(*Set)
-		if !ok {
-			return 0, 0, fault.ErrWrongType
-		}
-		from = q.LowLex.position(set, q.LowLex.Exclusive)
-		to = max(from, q.HighLex.position(set, !q.HighLex.Exclusive))
+		from = q.LowLex.position(r, q.LowLex.Exclusive)
+		to = max(from, q.HighLex.position(r, !q.HighLex.Exclusive))
 	}
 	if q.Limited {
 		from, to = q.limit(from, to)
 	}
-	return from, to, nil
+	return from, to
 }
 
 func (q *Query) ranks(n int64) (from, to int) {
@@ -97,14 +94,24 @@ func (q *Query) limit(from, to int) (int, int) {
 	return from, from + int(left)
 }
 
-func (b LexBound) position(s *Set, afterEqual bool) int {
+func (b LexBound) position(r Reader, afterEqual bool) int {
 	switch {
 	case b.Infinite < 0:
 		return 0
 	case b.Infinite > 0:
-		return s.Len()
+		return r.Len()
 	}
-	return s.Below(b.Member, afterEqual)
+	return Below(r, b.Member, afterEqual)
+}
+
+// Below returns how many members are less than member, or equal to it too if
+// orEqual. As in Redis, that has a meaning only if members rise with their positions.
+func Below(r Reader, member []byte, orEqual bool) int {
+	var buf [1]Entry
+	return sort.Search(r.Len(), func(i int) bool {
+		order := bytes.Compare(r.Range(buf[:0], i, i+1)[0].Member, member)
+		return order > 0 || order == 0 && !orEqual
+	})
 }
 
 // Code encodes or decodes q.

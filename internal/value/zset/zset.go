@@ -5,7 +5,6 @@ package zset
 
 import (
 	"bytes"
-	"sort"
 	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
@@ -46,6 +45,15 @@ type Reader interface {
 	// Scan appends about count entries of a scan that starts and ends with
 	// cursor 0, and meets each member that is there throughout.
 	Scan(dst []Entry, cursor uint64, count int) (entries []Entry, next uint64)
+	// Memory returns about how many bytes the entries take.
+	Memory() int
+}
+
+// An Editor is a Reader from which entries can be removed.
+type Editor interface {
+	Reader
+	// RemoveRange removes the entries at positions from up to but excluding to.
+	RemoveRange(from, to int)
 }
 
 // A Set is a sorted set. Its Reader methods take a nil Set as empty.
@@ -120,16 +128,6 @@ func (s *Set) Between(low, high number.Bound) (from, to int) {
 	return from, max(from, s.seek(high.Float, !high.Exclusive))
 }
 
-// Below returns how many members are less than member, or equal to it too if
-// orEqual. As in Redis, that has a meaning only if all scores are the same.
-func (s *Set) Below(member []byte, orEqual bool) int {
-	var buf [1]Entry
-	return sort.Search(s.Len(), func(i int) bool {
-		order := bytes.Compare(s.Range(buf[:0], i, i+1)[0].Member, member)
-		return order > 0 || order == 0 && !orEqual
-	})
-}
-
 // Range implements Reader.
 func (s *Set) Range(dst []Entry, from, to int) []Entry {
 	switch {
@@ -145,6 +143,9 @@ func (s *Set) Range(dst []Entry, from, to int) []Entry {
 	}
 	return dst
 }
+
+// ScannedWhole is the most members that a small set has.
+const ScannedWhole = packedMembers
 
 // Scan implements Reader. A small set comes whole, as in Redis.
 func (s *Set) Scan(dst []Entry, cursor uint64, count int) ([]Entry, uint64) {
@@ -250,6 +251,9 @@ func (s *Set) Fork() *Set {
 
 // Memory returns the bytes that the Set takes.
 func (s *Set) Memory() int {
+	if s == nil {
+		return 0
+	}
 	n := int(unsafe.Sizeof(*s)) + cap(s.small)
 	if s.large != nil {
 		n += int(unsafe.Sizeof(*s.large)) + s.large.rows.Memory() + s.large.list.Memory() + cap(s.large.prefix)

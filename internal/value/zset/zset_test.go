@@ -103,7 +103,7 @@ func TestAgainstASortedMap(t *testing.T) {
 				part[member] = m[member]
 				delete(m, member)
 			}
-			part.check(t, s.Slice(from, to))
+			part.check(t, Slice(s, from, to))
 			s.RemoveRange(from, to)
 			then.check(t, frozen)
 			then.check(t, clone)
