@@ -147,3 +147,26 @@ func TestEveryMemberIsPoppedOnce(t *testing.T) {
 		t.Errorf("%d members were popped, of %d", len(popped), consumers*each)
 	}
 }
+
+func TestPopsWaitForABoardToHaveARankedRow(t *testing.T) {
+	addr := servertest.Start(t, server.Options{}).Addr
+	dial := func() *servertest.Client { return servertest.Dial(t, addr) }
+	c := dial()
+	talk(t, c, `
+		LB.CREATE b BY n DESC -> "OK"
+		LB.HIDE b mia -> 1
+		LB.TEMPLATE SET t: BY n DESC ZSET -> "OK"`)
+	blocked := blockInTurn(t, dial, "BZPOPMAX b 0", "BZPOPMAX b 0", "BZPOPMAX b 0", "BZPOPMAX b 0", "BZPOPMIN t:a 0")
+	talk(t, c, `
+		ZADD b 9 mia -> 1
+		ZADD b 1 zoe 1 abe -> 2`)
+	expectReply(t, blocked[0], `["b","zoe","1"]`)
+	expectReply(t, blocked[1], `["b","abe","1"]`)
+	talk(t, c, `LB.SHOW b mia -> 1`)
+	expectReply(t, blocked[2], `["b","mia","9"]`)
+	talk(t, c, `LB.WRITE b ann SET n 2 -> 1`)
+	expectReply(t, blocked[3], `["b","ann","2"]`)
+	talk(t, c, `ZADD t:a 0.5 bob -> 1`)
+	expectReply(t, blocked[4], `["t:a","bob","0.5"]`)
+	talk(t, c, `EXISTS t:a -> 0`)
+}
