@@ -10,7 +10,7 @@ const (
 // peers are what a row's cost may stand beside. Some are Tiebreak at other work.
 var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
-	"plain": "the whole board", "without": "no group", "unwatched": "no viewers",
+	"plain": "the whole board", "without": "no group", "set": "a plain sorted set", "unwatched": "no viewers",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
 	"remembered": "remembered", "writing": "writing the rows", "before": "before",
 }
@@ -109,6 +109,10 @@ var tables = []table{
 		{"ten hot members: `ZREVRANK`", "Shapes/Hot/Rank", "ns/op", redis, none},
 		{"names of 120 bytes with a common prefix: `ZADD`", "Shapes/LongNames/Write", "ns/op", redis, none},
 		{"names of 120 bytes with a common prefix: `ZREVRANK`", "Shapes/LongNames/Rank", "ns/op", redis, none},
+	}},
+	{"Templates", "A board under the template `BY score DESC ZSET` stands beside a plain sorted set of Tiebreak's.", false, []row{
+		{"`ZADD` of an existing member", "Template/ZADD", "ns/op", "set", atMost(1.2)},
+		{"memory", "Template/Memory", "B/member", "set", atMost(1.25)},
 	}},
 	{"Periods and retries", "There are a hundredth as many small boards, and as many rows on the board whose clock jumps, as there are members.", false, []row{
 		{"write to three periods", "Periods/ThreeKinds", "ns/op", "one", atMost(3)},
