@@ -19,14 +19,17 @@ type entry struct {
 	score  float64
 }
 
-// intoBoard writes a sorted set into the board that has its key, with the
-// outcome of LB.CREATE … ADOPT: all of it fits or none is written, and tied
-// members keep the order in which Redis listed them. For that the whole set is
+// intoBoard writes a sorted set into the board that has its key, or that a template
+// makes, with the outcome of LB.CREATE … ADOPT: all of it fits or none is written, and
+// tied members keep the order in which Redis listed them. For that the whole set is
 // held in memory, since a walk by rank would miss members while others move.
-func (c *copier) intoBoard(ctx context.Context, k *key) error {
-	definition, err := remote.Definition(c.to, k.name)
-	if err != nil {
-		return writing(err)
+func (c *copier) intoBoard(ctx context.Context, k *key) (err error) {
+	definition := k.template
+	if definition == nil {
+		definition, err = remote.Definition(c.to, k.name)
+		if err != nil {
+			return writing(err)
+		}
 	}
 	first := definition.Terms[0]
 	if first.Divisor >= 0 {
@@ -37,7 +40,7 @@ func (c *copier) intoBoard(ctx context.Context, k *key) error {
 	if err != nil || !c.usable(k) {
 		return err
 	}
-	if err := fit(entries, definition.Fields[first.Field]); err != nil {
+	if err := fit(entries, definition); err != nil {
 		c.report.fail(k, "it does not fit its board", err.Error())
 		return nil
 	}
@@ -47,18 +50,23 @@ func (c *copier) intoBoard(ctx context.Context, k *key) error {
 	if definition.AdoptsHighestFirst() {
 		slices.Reverse(entries)
 	}
+	var tx transaction
+	if k.template != nil {
+		tx.add("DEL", k.name)
+	} else if definition.ZSet {
+		tx.add("ZREMRANGEBYRANK", k.name, "0", "-1") // it is replaced, as a sorted set would be
+	}
 	for piece := range slices.Chunk(entries, elementsAtOnce) {
 		k.elements = k.elements[:0]
 		for _, e := range piece {
 			k.elements = append(k.elements, e.member, string(number.AppendFloat(nil, e.score)))
 		}
-		var tx transaction
 		tx.addPiece(k, k.name)
 		if err := cmp.Or(c.commit(tx), ctx.Err()); err != nil {
 			return fmt.Errorf("the board %s may hold a part of its sorted set: %w", fault.Quote(k.name), err)
 		}
+		tx = nil
 	}
-	var tx transaction
 	tx.addExpiry(k)
 	return c.commit(tx, k)
 }
@@ -88,10 +96,11 @@ func (c *copier) readEntries(ctx context.Context, k *key) ([]entry, error) {
 	return entries, nil
 }
 
-func fit(entries []entry, field boarddef.Field) error {
+func fit(entries []entry, d *boarddef.Definition) error {
+	field := &d.Fields[d.Terms[0].Field]
 	var score []byte
 	for _, e := range entries {
-		if err := board.CheckName("a member", []byte(e.member)); err != nil {
+		if err := board.CheckMembers(d, []byte(e.member)); err != nil {
 			return err
 		}
 		score = number.AppendFloat(score[:0], e.score)

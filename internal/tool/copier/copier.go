@@ -16,6 +16,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
 	"github.com/tiebreakdb/tiebreak/internal/tool/remote"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 const (
@@ -25,10 +26,11 @@ const (
 	maxElement = 64 << 20
 )
 
-// What TYPE says of a key that is not there, and of a board.
+// What TYPE says of a key that is not there, of a sorted set and of a board.
 const (
-	typeNone  = "none"
-	typeBoard = "board"
+	typeSorted = "zset"
+	typeNone   = "none"
+	typeBoard  = "board"
 )
 
 // Copy copies the keys that match a pattern from one database to another, and
@@ -63,6 +65,11 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 	if doubt != "" {
 		c.report.notes = append(c.report.notes, doubt)
 	}
+	c.fromTiebreak = len(info) == 0 || info["tiebreak_version"] != ""
+	c.templates, err = readTemplates(c.to)
+	if err != nil {
+		return fmt.Errorf("the destination's templates: %w", err)
+	}
 	bar := progress.Count(messages, "copying", c.total())
 	err = c.copyAll(ctx, bar)
 	bar.Done()
@@ -82,6 +89,9 @@ type copier struct {
 	from, to *remote.Conn
 	match    string
 	report   report
+
+	fromTiebreak bool // or the source does not say what it is
+	templates    []template
 }
 
 // A key is one key of the source on its way.
@@ -90,6 +100,9 @@ type key struct {
 	kind   string // its TYPE in the source
 	target string // and in the destination
 	ttl    int64  // in milliseconds, as PTTL gives it
+
+	// template is the definition of the board that is to replace the target, if any.
+	template *boarddef.Definition
 
 	// The piece that was read last: a string's value, or what a scan lists.
 	elements []string
@@ -104,7 +117,7 @@ func (k *key) hasMore() bool { return k.cursor != noCursor }
 func (k *key) isBoard() bool { return k.kind == typeBoard }
 
 // goesIntoBoard reports whether the key is to be written into a board, not to replace it.
-func (k *key) goesIntoBoard() bool { return k.target == typeBoard && !k.isBoard() }
+func (k *key) goesIntoBoard() bool { return k.template != nil || k.target == typeBoard && !k.isBoard() }
 
 // The values of PTTL that are no times.
 const (
@@ -182,22 +195,33 @@ func (c *copier) copyKeys(ctx context.Context, names []string) error {
 // choose returns the keys that can be copied, and reports the others.
 func (c *copier) choose(names []string) ([]*key, error) {
 	kinds, err := types(c.from, names)
+	if err == nil && c.fromTiebreak {
+		err = findBoards(c.from, names, kinds, func(i int) bool { return kinds[i] == typeSorted })
+	}
 	if err != nil {
 		return nil, reading(err)
 	}
 	targets, err := types(c.to, names)
+	if err == nil {
+		err = findBoards(c.to, names, targets, func(i int) bool {
+			return targets[i] == typeSorted || targets[i] == typeNone && kinds[i] == typeSorted
+		})
+	}
 	if err != nil {
 		return nil, writing(err)
 	}
 	var keys []*key
 	for i, name := range names {
 		k := &key{name: name, kind: kinds[i], target: targets[i], cursor: noCursor}
+		if k.kind == typeSorted && k.target != typeBoard {
+			k.template = c.templateFor(name)
+		}
 		switch _, known := kindNames[k.kind]; {
 		case k.kind == typeNone:
 			c.report.skip(k, reasonGone)
 		case !known:
 			c.report.skip(k, "the type "+k.kind+" is not copied")
-		case k.goesIntoBoard() && k.kind != "zset":
+		case k.goesIntoBoard() && k.kind != typeSorted:
 			c.report.fail(k, "a board has that key, and takes only a sorted set or a board", "")
 		default:
 			keys = append(keys, k)

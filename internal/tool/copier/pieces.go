@@ -108,6 +108,10 @@ func (c *copier) storeSmall(keys []*key) error {
 // part of it and a failure leaves the old value alone.
 func (c *copier) storeLarge(ctx context.Context, k *key) error {
 	staging := newStagingName()
+	if k.kind == typeSorted && c.templateFor(staging) != nil {
+		c.report.fail(k, "a template would make a board of it on its way, under a name that starts with tiebreak-copy:", "")
+		return nil
+	}
 	for c.usable(k) {
 		var tx transaction
 		tx.addPiece(k, staging)
