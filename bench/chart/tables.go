@@ -150,6 +150,12 @@ var tables = []table{
 		{"another first term on a weekly board", "Alter/SortWeekly/Time", "ms", "writing", timesLess(3)},
 		{"`RETAIN`, `REMEMBER`, `GRACE` and `CLOSES`, beside a board a hundredth of the size", "Alter/Schedule", "ns/op", "hundredth", none},
 	}},
+	{"Corrections", "A closed day, beside writing its rows by pipeline and beside an ordinary write to an open day.", false, []row{
+		{"the first amendment", "Corrections/First/Time", "ms", "writing", timesLess(3)},
+		{"the first amendment: worst wait of a client of another key", "Corrections/First/Waiting", "ms", "idle", within(20)},
+		{"later amendments", "Corrections/Amend", "ns/op", "ordinary", atMost(2)},
+		{"late writes", "Corrections/Late", "ns/op", "ordinary", atMost(2)},
+	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
 		{"the open period", "Views/Open", "ns/op", "hundredth", none},
 		{"a closed period", "Views/Closed", "ns/op", "hundredth", none},

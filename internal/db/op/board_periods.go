@@ -3,6 +3,7 @@ package op
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -48,6 +49,15 @@ func (o *Amend) Apply(space *state.Space) error {
 	}
 	return nil
 }
+
+// Warm implements state.Mover.
+func (o *Amend) Warm(v state.Value, _ *zset.Warmer, boards *board.Warmer) {
+	if b, ok := v.(*board.Board); ok {
+		boards.AddAmendment(b, &o.Amendment)
+	}
+}
+
+func (o *Amend) firstRow() (key, member []byte) { return o.Key, o.Member }
 
 // Summary implements Op.
 func (o *Amend) Summary() Summary { return summary("LB.AMEND", o.Key) }

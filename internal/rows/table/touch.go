@@ -9,12 +9,15 @@ import (
 // as those of package dict do. They return what they loaded only so that the
 // compiler keeps the load.
 
-// Names returns the Dict in which a lookup in t starts, or nil if t has no rows.
+// Names returns the Dict in which a lookup in t starts, or nil if there is none.
 func (t *Table) Names() *dict.Dict {
-	if t.Rows == nil {
-		return nil
+	switch {
+	case t.Rows != nil:
+		return t.names()
+	case t.Roster != nil:
+		return &t.Roster.names
 	}
-	return t.names()
+	return nil
 }
 
 // List returns the List of an index, or nil if it has few rows.

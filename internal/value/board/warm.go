@@ -5,6 +5,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
+	"github.com/tiebreakdb/tiebreak/internal/value/period"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
@@ -38,6 +39,23 @@ type lookup struct {
 	write  *Write      // nil unless the command is an LB.WRITE
 	score  [1]edit     // of a ZADD
 	scores bool
+
+	amends  bool // the write is an Amendment of the period amended
+	amended periodRef
+}
+
+// target returns the rows of one kind to which a write goes.
+func (l *lookup) target(kind int) *periodRows {
+	switch b := l.board; {
+	case l.amends && kind == l.amended.kind:
+		return b.rowsOf(l.amended)
+	case l.amends:
+		return &b.schema.noRows
+	case l.write != nil && l.write.HasAt:
+		return b.rowsOf(periodRef{kind, b.periodAt(kind, min(l.write.At, period.MaxTime))})
+	default:
+		return &b.series[kind].rows
+	}
 }
 
 func (l *lookup) edits() []edit {
@@ -105,6 +123,19 @@ func (w *Warmer) AddWrite(b *Board, write *Write) {
 	}
 }
 
+// AddAmendment adds an LB.AMEND.
+func (w *Warmer) AddAmendment(b *Board, a *Amendment) {
+	p, err := b.parsePeriod(a.Period)
+	if err != nil || a.Teams {
+		return
+	}
+	n := len(w.lookups)
+	w.AddWrite(b, &a.Write)
+	if len(w.lookups) > n {
+		w.lookups[n].amends, w.lookups[n].amended = true, p
+	}
+}
+
 // AddScore adds a pair of ZADD.
 func (w *Warmer) AddScore(b *Board, p *zset.Pair, flags zset.Flags) {
 	if l := w.add(b, p.Member, true); l != nil {
@@ -144,14 +175,14 @@ func (w *Warmer) warmNames() (loaded uint64) {
 func (w *Warmer) warmRows() (loaded uint64) {
 	for i := range w.lookups {
 		l := &w.lookups[i]
-		series := l.board.series
 		if l.write == nil && !l.scores {
-			w.addProbe(l, 0, l.index)
+			w.addProbe(l, 0, &l.board.series[0].rows, l.index)
 			continue
 		}
-		for j := range series {
-			for x := range 1 + len(series[j].rows.schema.members.Groups) {
-				w.addProbe(l, j, table.Index(x))
+		for kind := range l.board.series {
+			target := l.target(kind)
+			for x := range 1 + len(target.schema.members.Groups) {
+				w.addProbe(l, kind, target, table.Index(x))
 			}
 		}
 	}
@@ -168,9 +199,10 @@ func (w *Warmer) warmRows() (loaded uint64) {
 	return loaded
 }
 
-func (w *Warmer) addProbe(l *lookup, kind int, x table.Index) {
-	rows := l.board.series[kind].rows.members
-	if rows.Len(x) < worthWarming {
+func (w *Warmer) addProbe(l *lookup, kind int, in *periodRows, x table.Index) {
+	// The index and the edits are those of the board's schema, and a final period may have another.
+	rows := in.members
+	if in.schema != l.board.schema || rows.Len(x) < worthWarming {
 		return
 	}
 	w.probes = append(w.probes, probe{})
