@@ -22,6 +22,8 @@ type importCommand struct {
 	Decimal  importer.Mark `enum:",point,comma" default:"" placeholder:"point|comma" help:"The file's decimal mark. The default is a comma between semicolons, and otherwise a point."`
 	Column   []fieldValue  `sep:"none" placeholder:"FIELD=HEADER" help:"Take a field from a column that has another name. May be repeated."`
 	Unset    []string      `placeholder:"WORD" help:"In a column of numbers, these words (such as DNF,DNS) unset the field, as - does."`
+	At       string        `placeholder:"COLUMN" help:"Write each row at the time in this column. Without an offset it is in the board's zone."`
+	Amend    string        `placeholder:"PERIOD" help:"Amend this period alone, such as week:-1, even if it is final."`
 	Create   bool          `help:"Create the board from the clauses after --, if the file is good."`
 	clientFlags
 }
@@ -53,7 +55,7 @@ func (c *importCommand) Run() error {
 	job := importer.Import{
 		Server: server, Key: c.Key, Messages: os.Stderr,
 		Member: c.Member, Team: c.Team, Mode: c.Mode, Encoding: c.Encoding, Decimal: c.Decimal,
-		Columns: map[string]string{}, Unset: c.Unset, Create: c.Clauses,
+		Columns: map[string]string{}, Unset: c.Unset, At: c.At, Amend: c.Amend, Create: c.Clauses,
 	}
 	for _, column := range c.Column {
 		if column.value == "" || job.Columns[column.field] != "" {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,6 +67,8 @@ type checker struct {
 	blank   tally    // rows with a member only
 	rowless tally    // rows that give a member only a team or a profile
 	rounded tally    // members that look like rounded numbers
+	late    tally    // rows that the kind of period lateFor skips
+	lateFor string
 
 	commaInDoubt *sheet.Fault // applies if the file turns out to have decimal points
 	totals       totalsFinder
@@ -122,6 +125,10 @@ func (c *checker) see(rec *record) {
 		c.rowless.add(rec)
 	default:
 		c.blank.add(rec)
+	}
+	c.lateFor = cmp.Or(c.lateFor, rec.skippedBy)
+	if rec.skippedBy != "" && rec.skippedBy == c.lateFor {
+		c.late.add(rec)
 	}
 	if strings.Contains(rec.member, "E+") && roundedNumber.MatchString(rec.member) {
 		c.rounded.add(rec)

@@ -20,9 +20,9 @@ const absent = -1
 
 // A layout has the column of each thing that is imported, or absent.
 type layout struct {
-	member, team int
-	fields       []int // in the board's order
-	derived      []int // the columns of computed and filled fields, which are absent from fields
+	member, team, at int
+	fields           []int // in the board's order
+	derived          []int // the columns of computed and filled fields, which are absent from fields
 }
 
 func (l *layout) hasFields() bool {
@@ -30,7 +30,7 @@ func (l *layout) hasFields() bool {
 }
 
 func (l *layout) uses(column int) bool {
-	return column == l.member || column == l.team || slices.Contains(l.fields, column) || slices.Contains(l.derived, column)
+	return column == l.member || column == l.team || column == l.at || slices.Contains(l.fields, column) || slices.Contains(l.derived, column)
 }
 
 // layOut matches the names of a row's columns to the import. A name that is
@@ -39,7 +39,7 @@ func (l *layout) uses(column int) bool {
 func (im *Import) layOut(row *sheet.Row) (layout, *sheet.Fault) {
 	m := newMatcher(row)
 	fields := im.definition.Fields
-	l := layout{member: m.find(im.Member), team: absent, fields: make([]int, len(fields))}
+	l := layout{member: m.find(im.Member), team: absent, at: m.find(im.At), fields: make([]int, len(fields))}
 	for i, field := range fields {
 		l.fields[i] = m.find(im.Columns[field.Name])
 	}

@@ -7,6 +7,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -50,6 +51,8 @@ type Import struct {
 	Decimal  Mark              // empty to go by the separator
 	Columns  map[string]string // the column of each field that does not go by its own name
 	Unset    []string          // the words that stand for no number
+	At       string            // the column of the rows' times, if any
+	Amend    string            // the one period that the rows amend, if any
 
 	// Create, unless empty, holds the clauses with which Write creates the board.
 	Create []string
@@ -58,6 +61,7 @@ type Import struct {
 	Messages io.Writer
 
 	definition *boarddef.Definition
+	times      *timeReader // with At
 	contents   *io.SectionReader
 	spool      temporary // the copy of a file that can be read only once
 	result     Result    // as far as Check can tell it
@@ -71,18 +75,35 @@ func (im *Import) readDefinition(ctx context.Context) error {
 	defer conn.Close()
 	if len(im.Create) == 0 {
 		im.definition, err = remote.Definition(conn, im.Key)
+	} else {
+		im.definition, err = im.parseCreate()
+	}
+	if err != nil || im.At == "" {
 		return err
 	}
-	im.definition, err = remote.ParseDefinition(im.Create)
+	clock, err := conn.Do("LB.CLOCK")
 	if err != nil {
-		return fmt.Errorf("the clauses of --create: %w", err)
+		return fmt.Errorf("--at needs the server's time: %w", err)
 	}
-	return nil
+	im.times, err = newTimeReader(im.definition, clock.Text)
+	return err
+}
+
+func (im *Import) parseCreate() (*boarddef.Definition, error) {
+	def, err := remote.ParseDefinition(im.Create)
+	if err != nil {
+		return nil, fmt.Errorf("the clauses of --create: %w", err)
+	}
+	return def, nil
 }
 
 // checkOptions refuses options that the board would refuse in every row.
 func (im *Import) checkOptions() error {
 	switch {
+	case im.At != "" && im.Amend != "":
+		return errors.New("--at and --amend exclude each other")
+	case im.Mode == Best && im.Amend != "":
+		return errors.New("--mode best cannot be used with --amend, which changes a row whatever it holds")
 	case im.Mode == Add && im.definition.Cap > 0:
 		return fmt.Errorf("--mode add cannot be used on %s, which has a CAP", fault.Quote(im.Key))
 	case im.Team != "" && im.definition.Teams == 0:

@@ -37,6 +37,9 @@ func (c *checker) notes() (notes []string) {
 	if t := c.rowless; t.rows > 0 {
 		note("Made no row from %s with only a team or a profile, the first on line %d.", plural(t.rows, "line"), t.line)
 	}
+	if t := c.late; t.rows > 0 {
+		note("PERIOD %s skips %s whose period is final or beyond RETAIN, the first on line %d.", c.lateFor, plural(t.rows, "row"), t.line)
+	}
 	if t := c.rounded; t.rows > 0 {
 		note("Warning: in %s the member looks like a long number that a spreadsheet has rounded, such as %s on line %d. "+
 			"Its digits are lost: format that column as text before the numbers are entered.", plural(t.rows, "row"), fault.Quote(t.member), t.line)

@@ -19,6 +19,9 @@ import (
 type record struct {
 	row          *sheet.Row
 	member, team string
+	at           string // in Unix milliseconds, or empty
+	skippedBy    string // a kind of period that takes no write at that time
+	amends       bool
 	values       []value
 	faults       []*sheet.Fault // if there are any, the rest is not to be used
 }
@@ -81,6 +84,9 @@ func newRecords(im *Import, file io.Reader) (*records, error) {
 		if im.Team != "" && r.layout.team == absent {
 			return nil, &sheet.Fault{Line: header.Line, Cause: "the header has no column " + fault.Quote(im.Team) + " for --team"}
 		}
+		if im.At != "" && r.layout.at == absent {
+			return nil, &sheet.Fault{Line: header.Line, Cause: "the header has no column " + fault.Quote(im.At) + " for --at"}
+		}
 	}
 	return r, nil
 }
@@ -111,7 +117,7 @@ func (im *Import) fieldNames() []string {
 func (r *records) next() (*record, error) {
 	row, err := r.reader.Read()
 	rec := &r.record
-	*rec = record{row: row, values: rec.values[:0]}
+	*rec = record{row: row, amends: r.im.Amend != "", values: rec.values[:0]}
 	if err != nil {
 		if f, ok := errors.AsType[*sheet.Fault](err); ok {
 			rec.faults = append(rec.faults, f)
@@ -163,6 +169,9 @@ func (r *records) fill(rec *record) {
 		}
 		rec.values = append(rec.values, v)
 	}
+	if r.im.At != "" && rec.makesRow() {
+		r.readTime(rec)
+	}
 }
 
 func textLimit(field *boarddef.Field) int {
@@ -198,7 +207,8 @@ func (rec *record) refuse(column int, cause string) {
 	rec.faults = append(rec.faults, rec.row.Fault(column, cause))
 }
 
-// makesRow reports whether the record gives its member a row. A profile alone does not.
+// makesRow reports whether the record gives its member a row. A profile alone does
+// not, unless it is an amendment.
 func (rec *record) makesRow() bool {
-	return slices.ContainsFunc(rec.values, func(v value) bool { return !v.field.Profile })
+	return slices.ContainsFunc(rec.values, func(v value) bool { return !v.field.Profile || rec.amends })
 }

@@ -122,12 +122,18 @@ func (im *Import) appendCommands(dst []byte, rec *record) (_ []byte, commands in
 	}
 	var room [32]string
 	write := append(room[:0], "LB.WRITE", im.Key, rec.member)
+	if rec.amends {
+		write = append(room[:0], "LB.AMEND", im.Key, im.Amend, rec.member)
+	} else if rec.at != "" {
+		write = append(write, "AT", rec.at)
+	}
 	bare := len(write)
 	for _, v := range rec.values {
 		switch {
+		case v.unset && im.adds(v.field) && rec.amends: // The cell adds nothing, and an amendment takes no IF.
 		case v.unset && im.adds(v.field):
 			// The cell adds nothing, and must not wipe out the sum. It still makes a row.
-			dst = remote.AppendCommand(dst, "LB.WRITE", im.Key, rec.member, "UNSET", v.field.Name, "IF", "NEW")
+			dst = remote.AppendCommand(dst, append(write[:bare:bare], "UNSET", v.field.Name, "IF", "NEW")...)
 			commands++
 		case v.unset:
 			write = append(write, "UNSET", v.field.Name)
