@@ -48,5 +48,5 @@ func TestCursorKeepsToItsView(t *testing.T) {
 		}
 	}
 	mustDo(t, c, "LB.CLOCK 1970-01-02T00:00:00Z")
-	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", "error: ERR no such period")
+	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", "error: ERR no such period: the period in which the walk began is no longer kept")
 }
