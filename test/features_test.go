@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-var featureList = flag.String("features", "fields",
+var featureList = flag.String("features", "all",
 	"what TestAgainstModel uses beyond the basics: all, none, fields, time, or a list such as let,group or all,-league")
 
 // A feature is a clause or a command that a history can do without.
