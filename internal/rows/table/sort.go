@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
+	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
 )
 
 // A Sorter fills a new table with rows that come in any order. It sorts them once and
@@ -44,6 +45,8 @@ func (s *Sorter) Add(m *Member, words []int64, ranked bool) (r Row) {
 	}
 	if ranked {
 		s.ranked = append(s.ranked, keyedRow{t.key(All, r, words), r})
+		// A place as high as any makes each page wide enough at once. Finish sets the real one.
+		t.setPlace(All, r, skiplist.Loaded(uint32(cap(s.ranked)*5/4)))
 	}
 	return r
 }
@@ -65,7 +68,15 @@ func (s *Sorter) Finish(compact bool) {
 		}
 	}
 	s.ranked = nil
-	t.fillIndex(All, rows, compact)
+	if t.layout.Dense > 0 || len(rows) <= fewRows {
+		t.fillIndex(All, rows, compact)
+	} else { // The keys are all that it takes, so no row has to be read.
+		b := t.buildIndex(All, len(rows), compact)
+		for i, r := range rows {
+			t.setPlace(All, r, b.loader.Append(sorted[i].key, r, false))
+		}
+		b.finish()
+	}
 	t.buildGroups(compact)
 }
 

@@ -15,7 +15,7 @@ func TestSorterAgreesWithInsert(t *testing.T) {
 	for i := range 12 {
 		// A Float term fills the key, so that rows with equal keys are common.
 		kind := []sortkey.Kind{sortkey.Exact, sortkey.Float}[i%2]
-		layout := NewLayout(Shape{Fields: 2, Terms: sortkey.Order{{Kind: kind, Desc: true}}, Ties: Ties(i % 3), Dense: 1, Groups: []Group{{Word: 1}}})
+		layout := NewLayout(Shape{Fields: 2, Terms: sortkey.Order{{Kind: kind, Desc: true}}, Ties: Ties(i % 3), Dense: i / 2 % 2, Groups: []Group{{Word: 1}}})
 		epochs, rows := new(paged.Epochs), []int{10, 500, 3000}[i/4]
 		inserted := Table{Rows: NewNamed(layout, epochs)}
 		sorted := Table{Rows: NewNamed(layout, epochs)}

@@ -46,15 +46,16 @@ func (v *View) seek(words []int64, terms int, after bool) int {
 
 // between returns the positions of the rows whose first term lies in a closed range.
 func (v *View) between(lowText, highText []byte) (from, to int, err error) {
-	if first := v.rules.def.Terms[0]; first.Divisor >= 0 {
+	first := v.rules.def.Terms[0]
+	if first.Divisor >= 0 {
 		return 0, 0, fault.Invalid("BETWEEN needs a first term that is a plain field, not the ratio " + v.rules.def.TermName(first))
 	}
-	term := v.schema.Terms[0]
-	low, lowInfinity, err := parseBound(&v.schema.fields[term.Word], lowText)
+	term, f := v.schema.Terms[0], &v.rules.def.Fields[first.Field]
+	low, lowInfinity, err := parseBound(f, lowText)
 	if err != nil {
 		return 0, 0, err
 	}
-	high, highInfinity, err := parseBound(&v.schema.fields[term.Word], highText)
+	high, highInfinity, err := parseBound(f, highText)
 	if err != nil || low > high || lowInfinity > 0 || highInfinity < 0 {
 		return 0, 0, err
 	}

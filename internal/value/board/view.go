@@ -1,6 +1,8 @@
 package board
 
 import (
+	"cmp"
+
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
@@ -112,12 +114,9 @@ func (b *Board) checkQuery(q *Query) (g group, err error) {
 
 func (v *View) open(b *Board, p periodRef, q *Query, g group) {
 	rows := b.rowsOf(p)
-	if (q.Teams || q.Team != nil) && rows.schema.teams == nil {
-		rows = &b.schema.noRows // the period had no teams, so the view is empty
-	}
 	v.board, v.period, v.withTeam = b, p, q.WithTeam && rows.schema.teams != nil
 	if q.Teams {
-		v.schema, v.table = rows.schema.teams, b.teamTable(rows)
+		v.schema, v.table = cmp.Or(rows.schema.teams, b.schema.teams), b.teamTable(rows)
 		v.project(b.schema.teams)
 	} else {
 		v.schema, v.table = rows.schema.members, b.memberTable(rows)
@@ -125,6 +124,8 @@ func (v *View) open(b *Board, p periodRef, q *Query, g group) {
 	}
 	v.rules, v.index, v.from, v.to, v.narrowed, v.member = rows.schema, table.All, 0, v.table.Len(table.All), false, nil
 	switch {
+	case q.Team != nil && rows.schema.teams == nil:
+		v.narrow(table.All, number.Unset) // a final period from before the board had teams
 	case q.Team != nil:
 		v.narrow(v.schema.byTeam, b.groupNumber(q.Team))
 	case q.Within != nil:
