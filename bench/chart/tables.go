@@ -12,7 +12,7 @@ var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
 	"plain": "the whole board", "without": "no group", "set": "a plain sorted set", "unwatched": "no viewers",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
-	"remembered": "remembered", "writing": "writing the rows", "before": "before",
+	"remembered": "remembered", "writing": "writing the rows", "before": "before", "daily": "no window",
 }
 
 // A target is one of these: a limit on our cost, the least that the peer's over
@@ -155,6 +155,13 @@ var tables = []table{
 		{"the first amendment: worst wait of a client of another key", "Corrections/First/Waiting", "ms", "idle", within(20)},
 		{"later amendments", "Corrections/Amend", "ns/op", "ordinary", atMost(2)},
 		{"late writes", "Corrections/Late", "ns/op", "ordinary", atMost(2)},
+	}},
+	{"Rolling windows", "A full window beside a board with only `PERIOD day`. Under `last 7 day` each day has all the members, and under `last 30 day` each closed day has a tenth. The end of a day is by the wall clock, beside the processor time of writing a day by pipeline.", false, []row{
+		{"write under `last 7 day`", "Rolling/Last7/Write", "ns/op", "daily", atMost(3)},
+		{"write under `last 30 day`", "Rolling/Last30/Write", "ns/op", "daily", atMost(3)},
+		{"end of a day under `last 7 day`", "Rolling/Last7/End/Time", "ms", "writing", atMost(1)},
+		{"end of a day under `last 7 day`: worst wait of a client of another key", "Rolling/Last7/End/Waiting", "ms", "idle", within(20)},
+		{"end of a day under `last 30 day`", "Rolling/Last30/End/Time", "ms", "writing", none},
 	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
 		{"the open period", "Views/Open", "ns/op", "hundredth", none},

@@ -23,6 +23,7 @@ func TestProgram(t *testing.T) {
 	t.Run("killed, everysec", func(t *testing.T) { p.killUnderWriters(t, "everysec") })
 	t.Run("killed during LB.ALTER", p.killDuringAlter)
 	t.Run("killed during corrections", p.killDuringCorrections)
+	t.Run("killed as a day leaves a window", p.killDuringEndOfDay)
 	t.Run("full disk", p.fullDisk)
 	t.Run("second process", p.secondProcess)
 	t.Run("backup and restore", p.backupAndRestore)

@@ -45,7 +45,7 @@ func (c *combiner) slideFrom(wasFirst int64) {
 	for range c.basePeriods {
 		stayingPeriods++
 	}
-	// The unit of these costs is a look at one base row. See BenchmarkWindows.
+	// The unit of these costs is a look at one base row. See BenchmarkRolling.
 	const moveCost, sortCost = 32, 8
 	if leavingRows > 0 && c.rows().Size()*(stayingPeriods+sortCost) <= leavingRows*moveCost {
 		c.rebuild()

@@ -271,7 +271,8 @@ func (w *Warmer) guessWords(p *probe) {
 	if window, ok := s.windowOf(p.kind); ok {
 		base := l.board.series[window.base].rows.members
 		before := l.wordsIn(base, l.found && base != nil && base.Has(l.id), &w.base[0])
-		after := append(w.base[1][:0], before...)
+		after := w.base[1][:len(before)]
+		copy(after, before)
 		l.guessEdits(after)
 		s.members.adjust(words, before, after, true)
 	} else {
