@@ -14,7 +14,7 @@ import (
 
 func TestTemplates(t *testing.T) {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	def := engine.Definition{By: []engine.Term{engine.Desc("score")}, ZSet: true}
 	old := db.SortedSet("rank:old")
 	_, errAdd := old.Add(engine.Entry{Member: "abe", Score: math.Inf(1)})
@@ -44,7 +44,7 @@ func TestTemplates(t *testing.T) {
 
 func TestTheNumberOfTemplatesIsLimited(t *testing.T) {
 	db := engine.New()
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	def := engine.Definition{By: []engine.Term{engine.Desc("score")}}
 	for i := range 1025 {
 		if err := db.SetTemplate(strconv.Itoa(i%1024), def); err != nil {
@@ -61,7 +61,7 @@ func TestAMissingKeyShowsThePresentPeriodOfItsTemplate(t *testing.T) {
 	var now atomic.Int64
 	now.Store(time.Date(2026, 3, 2, 10, 0, 0, 0, time.UTC).Unix())
 	db := engine.New(engine.WithClock(func() time.Time { return time.Unix(now.Load(), 0) }))
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	if err := db.SetTemplate("", engine.Definition{By: []engine.Term{engine.Desc("score")}, Periods: []engine.PeriodKind{engine.Day}}); err != nil {
 		t.Fatal(err)
 	}
