@@ -37,7 +37,7 @@ func (o Order) Key(row []int64) Key {
 		case Exact:
 			k = k.whole(word)
 		case Float:
-			k = k.append(uint64(word-1)+1<<63, 64)
+			k = k.float(word)
 		case Ratio:
 			k = k.ratio(t.fraction(row))
 		case Distinct:
@@ -67,6 +67,28 @@ func (k Key) whole(v int64) Key {
 	sign := uint(v >> 63)
 	length := uint(bits.Len64(uint64(v) ^ uint64(v>>63)))
 	return k.append(uint64(headZero+(length^sign)), headBits).append(uint64(v), max(length, 1)-1)
+}
+
+// float appends the ascending word of a float. Most scores are whole numbers, whose last
+// bits are zero, and many are tied. So the fractions between two whole numbers are squeezed
+// into the upper half of that gap, which leaves the lower half to the terms that follow.
+// See BenchmarkTemplate.
+func (k Key) float(word int64) Key {
+	if word == number.Unset {
+		return k.append(math.MaxUint64, 64)
+	}
+	const mantissaBits, wholeExponent = 52, 1075 // from that exponent on, all floats are whole
+	code, exponent := uint64(word)+1<<63, (word^word>>63)>>mantissaBits
+	fractionBits := uint(min(max(wholeExponent-exponent, 0), mantissaBits))
+	if fractionBits == 0 {
+		return k.append(code, 64)
+	}
+	spare := fractionBits - 1
+	fraction := code & (1<<fractionBits - 1)
+	if fraction == 0 {
+		return k.append(code>>spare, 64-spare)
+	}
+	return k.append(code-fraction+1<<spare+fraction/2, 64)
 }
 
 // ratio appends the quotient, rounded down, and then the bits of what is left.

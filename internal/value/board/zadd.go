@@ -49,6 +49,9 @@ func (s *schema) fillScoreEdit(e *edit, verb Verb, p *zset.Pair) error {
 // Add is ZADD: it writes all pairs, from left to right, or none. It also
 // reports whether any period has changed.
 func (s *Scores) Add(pairs []zset.Pair, flags zset.Flags) (did zset.Added, changed bool, err error) {
+	if did, ok := s.rescore(pairs, flags); ok {
+		return did, did.Changed > 0, nil
+	}
 	verb, when := translate(flags)
 	oneWay := verb == Add && flags&(zset.OnlyGreater|zset.OnlyLess) != 0
 	if oneWay && !s.schema.def.ZSet {
