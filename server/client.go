@@ -66,11 +66,12 @@ func (s *Server) describe(c *conn) string {
 	client := &c.client
 	p := client.readProfile()
 	state, queued := "N", -1
-	if p.multi {
+	switch {
+	case p.multi:
 		state, queued = "x", p.queued
-	} else if s.waiters.has(client.id) {
+	case s.waiters.has(client.id):
 		state = "b"
-	} else if client.subscribed() {
+	case client.subscribed():
 		state = "P"
 	}
 	last := "NULL"

@@ -38,16 +38,17 @@ type conn struct {
 	rules      *acl.Rules  // of user
 	subscriber *subscriber // nil unless the client has subscriptions
 
-	maxUnread   int // bytes of replies that the client may leave unread
-	space       int // the selected database
-	resp3       bool
-	tx          transaction
-	waiter      *waiter  // the command on which the client is blocked, if any
-	paused      bool     // a long reply is being sent, and further commands wait for it
-	waitingRead *call    // a long read that waits for other readers to make room
-	heldInput   int      // the bytes of input that readers.queued counts
-	ending      error    // once set, no further command runs
-	download    download // of LB.BACKUP or LB.DUMP
+	maxUnread    int // bytes of replies that the client may leave unread
+	space        int // the selected database
+	resp3        bool
+	tx           transaction
+	waiter       *waiter  // the command on which the client is blocked, if any
+	usedAsServer bool     // it has sent a command that a Sentinel does not take
+	paused       bool     // a long reply is being sent, and further commands wait for it
+	waitingRead  *call    // a long read that waits for other readers to make room
+	heldInput    int      // the bytes of input that readers.queued counts
+	ending       error    // once set, no further command runs
+	download     download // of LB.BACKUP or LB.DUMP
 }
 
 func newConn(s *Server, id int64, netConn net.Conn) *conn {

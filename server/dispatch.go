@@ -21,6 +21,9 @@ func (c *conn) dispatch(args [][]byte) {
 	if err == nil {
 		err = c.permit(cmd, args)
 	}
+	if !c.usedAsServer {
+		c.usedAsServer = !sentinelTakes(cmd, args)
+	}
 	switch {
 	case cmd == nil && isHTTP(args[0]):
 		c.refuseHTTP()

@@ -25,21 +25,19 @@ func (s *Server) follow(node core.ClusterLog) (stop func()) {
 	}
 }
 
-// announceLeaders publishes +switch-master, as a Sentinel does, whenever the
-// address that SENTINEL gives for the leader has changed.
+// announceLeaders tells subscribers whenever the address that SENTINEL gives for the
+// leader has changed.
 func (s *Server) announceLeaders(ctx context.Context, node core.ClusterLog) {
 	ticker := time.NewTicker(25 * time.Millisecond)
 	defer ticker.Stop()
-	var last string // the leader's host and port, once one has been known
+	var last string // the leader's address, once one has been known
 	for {
 		cluster := node.Cluster()
 		if leader, known := cluster.Leader(); known {
-			host, port := hostPort(leader.Client)
-			address := fmt.Sprint(host, " ", port)
-			if last != "" && last != address {
-				s.broker.Publish([]byte("+switch-master"), []byte(masterName+" "+last+" "+address))
+			if last != "" && last != leader.Client {
+				s.announceLeader(last, leader.Client)
 			}
-			last = address
+			last = leader.Client
 		}
 		select {
 		case <-ctx.Done():
@@ -47,6 +45,20 @@ func (s *Server) announceLeaders(ctx context.Context, node core.ClusterLog) {
 		case <-ticker.C:
 		}
 	}
+}
+
+// announceLeader publishes what a Sentinel does at the end of a failover: the new
+// leader, and that the former one follows it. node-redis listens only for the second.
+func (s *Server) announceLeader(former, present string) {
+	// Let the other nodes learn it too: a client may ask any of them next, and Lettuce
+	// asks only once in five seconds.
+	time.Sleep(100 * time.Millisecond)
+	spaced := func(address string) string {
+		host, port := hostPort(address)
+		return fmt.Sprint(host, " ", port)
+	}
+	s.broker.Publish([]byte("+switch-master"), fmt.Appendf(nil, "%s %s %s", masterName, spaced(former), spaced(present)))
+	s.broker.Publish([]byte("+slave"), fmt.Appendf(nil, "slave %s %s @ %s %s", former, spaced(former), masterName, spaced(present)))
 }
 
 // hangUp ends the connections that are open, once they have had the replies to
@@ -81,7 +93,8 @@ func (c *conn) mustHangUp() bool {
 // noteSentinel marks a client that uses the node as a Sentinel. One that has other
 // subscriptions is not marked: it must follow the publishers to a new leader.
 func (c *conn) noteSentinel(cmd *command.Command, args [][]byte) {
-	if !cmd.AsksSentinel(args) || cmd.Channels == command.Unsubscribes {
+	_, clustered := c.server.node()
+	if !clustered || !cmd.AsksSentinel(args) || cmd.Channels == command.Unsubscribes {
 		return
 	}
 	noChannels := new(acl.Rules)
@@ -94,7 +107,7 @@ func (c *conn) noteSentinel(cmd *command.Command, args [][]byte) {
 // as a Sentinel. It reports whether the command may run: one that turns to the data
 // may not if hangUp has spared the connection.
 func (c *conn) leaveSentinel(cmd *command.Command, args [][]byte) bool {
-	if cmd.AsksSentinel(args) || cmd.ACL&acl.Connection != 0 || cmd.Name == "info" || cmd.Name == "role" {
+	if sentinelTakes(cmd, args) || cmd.ACL&acl.Connection != 0 {
 		return true
 	}
 	c.client.asksSentinel.Store(false) // first, so that either hangUp or the next line sees the other

@@ -47,7 +47,7 @@ func (s *Server) info(c *command.Context, args [][]byte) error {
 	usual := len(args) == 1 || asked("default")
 	var r report
 	if caller, ok := c.Caller.(*conn); ok {
-		r.address = caller.client.local
+		r.address, r.asSentinel = caller.client.local, caller.wantsSentinelMode(args)
 	}
 	for _, section := range infoSections {
 		if usual && !section.onRequest || asked("all", "everything", strings.ToLower(section.title)) {
@@ -62,7 +62,8 @@ func (s *Server) info(c *command.Context, args [][]byte) error {
 // A report is the text of INFO.
 type report struct {
 	strings.Builder
-	address string // at which the caller reached the server, if it is a connection
+	asSentinel bool
+	address    string // at which the caller reached the server, if it is a connection
 }
 
 var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
@@ -110,7 +111,7 @@ func (r *report) outcome(name string, err error) {
 
 func (s *Server) infoServer(r *report) {
 	r.text("redis_version", redisVersion)
-	r.text("redis_mode", "standalone")
+	r.text("redis_mode", choose(r.asSentinel, "sentinel", "standalone"))
 	r.text("tiebreak_version", version.String())
 	r.text("go_version", runtime.Version())
 	r.text("os", runtime.GOOS+" "+runtime.GOARCH)

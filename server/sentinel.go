@@ -24,6 +24,19 @@ func (s *Server) sentinelCommands() []command.Command {
 	}
 }
 
+// sentinelTakes reports whether a call is one that clients make of a Sentinel. cmd may be nil.
+func sentinelTakes(cmd *command.Command, args [][]byte) bool {
+	return cmd != nil && (cmd.AsksSentinel(args) || slices.Contains([]string{"auth", "hello", "ping", "info", "role"}, cmd.FullName))
+}
+
+// wantsSentinelMode reports whether a call of INFO comes from StackExchange.Redis's
+// connection to a Sentinel, which gives up unless redis_mode is "sentinel". Its
+// connections to the data also send SENTINEL and then INFO SERVER, and must be told
+// "standalone", but they send CLIENT and CONFIG first.
+func (c *conn) wantsSentinelMode(args [][]byte) bool {
+	return !c.usedAsServer && c.client.asksSentinel.Load() && len(args) == 2 && command.Is(args[1], "server")
+}
+
 // masterName is what clients call every cluster.
 const masterName = "tiebreak"
 

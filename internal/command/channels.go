@@ -84,7 +84,8 @@ var sentinelChannels = wordSet(`
 	+failover-detected +failover-end +failover-end-for-timeout +failover-state-select-slave +failover-state-reconf-slaves
 	+failover-state-send-slaveof-noone +failover-state-wait-promotion +slave-reconf-sent +slave-reconf-inprog
 	+slave-reconf-done +convert-to-slave +fix-slave-config +role-change -role-change +tilt -tilt
-	switch-master __sentinel__:hello`)
+	__sentinel__:hello
+	switch-master fix-slave-config failover-end failover-end-for-timeout`) // node-redis and Lettuce leave out these signs.
 
 // sentinelPatterns are those of node-redis. They match only sentinelChannels.
 var sentinelPatterns = wordSet("[-+]sdown [-+]odown")

@@ -18,7 +18,7 @@ var (
 )
 
 // editHash returns the hash under key, or a new one that is not stored yet.
-func editHash(space *state.Space, key *state.Key) (*hash.Hash, error) {
+func editHash(key *state.Key) (*hash.Hash, error) {
 	if !key.Exists() {
 		return hash.New(), nil
 	}
@@ -48,7 +48,7 @@ func (o *HSet) Code(c *wire.Codec) {
 func (o *HSet) Apply(space *state.Space) error {
 	o.Added = 0
 	key := space.Find(o.Key)
-	h, err := editHash(space, &key)
+	h, err := editHash(&key)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (o *HIncr) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *HIncr) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	h, err := editHash(space, &key)
+	h, err := editHash(&key)
 	if err != nil {
 		return err
 	}
@@ -164,7 +164,7 @@ func (o *HIncrFloat) Code(c *wire.Codec) {
 // Apply implements Op.
 func (o *HIncrFloat) Apply(space *state.Space) error {
 	key := space.Find(o.Key)
-	h, err := editHash(space, &key)
+	h, err := editHash(&key)
 	if err != nil {
 		return err
 	}

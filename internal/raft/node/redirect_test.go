@@ -49,7 +49,7 @@ func TestEachNodeAnnouncesTheNewLeader(t *testing.T) {
 	var listeners []testClient
 	for _, n := range cl.nodes {
 		listener := n.dial()
-		listener.do("SUBSCRIBE +switch-master")
+		listener.do("SUBSCRIBE +switch-master", "PSUBSCRIBE +slave")
 		listeners = append(listeners, listener)
 	}
 	asker, subscriber := a.dial(), a.dial()
@@ -61,6 +61,9 @@ func TestEachNodeAnnouncesTheNewLeader(t *testing.T) {
 	for _, listener := range listeners {
 		if got := listener.Read().Items[2].Text; got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+		if got := listener.Read().Items[3].Text; !strings.HasPrefix(got, "slave "+a.addr()+" ") {
+			t.Errorf("the former leader is announced as %q", got)
 		}
 	}
 	subscriber.Rest() // It must follow the publishers.

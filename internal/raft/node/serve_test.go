@@ -46,6 +46,19 @@ func TestNodesNameTheLeader(t *testing.T) {
 	}
 }
 
+// These are the greetings of StackExchange.Redis's two kinds of connection.
+func TestOnlyASentinelsClientIsToldOfSentinelMode(t *testing.T) {
+	_, a, _, _ := formed(t)
+	toSentinel, toData := a.dial(), a.dial()
+	toSentinel.do("HELLO 2")
+	toSentinel.expect("INFO server", "redis_mode:standalone")
+	toSentinel.do("SENTINEL masters", "INFO replication")
+	toSentinel.expect("INFO server", "redis_mode:sentinel")
+	toSentinel.expect("INFO", "redis_mode:standalone")
+	toData.do("HELLO 2", "CLIENT SETNAME app", "CONFIG GET databases", "SENTINEL masters", "INFO replication")
+	toData.expect("INFO server", "redis_mode:standalone")
+}
+
 func TestFollowerReadsRefusesWritesAndSaysHowFarItLags(t *testing.T) {
 	cl, a, b, _ := formed(t)
 	leader, follower := a.dial(), b.dial()
