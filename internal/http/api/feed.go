@@ -53,7 +53,7 @@ type feed struct {
 // An event is a state of a view, ready to be sent.
 type event struct {
 	text []byte
-	read time.Time // when that state was first seen
+	seen time.Time // when a read first found that state
 }
 
 // join returns the feed of a view. The caller must leave it.
@@ -103,7 +103,7 @@ func (f *feed) run() {
 		}
 		_ = f.read() // The event has the error.
 		latest := f.event.Load()
-		timer.Reset(max(readEvery, restAfterChange-time.Since(latest.read)))
+		timer.Reset(max(readEvery, restAfterChange-time.Since(latest.seen)))
 		if latest != announced || time.Since(woken) > wakeEvery {
 			announced, woken = latest, time.Now()
 			close(*f.wake.Swap(new(make(chan struct{}))))
