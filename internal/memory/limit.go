@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A Limit's collections take at most one part in collectShare of the time,
+	// The collections of a budget take at most one part in collectShare of the time,
 	// after the first collectBurst.
 	collectShare = 10
 	collectBurst = 500 * time.Millisecond
@@ -24,11 +24,14 @@ type Limit struct {
 	exempt   func() int64
 	freed    atomic.Bool
 	reserved atomic.Int64
+	granted  atomic.Int64 // by Reserve, since the last collection
 
 	mu        sync.Mutex
 	counted   int64     // the bytes that counted after the last collection, or fewer if seen since
 	collected time.Time // when that collection was
-	paidOff   time.Time // when the collections so far are within their share
+	// Filling up to the limit uses up budget, so the deletion that follows needs
+	// one of its own: writes would otherwise be refused though there is room.
+	budget, afterFreeing budget
 }
 
 // NewLimit returns a limit of size bytes.
@@ -45,7 +48,8 @@ func (l *Limit) Freed() { l.freed.Store(true) }
 // and reserves them if so. A reservation counts only against other reservations,
 // since its bytes appear in the heap while it lasts.
 func (l *Limit) Reserve(n int64) bool {
-	if l.Fits(l.reserved.Add(n)) {
+	if l.fits(l.reserved.Add(n), l.granted.Load()) {
+		l.granted.Add(n)
 		return true
 	}
 	l.Release(n)
@@ -61,7 +65,11 @@ func (l *Limit) Passed() bool { return !l.Fits(0) }
 // Fits reports whether the live heap would be within the limit with n more
 // bytes. Where the answer depends on how much of the heap is garbage, it waits
 // for a collection.
-func (l *Limit) Fits(n int64) bool {
+func (l *Limit) Fits(n int64) bool { return l.fits(n, 0) }
+
+// fits is Fits for a heap that may have grown by uncounted bytes since the last
+// collection. They count if there is no time for another.
+func (l *Limit) fits(n, uncounted int64) bool {
 	withGarbage := Used() - l.exempt()
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -69,18 +77,40 @@ func (l *Limit) Fits(n int64) bool {
 	if withGarbage+n <= l.size {
 		return true
 	}
-	now := time.Now()
-	stale := l.counted+n <= l.size || l.freed.Load() || now.Sub(l.collected) > recheckAfter
-	if stale && l.paidOff.Sub(now) < collectShare*collectBurst {
-		l.freed.Store(false)
-		// What a reader lets go of during the collection may outlive it.
-		exempt := l.exempt()
-		runtime.GC()
-		l.counted, l.collected = Used()-max(exempt, l.exempt()), time.Now()
-		if l.paidOff.Before(now) {
-			l.paidOff = now
-		}
-		l.paidOff = l.paidOff.Add(collectShare * l.collected.Sub(now))
+	now, fitted, freed := time.Now(), l.counted+n <= l.size, l.freed.Load()
+	switch {
+	case (fitted || freed || now.Sub(l.collected) > recheckAfter) && l.budget.allows(now):
+		l.collect(&l.budget)
+	case !fitted && freed && l.afterFreeing.allows(now):
+		l.collect(&l.afterFreeing)
+	default:
+		n += uncounted
 	}
 	return l.counted+n <= l.size
+}
+
+// collect counts the live heap, and takes the time for that from b.
+func (l *Limit) collect(b *budget) {
+	start := time.Now()
+	l.freed.Store(false)
+	l.granted.Store(0)
+	// What a reader lets go of during the collection may outlive it.
+	exempt := l.exempt()
+	runtime.GC()
+	l.counted, l.collected = Used()-max(exempt, l.exempt()), time.Now()
+	b.spend(start, l.collected)
+}
+
+// A budget keeps collections within their share of the time.
+type budget struct {
+	paidOff time.Time // when the collections so far are within that share
+}
+
+func (b *budget) allows(now time.Time) bool { return b.paidOff.Sub(now) < collectShare*collectBurst }
+
+func (b *budget) spend(start, end time.Time) {
+	if b.paidOff.Before(start) {
+		b.paidOff = start
+	}
+	b.paidOff = b.paidOff.Add(collectShare * end.Sub(start))
 }

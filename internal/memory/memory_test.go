@@ -43,6 +43,40 @@ func TestLimitCountsOnlyLiveMemory(t *testing.T) {
 	}
 }
 
+// useUp leaves a budget with no time for a collection.
+func (b *budget) useUp() { b.paidOff = time.Now().Add(time.Hour) }
+
+func TestDeletionMakesRoomThoughFillingUsedUpTheCollections(t *testing.T) {
+	runtime.GC()
+	limit := NewLimit(Used() + 8<<20)
+	ballast = make([]byte, 16<<20)
+	if !limit.Passed() {
+		t.Errorf("%d live bytes did not pass the limit", len(ballast))
+	}
+	limit.budget.useUp()
+	ballast = nil
+	limit.Freed()
+	if limit.Passed() {
+		t.Error("the limit is still passed after the memory was freed")
+	}
+}
+
+func TestCopiesCountWithoutACollection(t *testing.T) {
+	const size = 2 << 20
+	runtime.GC()
+	limit := NewLimit(Used() + 9<<20)
+	limit.collect(&limit.budget)
+	limit.budget.useUp()
+	var copies [][]byte
+	for len(copies) < 20 && limit.Reserve(size) {
+		copies = append(copies, make([]byte, size))
+		limit.Release(size)
+	}
+	if len(copies) != 4 {
+		t.Errorf("%d copies of 2 MiB were let into 9 MiB", len(copies))
+	}
+}
+
 func TestSchedule(t *testing.T) {
 	start := time.Unix(1000, 0)
 	var plan schedule
