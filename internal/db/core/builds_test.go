@@ -133,6 +133,39 @@ func (s *site) expectRows(key string, want int) {
 	}))
 }
 
+func TestOverlappingBuildsStarveNobody(t *testing.T) {
+	for name, keyless := range map[string]func(*core.DB) error{
+		"read":  func(db *core.DB) error { return db.Read(0, func(*state.Space) error { return nil }) },
+		"write": func(db *core.DB) error { return db.Write(0, &op.Erase{Member: []byte("m")}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := newSite(t)
+				var results []chan error
+				startCopy := func() {
+					results = append(results, s.write(&op.Copy{From: []byte("big"), To: []byte(strconv.Itoa(len(results)))}))
+				}
+				startCopy()
+				waiting := start(func() error { return keyless(s.db) })
+				for range 5 { // Each copy is sent before the one before it has ended.
+					if len(waiting) == 0 {
+						startCopy()
+						s.letGo <- struct{}{}
+						synctest.Wait()
+					}
+				}
+				if len(waiting) == 0 {
+					t.Error("it still waits after five builds")
+				}
+				close(s.letGo)
+				for _, result := range append(results, waiting) {
+					must(t, <-result)
+				}
+			})
+		})
+	}
+}
+
 func TestWriteAfterMidnightWaitsForTheCarryUnlogged(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t)

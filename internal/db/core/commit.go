@@ -40,19 +40,25 @@ func yieldLock() { time.Sleep(100 * time.Microsecond) }
 
 // doPart runs the steps from b.Ran on, or as many of them as should share the lock.
 func (db *DB) doPart(b *Batch) error {
+	w := waiter{db: db}
 	for {
 		heavy := db.cutPart(b)
 		if b.writes() == 0 {
+			w.leave()
 			return db.readBatch(b)
+		}
+		if heavy {
+			w.giveWay()
 		}
 		obstacle, err := db.commit(b, heavy)
 		if obstacle == nil {
+			w.leave()
 			if err == nil && b.build != nil {
 				db.observeBuild(b)
 			}
 			return err
 		}
-		db.await(obstacle)
+		w.await(obstacle)
 	}
 }
 

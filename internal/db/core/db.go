@@ -74,6 +74,7 @@ type DB struct {
 	builds        state.BuildPolicy
 	policy        *state.BuildPolicy // builds once the DB has started: a replay builds in place
 	buildStarted  chan struct{}      // wakes runBuilds
+	overtaken     atomic.Int32       // waiters for which new builds are held back
 	whileBuilding atomic.Pointer[func() (end func())]
 
 	// These follow the state, for use without the lock.

@@ -39,6 +39,8 @@ func (db *DB) ReadKeys(space int, read func(*state.Space) error, keys ...[]byte)
 
 // beginReadAfter is beginRead at a moment when obstacle finds no build.
 func (db *DB) beginReadAfter(obstacle func(*state.State) *state.Build) (now int64, err error) {
+	w := waiter{db: db}
+	defer w.leave()
 	for {
 		now, err = db.beginRead()
 		if err != nil || !db.state.Building() {
@@ -49,7 +51,7 @@ func (db *DB) beginReadAfter(obstacle func(*state.State) *state.Build) (now int6
 			return now, nil
 		}
 		db.mu.RUnlock()
-		db.await(build)
+		w.await(build)
 	}
 }
 
