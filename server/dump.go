@@ -24,16 +24,20 @@ var dumpCommands = []command.Command{
 const dumpPiece = 1 << 20
 
 func startDump(c *conn, args [][]byte) error {
+	c.download.end()
+	if err := c.server.readers.awaitRoom(c.socket); err != nil {
+		return err
+	}
 	var b *board.Board
 	var now int64
 	reader := new(paged.Reader)
-	err := c.server.db.Read(c.space, func(space *state.Space) error {
+	err := c.server.db.ReadKeys(c.space, func(space *state.Space) error {
 		live, err := space.Board(args[2])
 		if err == nil {
 			b, now = state.Freeze(reader, live), space.Now()
 		}
 		return err
-	})
+	}, args[2])
 	if err != nil {
 		return err
 	}

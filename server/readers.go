@@ -107,8 +107,9 @@ func (s *Server) watchReaders() {
 			case <-time.After(pause):
 			}
 			stalls, pause = s.findStalls(stalls), watchEvery
-			if s.dropStalled(stalls) {
-				pause /= 10 // long enough for that client to let go
+			if dropped := s.dropStalled(stalls); dropped != nil {
+				s.awaitGone(dropped)
+				pause = 0
 			}
 		}
 	})
@@ -143,18 +144,18 @@ func (s *Server) findStalls(before []stall) []stall {
 }
 
 // dropStalled disconnects the client that has not read for longest, if it has
-// stopped reading and the memory is needed. It reports whether it did.
-func (s *Server) dropStalled(stalls []stall) bool {
+// stopped reading and the memory is needed. It returns that client, or nil.
+func (s *Server) dropStalled(stalls []stall) *conn {
 	stopped := func(st stall) bool { return s.uptime()-st.since >= time.Duration(s.readers.stallTime.Load()) }
 	if len(stalls) == 0 || !stopped(stalls[0]) {
-		return false
+		return nil
 	}
 	held, pinned := s.readers.held(), paged.Pinned()
 	if held+pinned+s.readers.wanted.Load() <= s.readers.limit {
 		// Only unread replies can then be in the way of writes, and a backup has none.
 		i := slices.IndexFunc(stalls, func(st stall) bool { return st.conn.socket.Unread() > 0 })
 		if i < 0 || !stopped(stalls[i]) || s.memory.Fits(held) || !s.memory.Fits(0) {
-			return false
+			return nil
 		}
 		stalls = stalls[i:]
 	}
@@ -162,5 +163,18 @@ func (s *Server) dropStalled(stalls []stall) bool {
 	s.options.Logger.Warn("closed a connection that had stopped reading, to free memory", "client", c.client.remote,
 		"stalled", (s.uptime() - stalls[0].since).Round(watchEvery), "unread", c.socket.Unread(), "held_by_all_readers", held+pinned)
 	c.socket.Abort()
-	return true
+	return c
+}
+
+// awaitGone waits until a disconnected client has let go of what it held, so that
+// no other is dropped for the same memory. It gives up on one that a command keeps busy.
+func (s *Server) awaitGone(c *conn) {
+	for start := time.Now(); time.Since(start) < stallTime; time.Sleep(watchEvery / 10) {
+		s.mu.Lock()
+		_, open := s.conns[c.client.id]
+		s.mu.Unlock()
+		if !open {
+			return
+		}
+	}
 }

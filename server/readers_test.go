@@ -60,8 +60,13 @@ func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
 				fillWide(t, writer, key)
 			}
 			// A short read goes on. A long one waits, and so sees a later write.
+			dumper := s.Dial()
+			dumper.Write("LB.DUMP START missing\r\n")
 			late := startReading(t, s, "ZREVRANGEBYSCORE "+key+" +inf 6000\r\nPING")
 			talk(t, writer, "ZRANGE "+key+" 1 0 -> []\nZREMRANGEBYRANK "+key+" -1 -1 -> 1")
+			if stats.Of(s).Commands["lb.dump|start"] > 0 {
+				t.Error("a dump did not wait")
+			}
 			rows := make(chan int)
 			go func() {
 				reply, _ := late.TryRead() // After an error it has no rows.
