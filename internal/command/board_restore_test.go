@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
@@ -81,6 +82,43 @@ func (c *caller) expect(command, want string) {
 	}
 }
 
+// content returns a dump from its time on, without its checksum. The board's memory,
+// which comes before, depends on how the board has grown.
+func content(dump []byte) []byte {
+	const magicAndLevel = 9
+	_, n := binary.Varint(dump[magicAndLevel:])
+	return dump[magicAndLevel+n : len(dump)-crc32.Size]
+}
+
+func TestRestoreIsForecastByTheSizeOfItsBoard(t *testing.T) {
+	for name, board := range map[string]struct{ clauses, write string }{
+		"many groups": {"GROUP a GROUP b GROUP c GROUP d GROUP e GROUP f", "SET a 1 SET b 1 SET c 1 SET d 1 SET e 1 SET f 1"},
+		"long texts":  {"FIELD note TEXT", "SET note " + strings.Repeat("x", 500)},
+	} {
+		c := newCaller(t, true)
+		c.expect("LB.CREATE b BY score DESC "+board.clauses, "OK")
+		for i := range 2000 {
+			c.Do(strings.Fields("LB.WRITE b " + strconv.Itoa(i) + " SET score 1 " + board.write)...)
+		}
+		c.stage(c.dumps()["b"].bytes)
+		var forecast op.Forecast
+		var took int64
+		_ = c.db.Read(0, func(space *state.Space) error {
+			forecast.Add(&op.RestoreBoard{Key: []byte("again"), Hash: []byte("pieces")}, space)
+			return nil
+		})
+		c.expect("LB.RESTORE again pieces", "OK")
+		_ = c.db.Read(0, func(space *state.Space) error {
+			b, err := space.Board([]byte("again"))
+			took = int64(b.Memory())
+			return err
+		})
+		if forecast.Peak < took*3/4 || forecast.Peak > took*2 {
+			t.Errorf("%s: %d bytes were forecast for a board of %d", name, forecast.Peak, took)
+		}
+	}
+}
+
 func TestEveryBoardIsRestoredWhole(t *testing.T) {
 	for _, d := range dumpsOfCases(t) {
 		c := newCaller(t, true)
@@ -88,7 +126,7 @@ func TestEveryBoardIsRestoredWhole(t *testing.T) {
 		c.stage(d.bytes)
 		c.expect("LB.RESTORE b pieces", "OK")
 		c.expect("KEYS *", `["b"]`)
-		if !bytes.Equal(c.dumps()["b"].bytes, d.bytes) {
+		if !bytes.Equal(content(c.dumps()["b"].bytes), content(d.bytes)) {
 			t.Errorf("%v has changed", c.Do("LB.INFO", "b"))
 		}
 	}

@@ -72,3 +72,13 @@ func (o *RestoreBoard) pieces(space *state.Space) ([][]byte, error) {
 	}
 	return pieces, nil
 }
+
+// dumpedMemory is state.DumpedMemory for the dump in the hash.
+func (o *RestoreBoard) dumpedMemory(space *state.Space) (size int64, ok bool) {
+	h, _ := state.Read[*hash.Hash](space, o.Hash) // Apply reports the error
+	if h == nil {
+		return 0, false
+	}
+	first, _ := h.Get([]byte("0"))
+	return state.DumpedMemory(first)
+}

@@ -147,9 +147,15 @@ func (o *CreateBoard) Forecast(f *Forecast, space *state.Space) {
 	f.put(space, o.Key, adoptedSize(o.Definition, f.size(space, o.Key), int64(set.Len())))
 }
 
-// Forecast implements Grower. A board takes several times the bytes of its dump.
+// Forecast implements Grower. A dump says how large its board is. If that cannot be
+// read yet, the board is taken to have the most groups, and the shortest names and values.
 func (o *RestoreBoard) Forecast(f *Forecast, space *state.Space) {
-	const boardOverDump = 4
-	f.put(space, o.Key, boardOverDump*f.size(space, o.Hash))
+	const mostOverDump = 16
+	dump := f.size(space, o.Hash)
+	size := mostOverDump * dump
+	if stated, ok := o.dumpedMemory(space); ok && !f.changed(space, o.Hash) {
+		size = min(max(stated, dump), 1<<40)
+	}
+	f.put(space, o.Key, size)
 	f.put(space, o.Hash, 0)
 }

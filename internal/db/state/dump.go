@@ -17,7 +17,8 @@ import (
 //
 //	"TIEBKBRD"
 //	in the encoding of package wire:
-//	    the level, the time, the rules of the board's zone, the board
+//	    the level, the bytes of memory that the board takes, the time,
+//	    the rules of the board's zone, the board
 //	uint32, little-endian: the CRC-32C of all before it
 const (
 	dumpMagic = "TIEBKBRD"
@@ -33,6 +34,7 @@ func WriteDump(w io.Writer, b *board.Board, now int64) error {
 	}
 	e, level, zone := wire.NewEncoder(summed), wire.Newest, b.Zone()
 	e.Codec().CodeLevel(&level)
+	e.Int(int64(b.Memory()))
 	e.Int(now)
 	period.CodeZone(e.Codec(), &zone)
 	b.Save(e)
@@ -40,6 +42,16 @@ func WriteDump(w io.Writer, b *board.Board, now int64) error {
 		return err
 	}
 	return binary.Write(w, binary.LittleEndian, sum.Sum32())
+}
+
+// DumpedMemory returns how much memory a board took where it was dumped, from the
+// first piece of its dump. ok is false if that piece does not say.
+func DumpedMemory(firstPiece []byte) (size int64, ok bool) {
+	body, isDump := bytes.CutPrefix(firstPiece, []byte(dumpMagic))
+	d := wire.NewDecoder(bytes.NewReader(body))
+	d.Codec().CodeLevel(new(wire.Level))
+	size = d.Int()
+	return size, isDump && d.Err() == nil
 }
 
 // LoadDump returns the board in a dump, brought up to the State's time. The dump
@@ -58,6 +70,7 @@ func (sp *Space) LoadDump(pieces [][]byte) (*board.Board, error) {
 	var level wire.Level
 	var zone *period.Zone
 	d.Codec().CodeLevel(&level)
+	d.Int() // see DumpedMemory
 	dumped := d.Int()
 	period.CodeZone(d.Codec(), &zone)
 	switch {
