@@ -8,39 +8,60 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 )
 
-// BenchmarkViewers compares what a write to a busy board costs while 2,000 viewers
-// follow its top, with what it costs while none does. All of the server's processor
-// time counts, so the difference is what the writers lose on one core.
+const viewers = 2000
+
+// BenchmarkViewers reports what 2,000 viewers of one live view cost a server on one core.
 func BenchmarkViewers(b *testing.B) {
-	const viewers = 2000
 	pinSelf(b)
 	s, board := startTiebreak(b, serverCore, "--memory-only", "--http", "127.0.0.1:0"), sortedSet(*members).board("")
 	board.fill(b, s)
-	writes := board.updates()
-	writes.ops = 1_500_000 // A round must last for several events, whatever -members says.
 
+	// Writes has all of the server's processor time for each write to a busy board.
+	// The difference is about as small as the machine's noise, so it takes more rounds.
+	b.Run("Writes", func(b *testing.B) {
+		writes, costs := board.updates(), samples{}
+		writes.ops = 1_000_000 // A round must last for several events, whatever -members says.
+		writes.on(b, s)        // The first round is unlike the others.
+		for range 2**rounds + 1 {
+			s.whileWatched(b, board.key, 10, func() { costs.add(tiebreak, writes.on(b, s).processor) })
+			s.awaitIdle(b)
+			costs.add("unwatched", writes.on(b, s).processor)
+		}
+		costs.medians().report(b, "ns/op")
+	})
+
+	// The others have the share of the core that viewers take, with just enough writes
+	// to keep the view changing.
 	for _, rows := range []int{10, 100} {
 		b.Run(fmt.Sprint("Top", rows), func(b *testing.B) {
-			watched := func() float64 {
-				a := s.watch(b, fmt.Sprintf("key=%s&rows=%d", board.key, rows), viewers)
-				defer a.leave()
-				s.awaitIdle(b)
-				began, before := time.Now(), a.events.Load()
-				cost := writes.on(b, s).processor
-				rate := float64(a.events.Load()-before) / viewers / time.Since(began).Seconds()
-				if rate < 1 || a.dropped.Load() > 0 {
-					b.Fatalf("a viewer got %.2f events a second, and %d were dropped", rate, a.dropped.Load())
-				}
-				return cost
-			}
-			alone := func() float64 {
-				s.awaitIdle(b)
-				return writes.on(b, s).processor
-			}
-			compare(b, "ns/op", contender{tiebreak, watched}, contender{"unwatched", alone})
+			c := servertest.Dial(b, s.addr)
+			s.whileWatched(b, board.key, rows, func() {
+				cost := s.measure(1, func() {
+					for i := range 40 {
+						must(b, c.Do(board.write(0, [3]int{board.size + i})...).Err())
+						time.Sleep(100 * time.Millisecond)
+					}
+				})
+				figures{tiebreak: 100 * cost.processor / cost.wall}.note(b, "%")
+			})
 		})
+	}
+}
+
+// whileWatched runs work while the viewers follow the top of a board, and checks that they kept up.
+func (s *server) whileWatched(b *testing.B, key string, rows int, work func()) {
+	a := s.watch(b, fmt.Sprintf("key=%s&rows=%d", key, rows))
+	defer a.leave()
+	s.awaitIdle(b)
+	began, before := time.Now(), a.events.Load()
+	work()
+	rate := float64(a.events.Load()-before) / viewers / time.Since(began).Seconds()
+	if rate < 1 || a.dropped.Load() > 0 {
+		b.Fatalf("a viewer got %.2f events a second, and %d were dropped", rate, a.dropped.Load())
 	}
 }
 
@@ -52,7 +73,7 @@ type audience struct {
 }
 
 // watch returns once each of the viewers has its first event.
-func (s *server) watch(b *testing.B, query string, viewers int) *audience {
+func (s *server) watch(b *testing.B, query string) *audience {
 	a := new(audience)
 	for range viewers {
 		conn, err := net.Dial("tcp", s.httpAddr)
@@ -62,7 +83,7 @@ func (s *server) watch(b *testing.B, query string, viewers int) *audience {
 		a.conns = append(a.conns, conn)
 		a.reading.Go(func() { a.read(conn) })
 	}
-	await(b, "the viewers' first events", func() bool { return a.events.Load() >= int64(viewers) })
+	await(b, "the viewers' first events", func() bool { return a.events.Load() >= viewers })
 	return a
 }
 

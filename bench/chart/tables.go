@@ -171,9 +171,10 @@ var tables = []table{
 		{"`TEAM` in a closed period", "Views/ClosedTeam", "ns/op", "hundredth", none},
 		{"`TEAMS`", "Views/Teams", "ns/op", "hundredth", none},
 	}},
-	{"Live views", "Processor time of the whole server for each `LB.WRITE`, while 2,000 viewers follow the board's top over HTTP.", false, []row{
-		{"viewers of the top 10", "Viewers/Top10", "ns/op", "unwatched", atMost(1.1)},
-		{"viewers of the top 100", "Viewers/Top100", "ns/op", "unwatched", none},
+	{"Live views", "Processor time of a server on one core, while 2,000 viewers follow a board's top over HTTP.", false, []row{
+		{"each `LB.WRITE`, with viewers of the top 10", "Viewers/Writes", "ns/op", "unwatched", atMost(1.1)},
+		{"share of the core that they take", "Viewers/Top10", "%", "", under(10)},
+		{"the same for the top 100", "Viewers/Top100", "%", "", none},
 	}},
 	{"Import and replication", "By the wall clock.", false, []row{
 		{"`tiebreak import` of a CSV file", "Import", "ms", "pipe", atMost(2)},

@@ -73,6 +73,10 @@ func TestThePageSaysWhenAPeriodEnds(t *testing.T) {
 	s.expect("board?key=daily", summary, "2026-03-01 · 0 members · Ends 2 Mar 2026, 00:00 Europe/Berlin")
 	s.expect("board?key=cup&period=2026-02", summary, "2026-02 · 3 members · Ended 1 Mar 2026, 00:00 UTC Final")
 
+	s.run("LB.CREATE form BY n ASC PERIOD last 7 day PERIOD last 2 day PERIOD day", "LB.WRITE form ann SET n 1")
+	s.expect("board?key=form", `<option[^>]*>(.*?)<`, "Last 7 days | Last 2 days | Today")
+	s.expect("board?key=form&period=last2", summary, "Last 2 days · 1 member · Moves on 2 Mar 2026, 00:00 UTC")
+
 	s.run("LB.CREATE quiz BY n ASC PERIOD round GRACE 60", "LB.NEXT quiz R1")
 	s.expect("board?key=quiz", `<option[^>]*>(.*?)<`, "This round | Round 1")
 	s.expect("board?key=quiz", summary, "Round 2 · 0 members")
