@@ -17,6 +17,7 @@ require (
 	github.com/tidwall/btree v1.8.2
 	github.com/tidwall/gjson v1.21.3
 	github.com/tidwall/redcon v1.6.4
+	github.com/yuin/gopher-lua v1.1.2 // pinned: its instructions are part of the stored format
 	go.etcd.io/bbolt v1.5.0
 	golang.org/x/exp v0.0.0-20251023183803-a4bb9ffd2546
 	golang.org/x/sys v0.50.0

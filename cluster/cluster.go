@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/engine"
+	_ "github.com/tiebreakdb/tiebreak/internal/command/script" // A log may hold scripts.
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/raft/node"
 )

@@ -17,7 +17,7 @@ func (s *Server) newTable() *command.Table {
 		command.Group{Name: "transactions", ACL: acl.Transaction, Commands: transactionCommands},
 		command.Group{Name: "pubsub", Commands: s.pubsubCommands()},
 		command.Group{Name: "sentinel", Commands: s.sentinelCommands()},
-		command.Group{Name: "server", ACL: acl.Scripting, Commands: scriptCommands},
+		command.Group{Name: "scripting", ACL: acl.Scripting, Commands: s.scriptCommands()},
 		command.Group{Name: "server", Commands: slices.Concat(
 			backupCommands, waitCommands, s.saveCommands(), s.configCommands(), s.infoCommands(), s.clusterCommands(), s.slowlogCommands(), s.aclCommands(),
 		)},

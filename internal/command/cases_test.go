@@ -1,6 +1,7 @@
 package command_test
 
 import (
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,7 +58,11 @@ func (c *caller) run(words []string) error {
 	case !cmd.Accepts(len(args)):
 		return command.ArityError(cmd.FullName)
 	case c.inWrite && cmd.Local == nil:
-		return c.db.Write(0, enclosing{apply: func(space *state.Space) error { return c.context.Apply(space, cmd, args) }})
+		return c.db.Write(0, enclosing{apply: func(space *state.Space) error {
+			c.context.Script = unlimited{rand.NewPCG(1, 2), space}
+			defer func() { c.context.Script = nil }()
+			return c.context.Apply(space, cmd, args)
+		}})
 	}
 	return c.context.Do(c.db, nil, cmd, args)
 }
@@ -77,6 +82,16 @@ type enclosing struct {
 }
 
 func (o enclosing) Apply(space *state.Space) error { return o.apply(space) }
+
+// unlimited is a script that has no budget.
+type unlimited struct {
+	rand.Source
+	space *state.Space
+}
+
+func (u unlimited) Now() int64                                      { return u.space.Now() }
+func (unlimited) Read(_, _ int)                                     {}
+func (unlimited) Admit(*command.Command, op.Op, *state.Space) error { return nil }
 
 // TestCasesWithNoConnection replays the cases that need no command of a server.
 func TestCasesWithNoConnection(t *testing.T) {

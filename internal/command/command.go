@@ -9,7 +9,7 @@
 //   - [Context.Prepare] and [Context.Reply] put commands into a batch of the
 //     caller's own, as a connection does with a pipeline or a transaction.
 //   - [Context.Do] runs one command against a DB.
-//   - [Context.Apply] runs one command for a caller that holds the lock.
+//   - [Context.Apply] runs one command for a [Script], which holds the lock.
 //
 // A server adds its own entries to the table, for the commands that concern it
 // or a connection.
@@ -88,7 +88,9 @@ func (cmd *Command) Is(f Flags) bool { return cmd.Flags&f != 0 }
 func (cmd *Command) MayWrite() bool { return cmd.write != nil }
 
 // MayBeLong reports whether the command is a read that can take many rows.
-func (cmd *Command) MayBeLong() bool { return cmd.read != nil && cmd.Keys != nil && !cmd.Is(Fast) }
+func (cmd *Command) MayBeLong() bool {
+	return cmd.read != nil && cmd.Keys != nil && !cmd.Is(Fast|AnyKey)
+}
 
 // MayBlock reports whether the command can wait for something to pop.
 func (cmd *Command) MayBlock() bool { return cmd.write != nil && cmd.write.blocking }

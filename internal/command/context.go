@@ -28,6 +28,8 @@ type Context struct {
 	Rules *acl.Rules
 	// Publisher takes the messages of PUBLISH.
 	Publisher Publisher
+	// Script is the script that calls the commands, or nil.
+	Script Script
 	// DB is for the Local handlers of this package.
 	DB *core.DB
 	// ManualClock lets LB.CLOCK set the time.
@@ -101,7 +103,7 @@ func (c *Context) Reply(cmd *Command, args [][]byte, o op.Op, space *state.Space
 	case o != nil:
 		return c.replyWrite(cmd, o)
 	}
-	return c.read(cmd, args, space, now, cmd.Keys != nil)
+	return c.read(cmd, args, space, now, cmd.Keys != nil && !cmd.Is(AnyKey))
 }
 
 func (c *Context) replyWrite(cmd *Command, o op.Op) error {

@@ -108,7 +108,7 @@ func listKeys(c *Context, space *state.Space, args [][]byte) error {
 		return err
 	}
 	mark, n := c.Out.Mark(), 0
-	space.Scan(0, space.Len(), func(key state.Key) {
+	c.scanKeys(space, 0, space.Len(), func(key state.Key) {
 		if !c.full() && pattern.Match(key.Name()) {
 			c.Out.Bulk(key.Name())
 			n++
@@ -119,7 +119,7 @@ func listKeys(c *Context, space *state.Space, args [][]byte) error {
 }
 
 func randomKey(c *Context, space *state.Space, _ [][]byte) error {
-	if key := space.Random(); key.Exists() {
+	if key := c.randomKey(space); key.Exists() {
 		c.Out.Bulk(key.Name())
 	} else {
 		c.Out.Null()

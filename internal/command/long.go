@@ -28,6 +28,9 @@ const (
 
 // long reports whether a handler must return rather than work on that many rows.
 func (c *Context) long(rows int) bool {
+	if c.Script != nil {
+		c.Script.Read(rows, 0)
+	}
 	if rows > longRows && c.mayPutOff {
 		c.stopped = true
 	}

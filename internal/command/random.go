@@ -3,7 +3,6 @@ package command
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
@@ -50,14 +49,14 @@ func (s sample) reply(c *Context, n int, write func(i int, layout entryLayout)) 
 	case s.single && n == 0:
 		c.Out.Null()
 	case s.single:
-		write(rand.IntN(n), namesOnly)
+		write(c.intN(n), namesOnly)
 	case s.count >= 0 || n == 0:
 		count := int(min(max(s.count, 0), int64(n)))
 		if c.long(count) || !c.reserve(count*bytesPerDraw) {
 			return nil
 		}
 		layout := c.startEntries(count, s.pairs)
-		for chosen := distinct(n, count); len(chosen) > 0 && !c.full(); chosen = chosen[1:] {
+		for chosen := c.distinct(n, count); len(chosen) > 0 && !c.full(); chosen = chosen[1:] {
 			write(chosen[0], layout)
 		}
 	case -s.count > mostRepeats:
@@ -65,7 +64,7 @@ func (s sample) reply(c *Context, n int, write func(i int, layout entryLayout)) 
 	case !c.long(int(-s.count)):
 		layout := c.startEntries(int(-s.count), s.pairs)
 		for left := -s.count; left > 0 && !c.full(); left-- {
-			write(rand.IntN(n), layout)
+			write(c.intN(n), layout)
 		}
 	}
 	return nil
@@ -76,13 +75,18 @@ const bytesPerDraw = 40
 
 // distinct draws count different numbers below n in O(count): it is the start
 // of a Fisher–Yates shuffle that stores only the places it has disturbed.
-func distinct(n, count int) []int {
+func (c *Context) distinct(n, count int) []int {
 	if count > n/4 {
-		return rand.Perm(n)[:count]
+		all := make([]int, n)
+		for i := range all {
+			j := c.intN(i + 1)
+			all[i], all[j] = all[j], i
+		}
+		return all[:count]
 	}
 	chosen, offsets := make([]int, count), make(map[int]int, count)
 	for i := range chosen {
-		j := i + rand.IntN(n-i)
+		j := i + c.intN(n-i)
 		chosen[i], offsets[j] = j+offsets[j], i+offsets[i]-j
 	}
 	return chosen

@@ -19,6 +19,9 @@ var reportCommands = []Command{
 
 func systemTime(c *Context, _ [][]byte) error {
 	now := time.Now()
+	if c.Script != nil {
+		now = time.UnixMilli(c.Script.Now())
+	}
 	c.Out.Array(2)
 	c.Out.BulkInt(now.Unix())
 	c.Out.BulkInt(int64(now.Nanosecond() / 1000))

@@ -26,6 +26,8 @@ type scanCall struct {
 	typeName []byte
 	typed    bool // TYPE was given
 	noValues bool
+	// whole asks for all entries at once, in an order that is the same on every node.
+	whole bool
 
 	found [][]byte
 }
@@ -85,7 +87,7 @@ func scanKeys(c *Context, space *state.Space, args [][]byte) error {
 	if err := s.parseOptions("scan", args[2:]); err != nil {
 		return err
 	}
-	s.reply(c, space.Scan(s.cursor, s.count, func(key state.Key) {
+	s.reply(c, c.scanKeys(space, s.cursor, s.count, func(key state.Key) {
 		if (!s.typed || Is(s.typeName, key.Value().Type())) && s.matches(key.Name()) {
 			s.found = append(s.found, key.Name())
 		}
@@ -113,6 +115,9 @@ func scansValue[V interface{ Len() int }](read func(*state.Space, []byte) (V, er
 		if err := s.parseOptions(commandName(args), args[3:]); err != nil {
 			return err
 		}
+		if c.Script != nil {
+			s.whole, s.count = true, value.Len()
+		}
 		if rows := min(s.count, value.Len()); !c.long(rows) && c.reserve(rows*bytesPerResultRow) {
 			s.reply(c, scan(&s, value))
 		}
@@ -130,7 +135,12 @@ var (
 )
 
 func (s *scanCall) sorted(set zset.Reader) (next uint64) {
-	entries, next := set.Scan(nil, s.cursor, s.count)
+	var entries []zset.Entry
+	if s.whole {
+		entries = set.Range(nil, 0, set.Len())
+	} else {
+		entries, next = set.Scan(nil, s.cursor, s.count)
+	}
 	for _, entry := range entries {
 		if s.matches(entry.Member) {
 			s.found = append(s.found, entry.Member, entry.Score.Append(nil))
@@ -140,7 +150,7 @@ func (s *scanCall) sorted(set zset.Reader) (next uint64) {
 }
 
 func (s *scanCall) table(t *hash.Table) (next uint64) {
-	return t.Scan(s.cursor, s.count, func(entry hash.Entry) {
+	visit := func(entry hash.Entry) {
 		if !s.matches(entry.Name) {
 			return
 		}
@@ -148,5 +158,12 @@ func (s *scanCall) table(t *hash.Table) (next uint64) {
 		if !s.noValues {
 			s.found = append(s.found, entry.Value)
 		}
-	})
+	}
+	if !s.whole {
+		return t.Scan(s.cursor, s.count, visit)
+	}
+	for entry := range t.All {
+		visit(entry)
+	}
+	return 0
 }

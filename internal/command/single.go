@@ -9,8 +9,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 )
 
-var errNeedsNoLock = errors.New("this command cannot run in the middle of a write")
-
 // Do runs one command in the caller's database, as a batch of its own. cmd must
 // accept args. A blocking command does not wait. If Do returns an error it has
 // written nothing. limit, which may be nil, is the batch's Memory.
@@ -54,27 +52,6 @@ func (s *single) Observe(_ int, space *state.Space, err error) {
 	if errors.Is(s.err, ErrLong) {
 		s.long = s.context.PutOff(s.cmd, s.args, space)
 	}
-}
-
-// Apply is Do for a caller that holds the lock, for writing if the command
-// writes. Nothing is logged, so a write must be part of a logged operation. A
-// long read runs in place.
-func (c *Context) Apply(space *state.Space, cmd *Command, args [][]byte) error {
-	if err := cmd.Permit(c.Rules, args); err != nil {
-		return err
-	}
-	if cmd.Local != nil {
-		return errNeedsNoLock
-	}
-	defer c.Recycle(cmd)
-	var step core.Step
-	if err := c.Prepare(&step, cmd, args); err != nil {
-		return firstError(err, space)
-	}
-	if step.Op == nil {
-		return c.read(cmd, args, space, space.Now(), false)
-	}
-	return c.withoutWaiting(c.Reply(cmd, args, step.Op, space, space.Now(), step.Op.Apply(space)))
 }
 
 // withoutWaiting answers a command that would block as if its time were up.

@@ -79,10 +79,11 @@ func (cmd *Command) allCategories(c acl.Categories) acl.Categories {
 	if cmd.Subcommands != nil && cmd.Local == nil && cmd.read == nil {
 		return acl.Slow // As in Redis: only its subcommands can run.
 	}
-	if cmd.read != nil {
+	// What a script reads and writes is judged by its own commands.
+	if cmd.read != nil && c&acl.Scripting == 0 {
 		c |= acl.Read
 	}
-	if cmd.write != nil {
+	if cmd.write != nil && c&acl.Scripting == 0 {
 		c |= acl.Write
 	}
 	if cmd.MayBlock() {

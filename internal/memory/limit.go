@@ -59,6 +59,24 @@ func (l *Limit) Reserve(n int64) bool {
 // Release ends a reservation.
 func (l *Limit) Release(n int64) { l.reserved.Add(-n) }
 
+// Room returns how many more bytes fit beside those that are reserved. It may fall
+// short by the garbage in the heap, but not while that would leave little.
+func (l *Limit) Room() int64 {
+	reserved, plenty := l.reserved.Load(), l.size/4
+	if room := l.size - (Used() - l.exempt()) - reserved; room >= plenty {
+		return room
+	}
+	switch {
+	case l.Fits(reserved + plenty):
+		return plenty
+	case l.Passed():
+		return 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return max(l.size-l.counted-reserved, 0)
+}
+
 // Passed reports whether the live heap is over the limit.
 func (l *Limit) Passed() bool { return !l.Fits(0) }
 

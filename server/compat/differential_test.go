@@ -36,7 +36,7 @@ func compareReplies(t *testing.T, ours, redis string) {
 				w := pick(g, twins)
 				var pipeline [][]string
 				for range 1 + g.IntN(3) {
-					pipeline = append(pipeline, g.command())
+					pipeline = append(pipeline, g.commandOrScript())
 				}
 				if w.inMulti && g.IntN(2) == 0 {
 					pipeline = append(pipeline, []string{"EXEC"})
@@ -171,6 +171,7 @@ func agree(command []string, got, want reply) bool {
 	if got.Raw[0] != want.Raw[0] || want.Err() != nil || want.Raw[0] == '+' || want.Null || got.Null {
 		return same(got, want)
 	}
+	command = relayed(command)
 	switch name := strings.ToUpper(command[0]); name {
 	case "KEYS", "SMEMBERS", "HKEYS", "HVALS":
 		return same(sorted(got, 1), sorted(want, 1))

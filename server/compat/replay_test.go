@@ -65,7 +65,7 @@ func TestSnapshotAndLogGiveTheSameData(t *testing.T) {
 	for round := range 60 {
 		before, _ := log.cut()
 		for range 200 {
-			c.Do(g.command()...)
+			c.Do(g.commandOrScript()...)
 			if g.IntN(3) == 0 {
 				c.Do("EXEC")
 			}

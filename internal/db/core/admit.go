@@ -15,7 +15,11 @@ import (
 // A value that is being built has no size yet, so admit may return a build to wait for.
 func (db *DB) admit(b *Batch) (obstacle *state.Build, err error) {
 	steps := b.Steps[b.Ran:b.end()]
-	if b.Memory == nil || !slices.ContainsFunc(steps, Step.grows) {
+	if b.Memory == nil {
+		return nil, nil
+	}
+	db.limitScripts(b, steps)
+	if !slices.ContainsFunc(steps, Step.grows) {
 		return nil, nil
 	}
 	bytes, obstacle := db.forecast(b, steps)
@@ -34,6 +38,24 @@ func (db *DB) admit(b *Batch) (obstacle *state.Build, err error) {
 		}
 	}
 	return nil, nil
+}
+
+// limitScripts gives the scripts among the steps the room that there is, to share.
+func (db *DB) limitScripts(b *Batch, steps []Step) {
+	ceiling := int64(-1)
+	for i := range steps {
+		script, ok := steps[i].Op.(op.Limitable)
+		if !ok {
+			continue
+		}
+		if ceiling < 0 {
+			db.mu.RLock()
+			ceiling = db.state.ScriptBytes()
+			db.mu.RUnlock()
+			ceiling += b.Memory.Room()
+		}
+		script.Limit(ceiling)
+	}
 }
 
 func (s Step) grows() bool {

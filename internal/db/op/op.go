@@ -51,6 +51,9 @@ func Code(c *wire.Codec, o *Op) {
 
 // New returns a zero Op of the given kind, or nil if there is no such kind.
 func New(kind Kind) Op {
+	if kind == KindScript {
+		return new(Script)
+	}
 	if o := newBoardOp(kind); o != nil {
 		return o
 	}

@@ -17,7 +17,7 @@ import (
 //
 //	the level, as wire.Codec.CodeLevel writes it
 //	time, version
-//	from level 2, the checksum, and whether the time is from a real clock
+//	from level 2, the checksum, whether the time is from a real clock, and ScriptBytes
 //	a list of the rules of time zones
 //	the creation buckets in use: a list of (bucket, version)
 //	for each space:
@@ -31,6 +31,7 @@ type Snapshot struct {
 	now, version int64
 	checksum     Checksum
 	realTime     bool
+	scriptBytes  int64
 	zones        []*period.Zone
 	created      creations
 	builds       []*Build // that were unfinished, and whose results it holds
@@ -42,7 +43,7 @@ type Snapshot struct {
 // now stays as it is until Thaw. Freeze counts as a write for locking.
 func (s *State) Freeze() *Snapshot {
 	snap := &Snapshot{reader: new(paged.Reader), level: s.level, now: s.now, version: s.version, zones: s.Zones(), created: s.created}
-	snap.checksum, snap.realTime = s.checksum, s.realTime
+	snap.checksum, snap.realTime, snap.scriptBytes = s.checksum, s.realTime, s.scriptBytes
 	for i := range s.spaces {
 		snap.keys[i], snap.templates[i] = s.spaces[i].keys, s.spaces[i].templates
 	}
@@ -75,6 +76,7 @@ func (snap *Snapshot) Save(w io.Writer) error {
 	snap.checksum.code(e.Codec())
 	if snap.level >= wire.Level2 {
 		e.Bool(snap.realTime)
+		e.Int(snap.scriptBytes)
 	}
 	wire.List(e.Codec(), &snap.zones, period.CodeZone)
 	snap.created.save(e, snap.builds)
@@ -126,7 +128,9 @@ func Load(r io.Reader) (*State, error) {
 	s.now = d.Int()
 	version := d.Int()
 	s.checksum.code(d.Codec())
-	s.realTime = s.level >= wire.Level2 && d.Bool()
+	if s.level >= wire.Level2 {
+		s.realTime, s.scriptBytes = d.Bool(), d.Int()
+	}
 	if s.now < 0 || s.now > period.MaxTime {
 		d.Fail("the time is out of range")
 	}

@@ -36,7 +36,8 @@ type State struct {
 	version int64
 	created creations
 
-	checksum Checksum
+	checksum    Checksum
+	scriptBytes int64
 
 	builds  builds
 	expired int64 // see Expired
