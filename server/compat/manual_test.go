@@ -45,11 +45,11 @@ var dataGroups = []string{"sorted-set", "hash", "set", "string", "generic", "tra
 func TestManualListsTheCommandsOffered(t *testing.T) {
 	s := newSession(t)
 	var listed []string
-	for _, name := range regexp.MustCompile("`([A-Z]+)`").FindAllStringSubmatch(manualSection(t, "Supported commands"), -1) {
+	for _, name := range regexp.MustCompile("`([A-Z_]+)`").FindAllStringSubmatch(manualSection(t, "Supported commands"), -1) {
 		listed = append(listed, name[1])
 	}
 	slices.Sort(listed)
-	offered := commandsIn(s.Client, append(dataGroups, "connection", "server", "sentinel", "pubsub")...)
+	offered := commandsIn(s.Client, append(dataGroups, "connection", "server", "sentinel", "pubsub", "scripting")...)
 	offered = slices.DeleteFunc(offered, func(name string) bool { return strings.HasPrefix(name, "LB.") })
 	if !slices.Equal(listed, offered) {
 		t.Errorf("the manual lists\n%s\nand the server offers\n%s", listed, offered)
