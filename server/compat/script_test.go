@@ -30,7 +30,8 @@ const relay = "return redis.pcall(unpack(ARGV))"
 // commandOrScript returns a random command, which at times a script calls.
 func (g *generator) commandOrScript() []string {
 	command := g.command()
-	if g.IntN(6) == 0 {
+	// What OBJECT reports depends on the node, so scripts may not call it.
+	if g.IntN(6) == 0 && !strings.EqualFold(command[0], "OBJECT") {
 		return append([]string{pick(g, []string{"EVAL", "EVAL", "EVAL", "EVAL_RO"}), relay, "0"}, command...)
 	}
 	return command

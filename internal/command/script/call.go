@@ -175,7 +175,7 @@ func (r *runner) Read(rows, bytes int) {
 func (r *runner) Admit(cmd *command.Command, o op.Op, space *state.Space) error {
 	rows, added := op.Cost(o, space)
 	r.Read(rows, added)
-	if cmd.Is(command.Grows) {
+	if cmd.Is(command.Grows) || added > 0 {
 		stored := len(r.argBytes) + len(r.args)*argumentBytes
 		grace := 0
 		if r.hasWrite && added == 0 {

@@ -17,8 +17,8 @@ func Cost(o Op, space *state.Space) (rows, bytes int) {
 	case *Copy:
 		return weigh(space, o.From)
 	case *ZRangeStore:
-		if set, err := space.Sorted(o.From); err == nil {
-			from, to, _ := o.Query.Positions(set) // Apply reports the error.
+		if set, err := space.SortedBy(o.From, o.Query.By); err == nil {
+			from, to := o.Query.Positions(set)
 			return to - from, weighRange(set, from, to)
 		}
 	case *ZCombine:
@@ -27,6 +27,9 @@ func Cost(o Op, space *state.Space) (rows, bytes int) {
 			rows, bytes = rows+r, bytes+b
 		}
 		return max(rows, o.Rows(space)), bytes
+	case *NextRound: // CARRY and rolling windows may copy every row.
+		rows = lengthAt(space, o.Key)
+		return rows, rows * usualRowBytes
 	case *ZRemRange, *ZPop, *Erase:
 		return o.(Heavy).Rows(space), 0
 	}
