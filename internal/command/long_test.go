@@ -87,7 +87,7 @@ func TestLongReadsShowTheInstantOfTheirCommand(t *testing.T) {
 	wants, longs := make([]string, len(reads)), make([]*command.LongRead, len(reads))
 	for i, read := range reads {
 		c.context.Out.RESP3 = i%2 == 0
-		c.inWrite = true // so that it runs in place
+		c.inWrite = !strings.HasPrefix(read, "ZSCAN") // A script's read runs in place, but its ZSCAN has another order.
 		wants[i] = c.raw("%s", read)
 		c.inWrite = false
 		if c.raw("%s", read) != wants[i] {
