@@ -8,7 +8,8 @@ import (
 	_ "embed"
 	"fmt"
 	"net/http"
-	"time"
+	"strconv"
+	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
@@ -78,8 +79,15 @@ func appendError(dst []byte, message string) []byte {
 // send answers with a body and its ETag, or with 304 if the client has that body.
 func send(w http.ResponseWriter, r *http.Request, body []byte) {
 	sum := sha256.Sum256(body)
-	w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sum[:16]))
-	w.Header().Set("Content-Type", jsonType)
+	tag := fmt.Sprintf(`"%x"`, sum[:16])
+	w.Header().Set("ETag", tag)
 	w.Header().Set("Cache-Control", "no-cache")
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+	// Not http.ServeContent, which also serves ranges, and fails in plain text.
+	if held := r.Header.Get("If-None-Match"); held == "*" || strings.Contains(held, tag) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	w.Header().Set("Content-Type", jsonType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // A client that has gone needs no answer.
 }

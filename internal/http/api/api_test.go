@@ -146,6 +146,20 @@ func TestRequestsThatAreRefused(t *testing.T) {
 	}
 }
 
+func TestATemplateMakesNoBoardToShow(t *testing.T) {
+	s := newSite(t, Options{}, server.Options{})
+	s.run("LB.TEMPLATE SET level: BY n ASC")
+	s.get("board?key=level:1", 404, "no board")
+	s.get("board/live?key=level:1", 404, "no board")
+	s.run("LB.WRITE level:1 ann SET n 1")
+	s.get("board?key=level:1", 200, "ann")
+}
+
+func TestAViewIsSentWhole(t *testing.T) {
+	s := newSite(t, Options{}, server.Options{})
+	s.expect("GET board?key=cup", "", 200, "ann", "Range", "bytes=9999-")
+}
+
 func TestTheETagChangesWithTheView(t *testing.T) {
 	s := newSite(t, Options{}, server.Options{})
 	const top = "board?key=cup&rows=1"
@@ -176,6 +190,9 @@ func TestCommands(t *testing.T) {
 	s.post(`["EXISTS","k"]`, 200, `{"result":0}`)
 	s.post(`["INFO"]`, 200, "redis_version")
 	s.post(`["GET","cup"]`, 400, "WRONGTYPE")
+	s.expect("POST command?db=3", `["EVAL","return {redis.call('STRLEN',KEYS[1]),{err='E x'}}","1","k"]`, 200, `{"result":[3,{"error":"E x"}]}`)
+	s.post(`["EVAL","return redis.error_reply('LATE too late')","0"]`, 400, `{"error":"LATE too late"}`)
+	s.post(`["EVAL","return redis.call('GET','cup')","0"]`, 400, "WRONGTYPE")
 	s.post(`["GET"]`, 400, "wrong number")
 	s.post(`["NOPE"]`, 400, "unknown command")
 	for _, command := range []string{`["BZPOPMIN","z","0"]`, `["MULTI"]`, `["SUBSCRIBE","c"]`, `["SELECT","1"]`, `["HELLO","3"]`} {
@@ -189,6 +206,7 @@ func TestCommands(t *testing.T) {
 
 	full := newSite(t, Options{}, server.Options{MaxMemory: 1})
 	full.post(`["SET","k","v"]`, 503, "OOM")
+	full.post(`["EVAL","return redis.pcall('SET','k','v')","0"]`, 503, "OOM")
 	full.post(`["DEL","k"]`, 200, `{"result":0}`)
 }
 
@@ -227,6 +245,8 @@ func TestUsersGetWhatTheirRulesAllow(t *testing.T) {
 		s.get("board/live?key=none", status, "LB.TOP")
 		s.post(`["DEL","cup"]`, status, "NOPERM")
 	}
+	s.user = "game"
+	s.post(`["EVAL","return redis.call('DEL','cup')","0"]`, 400, "ACL failure in script")
 	s.user = "stranger"
 	if s.get("openapi.json", 401, "password").Get("WWW-Authenticate") == "" {
 		t.Error("a 401 does not ask for credentials")

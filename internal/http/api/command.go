@@ -39,6 +39,10 @@ func (a *api) runCommand(w http.ResponseWriter, r *http.Request) error {
 	}
 	visitor := access.VisitorOf(r)
 	request := command.Request{Database: at.DB, Rules: visitor.Rules(), Args: args, Answer: func(reply []byte) {
+		if reply[0] == '-' { // A script has returned an error.
+			fail(w, commandError(visitor, command.Error(reply[1:len(reply)-2])))
+			return
+		}
 		w.Header().Set("Content-Type", jsonType)
 		out := bufio.NewWriter(w)
 		_, _ = out.WriteString(`{"result":`)

@@ -45,9 +45,12 @@ type feed struct {
 	viewers int // under feeds.mu
 	stop    chan struct{}
 
-	reading sync.Mutex // keeps the events in the order of their reads
-	event   atomic.Pointer[event]
-	wake    atomic.Pointer[chan struct{}] // closed, and replaced, to wake the viewers
+	reading sync.Mutex   // keeps the events in the order of their reads
+	reads   atomic.Int64 // how many have begun
+	err     error        // of the last one, under reading
+
+	event atomic.Pointer[event]
+	wake  atomic.Pointer[chan struct{}] // closed, and replaced, to wake the viewers
 }
 
 // An event is a state of a view, ready to be sent.
@@ -112,9 +115,14 @@ func (f *feed) run() {
 }
 
 // read brings the event up to date. It stores a new pointer only after a change.
+// Callers that wait together share one read, as when all viewers connect again.
 func (f *feed) read() error {
+	before := f.reads.Load()
 	f.reading.Lock()
 	defer f.reading.Unlock()
+	if !f.reads.CompareAndSwap(before, before+1) {
+		return f.err
+	}
 	text, err := appendView([]byte("data: "), f.db, f.at)
 	text = append(text, "\n\n"...)
 	if err != nil {
@@ -123,6 +131,7 @@ func (f *feed) read() error {
 	if last := f.event.Load(); last == nil || !bytes.Equal(last.text, text) {
 		f.event.Store(&event{text, time.Now()})
 	}
+	f.err = err
 	return err
 }
 

@@ -58,11 +58,11 @@ func (l List) Read(db *core.DB, keys []string, read func(key string, b Board) er
 	}
 	return db.ReadKeys(l.DB, func(space *state.Space) error {
 		for i, name := range names {
-			b, err := space.Board(name)
-			if err != nil {
+			b, ok := boardAt(space, name)
+			if !ok {
 				continue // The board has gone since its key was listed.
 			}
-			if err := read(keys[i], Board{b, space.Now()}); err != nil {
+			if err := read(keys[i], b); err != nil {
 				return err
 			}
 		}

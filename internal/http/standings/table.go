@@ -9,8 +9,12 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
-// maxBytes bounds the names and texts of one Table.
-const maxBytes = 8 << 20
+const (
+	// maxBytes bounds the names and texts of one Table.
+	maxBytes = 8 << 20
+	// A group that starts with this many masked rows counts as having no others.
+	maxMaskedRows = 100
+)
 
 var errTooLarge = fault.Invalid("these rows hold more than 8 MiB of text: ask for fewer rows")
 
@@ -62,12 +66,40 @@ type Board struct {
 func Read(db *core.DB, at Address, read func(Board) error) error {
 	key := []byte(at.Key)
 	return db.ReadKeys(at.DB, func(space *state.Space) error {
-		b, err := space.Board(key)
-		if err != nil {
+		b, ok := boardAt(space, key)
+		if !ok {
 			return fault.New(fault.ErrNoBoard, "there is no board called "+fault.Quote(key))
 		}
-		return read(Board{b, space.Now()})
+		return read(b)
 	}, key)
+}
+
+// boardAt, unlike a command, finds no board at a missing key under a template.
+func boardAt(space *state.Space, name []byte) (Board, bool) {
+	key := space.Find(name)
+	b, ok := key.Value().(*board.Board)
+	return Board{b, space.Now()}, ok
+}
+
+// Opened reports whether the board has reached its OPENS.
+func (b Board) Opened() bool { return b.Definition().Opens <= b.now }
+
+// Ended reports whether a period of the board is closed, and perhaps final.
+func (b Board) Ended(p board.Period) bool { return p.HasEnd && p.End <= b.now }
+
+// MasksGroup reports whether all the rows of a group are masked. The group's text
+// is then theirs alone, and must not be shown either.
+func (b Board) MasksGroup(q board.Query) bool {
+	var group board.View
+	if group.Open(b.Board, q) != nil {
+		return true
+	}
+	for position := range min(group.Len(), maxMaskedRows) {
+		if !b.Hides(group.At(position).Member) {
+			return false
+		}
+	}
+	return true
 }
 
 // Table copies the rows that an address chooses. It cuts texts to maxText bytes,
@@ -76,21 +108,23 @@ func (b Board) Table(at Address, maxText int) (*Table, error) {
 	masks := func(name []byte) bool { return at.View != ViewTeams && b.Hides(name) }
 	searching := at.Member != ""
 	if masks([]byte(at.Member)) {
-		at.Member = "" // No member has this name, so the search goes as for an unknown one.
+		at.Member = "" // The search goes as for an unknown name.
 	}
 	var view board.View
 	if err := view.Open(b.Board, at.query(b.Definition())); err != nil {
 		return nil, err
 	}
 	from, to := view.Top(at.Rows, at.Offset)
-	if searching {
+	switch {
+	case at.Member != "":
 		from, to = view.Around([]byte(at.Member), at.Rows)
+	case searching:
+		from, to = 0, 0
 	}
 	t := &Table{
 		Definition: view.Definition(), Fields: view.Fields(), Period: view.Period(), Compared: view.PreviousLabel(),
-		Count: view.Len(), From: from, Rows: make([]Row, 0, to-from),
+		Ended: b.Ended(view.Period()), Count: view.Len(), From: from, Rows: make([]Row, 0, to-from),
 	}
-	t.Ended = t.Period.HasEnd && t.Period.End <= b.now
 	size := 0
 	for r := range view.Walk(from, to) {
 		row := copyRow(r, masks(r.Member), maxText)
