@@ -48,8 +48,8 @@ func readBoard(db *core.DB, visitor access.Visitor, at address) (*boardPage, err
 		if err != nil {
 			return err
 		}
-		p.Periods, p.Views = periodChoices(b.Board, at.Period, t.Period), viewChoices(b.Board, at)
-		p.Timing = timingOf(t, b.Zone())
+		p.Periods, p.Views = periodChoices(b, at.Period, t.Period), viewChoices(b, at)
+		p.Timing = timingOf(b, t.Period)
 		return at.checkColumns(b.Definition(), t.Definition)
 	})
 	if err != nil {
@@ -95,13 +95,15 @@ func teamOf(b standings.Board, period, member string) string {
 
 func (p *boardPage) fill(t *standings.Table, at address) {
 	sought := cmp.Or(at.Member, at.mark)
-	marked := slices.IndexFunc(t.Rows, func(r standings.Row) bool { return !r.Masked && r.Member == sought })
+	marked := slices.IndexFunc(t.Rows, func(r standings.Row) bool { return sought != "" && r.Member == sought })
 	switch {
 	case at.Member != "" && marked < 0:
 		p.Notice = "No " + p.Noun + " called " + fault.Quote(at.Member) + " has a rank here. A name must match exactly."
 		at.Member = ""
 	case at.Within() && marked < 0:
 		p.Notice = "Find a member, to see its " + at.Group + "."
+	case t.Count == 0 && t.Ended:
+		p.Notice = "No " + p.Noun + " has a rank here."
 	case t.Count == 0:
 		p.Notice = "No " + p.Noun + " has a rank here yet."
 	}

@@ -84,3 +84,34 @@ func TestThePageSaysWhenAPeriodEnds(t *testing.T) {
 	s.run("LB.CLOCK 2026-03-01T00:01:00Z")
 	s.expect("board?key=quiz&period=R1", summary, "Round 1 · 0 members · Ended 1 Mar 2026, 00:00 UTC Final")
 }
+
+func TestAnEventBeforeDuringAndAfter(t *testing.T) {
+	s := newSite(t)
+	s.run("LB.CREATE fair BY n ASC PERIOD last 2 day PERIOD day PERIOD round OPENS 2026-03-02T09:00:00Z CLOSES 2026-03-03T18:00:00Z GRACE 60")
+	for _, c := range []struct{ now, timing, chosen, notice string }{
+		{"01T00", "Opens 2 Mar 2026, 09:00 UTC", "2026-03-02", "No member has a rank here yet."},
+		{"02T09", "Moves on 3 Mar 2026, 00:00 UTC", "Today", "No member has a rank here yet."},
+		{"03T09", "Ends 3 Mar 2026, 18:00 UTC", "Today", "No member has a rank here yet."},
+		{"03T18", "Ended 3 Mar 2026, 18:00 UTC Not final", "2026-03-03", "No member has a rank here."},
+	} {
+		s.run("LB.CLOCK 2026-03-" + c.now + ":00:00Z")
+		s.expect("board?key=fair", summary, "Last 2 days · 0 members · "+c.timing)
+		s.expect("board?key=fair", notice, c.notice)
+		s.expect("board?key=fair&period=day", `selected>(.*?)<`, c.chosen)
+	}
+}
+
+func TestTheMenuLeavesOutAGroupOfHiddenMembers(t *testing.T) {
+	s := newSite(t)
+	s.run("LB.CREATE quiz BY n ASC PERIOD round GROUP clan", "LB.WRITE quiz ann SET n 1 SET clan rude", "LB.WRITE quiz bob SET n 2 SET clan owls",
+		"LB.WRITE quiz cy SET n 3 SET clan owls", "LB.NEXT quiz R1", "LB.HIDE quiz ann", "LB.HIDE quiz bob")
+	s.expect("board?key=quiz&period=R1", `value="group:[^>]*>(.*?)<`, "A member's clan | clan owls")
+}
+
+func TestAMemberWithNoNameIsNotSought(t *testing.T) {
+	s := newSite(t)
+	s.run("LB.CREATE set BY score ASC ZSET", "ZADD set 1 ", "ZADD set 2 ann", "LB.HIDE set ann")
+	s.expect("board?key=set", rows, `1 "" 1`)
+	s.expect("board?key=set", sought, "")
+	s.expect("board?key=set&member=ann", notice, "No member called 'ann' has a rank here. A name must match exactly.")
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tiebreakdb/tiebreak/internal/http/standings"
+	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
@@ -30,7 +31,7 @@ type choice struct {
 
 // periodChoices names an open period by its kind, so that a screen which shows
 // this month goes on to the next by itself.
-func periodChoices(b *board.Board, asked string, shown board.Period) []choices {
+func periodChoices(b standings.Board, asked string, shown board.Period) []choices {
 	kinds := b.Definition().Periods
 	if len(kinds) == 1 && kinds[0].Unit == period.All {
 		return nil
@@ -40,7 +41,7 @@ func periodChoices(b *board.Board, asked string, shown board.Period) []choices {
 		c := choice{Label: periodName(p), Value: p.Label}
 		if kind := p.Name(); len(menu) == 0 || menu[len(menu)-1].Label != kind {
 			menu = append(menu, choices{Label: kind})
-			c = choice{Label: newestName(p), Value: kind}
+			c = choice{Label: newestName(b, p), Value: kind}
 		}
 		group := &menu[len(menu)-1]
 		group.Choices = append(group.Choices, c)
@@ -48,10 +49,10 @@ func periodChoices(b *board.Board, asked string, shown board.Period) []choices {
 	return choose(menu, choice{Label: periodName(shown), Value: cmp.Or(asked, kinds[0].Name())})
 }
 
-// newestName names the newest period of a kind, which is open unless the board has closed.
-func newestName(p board.Period) string {
+// newestName names the newest period of a kind, which is open between OPENS and CLOSES.
+func newestName(b standings.Board, p board.Period) string {
 	switch {
-	case p.Final, p.Unit == period.All, p.Rolling():
+	case !b.Opened(), b.Ended(p), p.Unit == period.All, p.Rolling():
 		return periodName(p)
 	case p.Unit == period.Day:
 		return "Today"
@@ -60,7 +61,7 @@ func newestName(p board.Period) string {
 }
 
 // viewChoices returns nil for a board that has neither teams nor groups.
-func viewChoices(b *board.Board, at address) []choices {
+func viewChoices(b standings.Board, at address) []choices {
 	var q board.Query
 	if at.Period != "" {
 		q.Period = []byte(at.Period)
@@ -68,7 +69,7 @@ func viewChoices(b *board.Board, at address) []choices {
 	menu := []choices{{"ranking", []choice{{Label: "All members"}}}}
 	if b.Definition().Teams > 0 {
 		menu[0].Choices = append(menu[0].Choices, choice{Label: "Teams", Value: standings.ViewTeams})
-		if teams := teamChoices(b, q); teams != nil {
+		if teams := teamChoices(b.Board, q); teams != nil {
 			menu = append(menu, choices{"members of", teams})
 		}
 	}
@@ -101,17 +102,22 @@ func teamChoices(b *board.Board, q board.Query) (each []choice) {
 	return each
 }
 
-func groupChoices(b *board.Board, q board.Query, field string) []choice {
+func groupChoices(b standings.Board, q board.Query, field string) []choice {
 	each := []choice{{Label: "A member's " + field, Value: viewOfGroup + field}}
 	var members board.View
-	if members.Open(b, q) != nil {
+	if members.Open(b.Board, q) != nil {
 		return each
 	}
 	groups, err := members.Groups([]byte(field), nil, maxViews)
 	if err != nil {
 		return each
 	}
+	final := members.Period().Final
 	for group := range groups {
+		q.Where, q.Value = []byte(field), []byte(group.Text)
+		if final && group.Value.Type == number.Text && b.MasksGroup(q) {
+			continue
+		}
 		value := standings.Cell{Value: group.Value, Text: group.Text}.String()
 		each = append(each, choice{Label: field + " " + shownName(value), Value: toForm(viewOfGroup + field + ":" + value)})
 	}

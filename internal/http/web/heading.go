@@ -44,23 +44,26 @@ func unitNoun(unit period.Unit) string {
 	return unit.String()
 }
 
-// A timing says when a period ends, and whether its table can still change.
-type timing struct{ End, State string }
+// A timing says when a board opens or a period ends, and whether its table can still change.
+type timing struct{ When, State string }
 
-func timingOf(t *standings.Table, zone *period.Zone) timing {
-	if !t.Period.HasEnd {
+func timingOf(b standings.Board, p board.Period) timing {
+	switch {
+	case !b.Opened():
+		return timing{When: "Opens " + shownTime(b.Zone(), b.Definition().Opens)}
+	case !p.HasEnd:
 		return timing{}
 	}
-	end := shownTime(zone, t.Period.End)
+	end := shownTime(b.Zone(), p.End)
 	switch {
-	case t.Period.Final:
+	case p.Final:
 		return timing{"Ended " + end, "Final"}
-	case t.Ended:
+	case b.Ended(p):
 		return timing{"Ended " + end, "Not final"}
-	case t.Period.Rolling():
-		return timing{End: "Moves on " + end}
+	case p.Rolling() && p.End < b.Definition().Closes:
+		return timing{When: "Moves on " + end}
 	}
-	return timing{End: "Ends " + end}
+	return timing{When: "Ends " + end}
 }
 
 // shownTime returns an instant as the clocks of the board's zone show it.

@@ -201,7 +201,7 @@ func TestAnyNameStaysTextAndCanBeFollowed(t *testing.T) {
 
 func TestRequestsThatAreRefused(t *testing.T) {
 	s := newSite(t)
-	s.run("ZADD plain 1 a")
+	s.run("ZADD plain 1 a", "LB.TEMPLATE SET no BY n ASC")
 	for _, c := range []struct {
 		method, link string
 		status       int
