@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -134,7 +135,7 @@ func serveFakeLog(t *testing.T) (*servertest.Server, *fakeLog) {
 	return servertest.Serve(t, (*engine.DB)(log.db), server.Options{}), log
 }
 
-func (l *fakeLog) Commit(b *core.Batch) error {
+func (l *fakeLog) Commit(_ context.Context, b *core.Batch) error {
 	l.commits.Add(1)
 	l.gate.RLock()
 	defer l.gate.RUnlock()
@@ -152,7 +153,7 @@ func (l *fakeLog) Writable() error {
 	return nil
 }
 
-func (l *fakeLog) Confirm() error {
+func (l *fakeLog) Confirm(context.Context) error {
 	if l.noRead.Load() {
 		return errors.New("no majority")
 	}

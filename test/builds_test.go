@@ -2,6 +2,7 @@ package test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -53,7 +54,7 @@ func startLeader(t *testing.T, builds state.BuildPolicy) (l *leader, addr string
 	return l, servertest.Serve(t, (*engine.DB)(l.db), server.Options{}).Addr
 }
 
-func (l *leader) Commit(b *core.Batch) error {
+func (l *leader) Commit(_ context.Context, b *core.Batch) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.records = append(l.records, b.AppendRecord(nil))
@@ -64,9 +65,9 @@ func (l *leader) Commit(b *core.Batch) error {
 	return nil
 }
 
-func (*leader) Confirm() error  { return nil }
-func (*leader) Writable() error { return nil }
-func (*leader) Close() error    { return nil }
+func (*leader) Confirm(context.Context) error { return nil }
+func (*leader) Writable() error               { return nil }
+func (*leader) Close() error                  { return nil }
 
 func check(t *testing.T, err error) {
 	t.Helper()

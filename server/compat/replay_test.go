@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"bytes"
+	"context"
 	"sync"
 	"testing"
 
@@ -18,7 +19,7 @@ type recorder struct {
 	records [][]byte
 }
 
-func (r *recorder) Commit(b *core.Batch) error {
+func (r *recorder) Commit(_ context.Context, b *core.Batch) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.records = append(r.records, b.AppendRecord(nil))
@@ -26,9 +27,9 @@ func (r *recorder) Commit(b *core.Batch) error {
 	return nil
 }
 
-func (*recorder) Confirm() error  { return nil }
-func (*recorder) Writable() error { return nil }
-func (*recorder) Close() error    { return nil }
+func (*recorder) Confirm(context.Context) error { return nil }
+func (*recorder) Writable() error               { return nil }
+func (*recorder) Close() error                  { return nil }
 
 // cut returns a snapshot, and the records since the cut before.
 func (r *recorder) cut() (*core.Snapshot, [][]byte) {

@@ -2,6 +2,7 @@ package script
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -49,7 +50,7 @@ func (p *pair) save(db *core.DB) []byte {
 	return out.Bytes()
 }
 
-func (p *pair) Commit(b *core.Batch) error {
+func (p *pair) Commit(_ context.Context, b *core.Batch) error {
 	follower := core.New(core.Options{})
 	p.must(follower.Restore(bytes.NewReader(p.save(p.db))))
 	record, err := core.DecodeRecord(b.AppendRecord(nil))
@@ -62,10 +63,10 @@ func (p *pair) Commit(b *core.Batch) error {
 	return nil
 }
 
-func (*pair) Confirm() error          { return nil }
-func (*pair) Writable() error         { return nil }
-func (*pair) Close() error            { return nil }
-func (*pair) Publish(_, _ []byte) int { return 5 }
+func (*pair) Confirm(context.Context) error { return nil }
+func (*pair) Writable() error               { return nil }
+func (*pair) Close() error                  { return nil }
+func (*pair) Publish(_, _ []byte) int       { return 5 }
 
 type observer func(step int, space *state.Space, err error)
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -24,7 +25,7 @@ var errUnloaded = fault.New(ErrLoading, "this node is loading a snapshot from th
 type ClusterLog interface {
 	// AwaitLead waits until a node that has been elected is ready to take writes.
 	// It fails on a node that does not lead.
-	AwaitLead() error
+	AwaitLead(ctx context.Context) error
 	// Cluster does no I/O.
 	Cluster() Cluster
 	// Add makes a running node with no data a member, or gives a member a new

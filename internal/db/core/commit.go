@@ -13,7 +13,7 @@ import (
 // one that had to wait for a build would make all those behind it wait too.
 //
 // A batch therefore waits for the builds that it would meet before it is logged.
-// It holds DB.gate for reading from that check until it has been applied. A batch
+// It shares DB.gate from that check until it has been applied. A batch
 // that may start a build holds the gate alone, so none can start in between.
 
 // Do runs a batch. If it returns an error, no step from b.Ran on has been observed.
@@ -122,8 +122,8 @@ func (db *DB) observeBuild(b *Batch) {
 
 // commit logs and applies a part of b, unless it returns a build to wait for first.
 func (db *DB) commit(b *Batch, heavy bool) (obstacle *state.Build, err error) {
-	if db.closed.Load() {
-		return nil, fault.ErrClosed
+	if err := db.usable(); err != nil {
+		return nil, err
 	}
 	if err := db.stamp(b); err != nil {
 		return nil, err
@@ -144,19 +144,19 @@ func (db *DB) commit(b *Batch, heavy bool) (obstacle *state.Build, err error) {
 			return obstacle, err
 		}
 	}
-	gate := db.gate.RLocker()
-	if heavy {
-		gate = &db.gate
+	if err := db.gate.enter(db.ctx, heavy); err != nil {
+		return nil, err
 	}
-	gate.Lock()
-	defer gate.Unlock()
+	defer db.gate.leave(heavy)
 	return db.commitIfClear(b)
 }
 
 // endPeriods gives the end of a period, which may start builds, a record of its own.
 func (db *DB) endPeriods(now int64) (obstacle *state.Build, err error) {
-	db.gate.Lock()
-	defer db.gate.Unlock()
+	if err := db.gate.enter(db.ctx, true); err != nil {
+		return nil, err
+	}
+	defer db.gate.leave(true)
 	if now < db.nextEnd.Load() { // another caller was first
 		return nil, nil
 	}
@@ -175,7 +175,7 @@ func (db *DB) commitIfClear(b *Batch) (obstacle *state.Build, err error) {
 	if obstacle, err := db.admit(b); obstacle != nil || err != nil {
 		return obstacle, err
 	}
-	return nil, db.log.Commit(b)
+	return nil, db.log.Commit(db.ctx, b)
 }
 
 // commitTime logs and applies a batch that only moves the time.
@@ -191,6 +191,14 @@ func (db *DB) commitTime() error {
 
 // tick moves the state's time up to the clock's, and reports whether it could.
 func (db *DB) tick() bool { return db.writable() && db.commitTime() == nil }
+
+// usable returns why the DB takes no read or write from this handle, or nil.
+func (db *DB) usable() error {
+	if db.closed.Load() {
+		return fault.ErrClosed
+	}
+	return db.ctx.Err()
+}
 
 func (db *DB) writable() bool {
 	return (db.log == nil || db.log.Writable() == nil) && db.ClockStatus().Refusal == nil

@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -34,7 +35,7 @@ func newTapeWith(t *testing.T, builds state.BuildPolicy) *tape {
 	return l
 }
 
-func (l *tape) Commit(b *core.Batch) error {
+func (l *tape) Commit(_ context.Context, b *core.Batch) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.Writable(); err != nil {
@@ -52,8 +53,8 @@ func (l *tape) Writable() error {
 	return nil
 }
 
-func (*tape) Confirm() error { return nil }
-func (*tape) Close() error   { return nil }
+func (*tape) Confirm(context.Context) error { return nil }
+func (*tape) Close() error                  { return nil }
 
 func must(t *testing.T, err error) {
 	t.Helper()

@@ -9,6 +9,7 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"slices"
 	"sync"
@@ -21,13 +22,14 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// A Log puts a database's writes in order, and keeps them.
+// A Log puts a database's writes in order, and keeps them. A context ends its waits
+// for other nodes, and need not end those for a disk.
 type Log interface {
 	// Commit makes b durable and passes it to DB.Apply, in the log's order.
 	// After an error b has not been applied, though a restart may find it.
-	Commit(b *Batch) error
+	Commit(ctx context.Context, b *Batch) error
 	// Confirm is called before a read, and fails if that read must not run.
-	Confirm() error
+	Confirm(ctx context.Context) error
 	// Writable returns the error that Commit is known to return at present.
 	Writable() error
 	// Close is called once, when the DB takes no new batches. It may take a
@@ -54,6 +56,13 @@ type Options struct {
 
 // A DB is a state behind a lock and a log. It is safe for concurrent use.
 type DB struct {
+	*database
+	ctx context.Context // see WithContext
+	_   [0]func()       // engine.DB cannot be compared
+}
+
+// A database is what a DB shares with those that WithContext makes of it.
+type database struct {
 	mu        sync.RWMutex
 	state     *state.State
 	listeners []*func(space int, key []byte) // see OnSortedSet
@@ -70,7 +79,7 @@ type DB struct {
 	stop       chan struct{}
 	background sync.WaitGroup
 
-	gate          sync.RWMutex // see commit.go; taken before mu
+	gate          gate // see commit.go; taken before mu
 	builds        state.BuildPolicy
 	policy        *state.BuildPolicy // builds once the DB has started: a replay builds in place
 	buildStarted  chan struct{}      // wakes runBuilds
@@ -97,7 +106,8 @@ func New(o Options) *DB {
 	if o.LoadZone == nil {
 		o.LoadZone = period.LoadZone
 	}
-	db := &DB{state: state.New(), clock: o.Clock, loadZone: o.LoadZone, logger: cmp.Or(o.Logger, slog.Default()), stop: make(chan struct{})}
+	shared := &database{state: state.New(), clock: o.Clock, loadZone: o.LoadZone, logger: cmp.Or(o.Logger, slog.Default()), stop: make(chan struct{})}
+	db := &DB{database: shared, ctx: context.Background()}
 	if o.MaxClockJump > 0 {
 		db.guard = clock.NewGuard(o.Clock, o.Monotonic, o.MaxClockJump, db.logger)
 	}
@@ -114,6 +124,13 @@ func NewInMemory(o Options) *DB {
 	db.Start(nil)
 	return db
 }
+
+// WithContext returns another handle on the same data. Once ctx has ended, its reads
+// and writes are refused with ctx's error, and those under way stop waiting for a cluster.
+func (db *DB) WithContext(ctx context.Context) *DB { return &DB{database: db.database, ctx: ctx} }
+
+// Same reports whether two DBs are handles on the same data.
+func (db *DB) Same(other *DB) bool { return db.database == other.database }
 
 // Start opens the DB for use. With a nil log it is kept in memory only.
 func (db *DB) Start(log Log) {

@@ -30,7 +30,7 @@ func (db *DB) RaiseLevel() error {
 	// The batch has no time, so that it changes nothing else.
 	b := &Batch{Level: wire.Newest}
 	if db.log != nil {
-		return db.log.Commit(b)
+		return db.log.Commit(db.ctx, b)
 	}
 	db.Apply(b)
 	return nil

@@ -2,7 +2,6 @@ package core
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
-	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
 // readBatch runs a part of b that has no writes.
@@ -59,11 +58,11 @@ func (db *DB) beginReadAfter(obstacle func(*state.State) *state.Build) (now int6
 // state's time moves only by records, so if a deadline has passed it commits a
 // tick first. Where it cannot, the read is as of the last record.
 func (db *DB) beginRead() (now int64, err error) {
-	if db.closed.Load() {
-		return 0, fault.ErrClosed
+	if err := db.usable(); err != nil {
+		return 0, err
 	}
 	if db.log != nil {
-		if err := db.log.Confirm(); err != nil {
+		if err := db.log.Confirm(db.ctx); err != nil {
 			return 0, err
 		}
 	}
@@ -72,6 +71,9 @@ func (db *DB) beginRead() (now int64, err error) {
 	if now > db.state.Now() && now >= db.state.Due() {
 		db.mu.RUnlock()
 		if !db.tick() {
+			if err := db.ctx.Err(); err != nil {
+				return 0, err
+			}
 			now = 0
 		}
 		db.mu.RLock()

@@ -17,7 +17,7 @@ func (db *DB) now() int64 {
 func (db *DB) stamp(b *Batch) error {
 	// A node has not checked its clock until it is ready to take writes.
 	if node, ok := db.log.(ClusterLog); ok {
-		if err := node.AwaitLead(); err != nil {
+		if err := node.AwaitLead(db.ctx); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -29,7 +30,7 @@ var (
 )
 
 // Commit implements core.Log.
-func (l *Log) Commit(b *core.Batch) error {
+func (l *Log) Commit(_ context.Context, b *core.Batch) error {
 	g, leads, err := l.join(b)
 	if err != nil {
 		return err

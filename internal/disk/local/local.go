@@ -19,6 +19,7 @@
 package local
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -210,7 +211,7 @@ func (*Log) WhyLevelHeld() string {
 }
 
 // Confirm implements core.Log. A single server's state is always current.
-func (l *Log) Confirm() error { return nil }
+func (l *Log) Confirm(context.Context) error { return nil }
 
 // Status implements core.DiskLog.
 func (l *Log) Status() core.DiskStatus {

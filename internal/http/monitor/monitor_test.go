@@ -2,6 +2,7 @@ package monitor_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -30,11 +31,11 @@ type fakeDisk struct {
 	noReads error
 }
 
-func (d *fakeDisk) Commit(b *core.Batch) error { d.db.Apply(b); return nil }
-func (d *fakeDisk) Confirm() error             { return d.noReads }
-func (d *fakeDisk) Writable() error            { return nil }
-func (d *fakeDisk) Close() error               { return nil }
-func (d *fakeDisk) Status() core.DiskStatus    { return d.status }
+func (d *fakeDisk) Commit(_ context.Context, b *core.Batch) error { d.db.Apply(b); return nil }
+func (d *fakeDisk) Confirm(context.Context) error                 { return d.noReads }
+func (d *fakeDisk) Writable() error                               { return nil }
+func (d *fakeDisk) Close() error                                  { return nil }
+func (d *fakeDisk) Status() core.DiskStatus                       { return d.status }
 
 type site struct {
 	http.Handler

@@ -53,7 +53,7 @@ func (n *Node) report() report {
 		Seeded: n.seeded, Empty: n.dir.Empty(), Newest: wire.Newest, KeepFormat: n.options.KeepFormat,
 	}
 	if l := n.leading(); l != nil {
-		r.Leading = l.wait(l.ready, 0)
+		r.Leading = l.wait(n.ctx, l.ready, 0)
 	}
 	r.Applied, r.Loading = n.applied.Load(), !n.freshness.loaded.Load() || n.db.Unloaded()
 	leader, _ := n.leader()

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -61,13 +62,40 @@ func newCommitter(timeout time.Duration) *committer {
 	return &committer{timeout: timeout, wake: make(chan struct{}, 1)}
 }
 
-func (c *committer) commit(b *core.Batch) error {
+func (c *committer) commit(ctx context.Context, b *core.Batch) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	p, err := c.add(b)
 	if err != nil {
 		return err
 	}
+	if ctx.Done() != nil {
+		select {
+		case <-p.done:
+		case <-ctx.Done():
+			if c.withdraw(p, b) {
+				return fmt.Errorf("%w: %w", errUncertain, ctx.Err())
+			}
+		}
+	}
 	<-p.done
 	return p.err
+}
+
+// withdraw gives a batch back to its caller, unless the outcome is decided. The write
+// stays in the entry, so the proposal gets a copy of the batch to apply.
+func (c *committer) withdraw(p *proposal, b *core.Batch) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p.decided {
+		return false
+	}
+	decoded, err := core.DecodeRecord(b.AppendRecord(nil))
+	if err == nil {
+		p.batches[slices.Index(p.batches, b)] = decoded
+	}
+	return err == nil
 }
 
 // add adds a batch to the last proposal. It encodes the batch before it takes the

@@ -81,7 +81,7 @@ func TestWritesThatOutrunTheLeadersSnapshotWait(t *testing.T) {
 	release := cl.hang(disk, ".db.tmp")
 	must(t, a.SaveInBackground())
 	written := make(chan error)
-	go func() { written <- a.Commit(new(core.Batch)) }()
+	go func() { written <- a.Commit(t.Context(), new(core.Batch)) }()
 	select {
 	case <-written:
 		t.Fatal("the write did not wait")
@@ -122,10 +122,10 @@ func TestLeaderWhoseDiskHangsStepsDownAndComesBack(t *testing.T) {
 	cl.start()
 	stuck := cl.leader()
 	release := cl.hang(disks[stuck], "")
-	if stuck.Commit(new(core.Batch)) == nil {
+	if stuck.Commit(t.Context(), new(core.Batch)) == nil {
 		t.Error("a write did not wait for the disk")
 	}
-	cl.eventually(func() error { return cl.leader().Commit(new(core.Batch)) })
+	cl.eventually(func() error { return cl.leader().Commit(t.Context(), new(core.Batch)) })
 	if stuck.Cluster().Self.Leader {
 		t.Error("the node still tells clients that it leads")
 	}

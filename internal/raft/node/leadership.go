@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -79,7 +80,7 @@ func (n *Node) becomeLeader(r *raft.Raft) {
 	n.running.Go(func() { l.reads.run(l.ctx, n.self.id(), n.members, func() { r.VerifyLeader() }) })
 	n.running.Go(func() {
 		// An empty batch is the barrier: it is applied after all that came before.
-		for l.writes.commit(new(core.Batch)) != nil {
+		for l.writes.commit(context.Background(), new(core.Batch)) != nil {
 			if l.ctx.Err() != nil {
 				return
 			}
@@ -92,7 +93,7 @@ func (n *Node) becomeLeader(r *raft.Raft) {
 		// As a follower, the node will count its lag from its last confirmation.
 		for sleep(l.ctx, pollInterval) {
 			asked := time.Now()
-			if l.wait(l.reads.ask(), n.options.CommitTimeout) {
+			if l.wait(n.ctx, l.reads.ask(), n.options.CommitTimeout) {
 				n.freshness.markCurrent(asked)
 			}
 		}
@@ -134,8 +135,8 @@ func (n *Node) leading() *leadership {
 	return nil
 }
 
-// wait reports whether event came before the leadership ended or the timeout passed.
-func (l *leadership) wait(event <-chan struct{}, timeout time.Duration) bool {
+// wait reports whether event came before the leadership or ctx ended, or the timeout passed.
+func (l *leadership) wait(ctx context.Context, event <-chan struct{}, timeout time.Duration) bool {
 	select {
 	case <-event:
 		return true
@@ -147,39 +148,40 @@ func (l *leadership) wait(event <-chan struct{}, timeout time.Duration) bool {
 	case <-event:
 		return true
 	case <-l.ctx.Done():
+	case <-ctx.Done():
 	case <-timer.C:
 	}
 	return false
 }
 
 // AwaitLead implements core.ClusterLog.
-func (n *Node) AwaitLead() error {
-	_, err := n.readyLeadership()
+func (n *Node) AwaitLead(ctx context.Context) error {
+	_, err := n.readyLeadership(ctx)
 	return err
 }
 
-func (n *Node) readyLeadership() (*leadership, error) {
+func (n *Node) readyLeadership(ctx context.Context) (*leadership, error) {
 	l := n.leading()
 	if l == nil {
 		return nil, n.refusal()
 	}
-	if !l.wait(l.ready, n.options.CommitTimeout) {
-		return nil, errUnconfirmed
+	if !l.wait(ctx, l.ready, n.options.CommitTimeout) {
+		return nil, cmp.Or(ctx.Err(), errUnconfirmed)
 	}
 	return l, nil
 }
 
 // Commit implements core.Log.
-func (n *Node) Commit(b *core.Batch) error {
-	l, err := n.readyLeadership()
+func (n *Node) Commit(ctx context.Context, b *core.Batch) error {
+	l, err := n.readyLeadership(ctx)
 	if err != nil {
 		return err
 	}
 	// The wait has a limit because only an append shows that the disk hangs.
 	if backlog := n.saver.Backlog(); backlog != nil {
-		l.wait(backlog, n.options.CommitTimeout)
+		l.wait(ctx, backlog, n.options.CommitTimeout)
 	}
-	return l.writes.commit(b)
+	return l.writes.commit(ctx, b)
 }
 
 // Writable implements core.Log.
@@ -203,7 +205,7 @@ func (n *Node) refusal() error {
 
 // Confirm implements core.Log. A read on the leader is linearizable. A read on a
 // follower may lag, but a follower refuses reads until it has caught up once.
-func (n *Node) Confirm() error {
+func (n *Node) Confirm(ctx context.Context) error {
 	if err := n.haltErr(); err != nil {
 		return err
 	}
@@ -211,10 +213,10 @@ func (n *Node) Confirm() error {
 	r := n.raft.Load()
 	elected := r != nil && r.State() == raft.Leader
 	switch l := n.leadership.Load(); {
-	case l != nil && l.wait(l.ready, n.options.CommitTimeout) && l.wait(l.reads.ask(), n.options.CommitTimeout):
+	case l != nil && l.wait(ctx, l.ready, n.options.CommitTimeout) && l.wait(ctx, l.reads.ask(), n.options.CommitTimeout):
 		return nil
 	case l != nil || elected:
-		return errUnconfirmed
+		return cmp.Or(ctx.Err(), errUnconfirmed)
 	case n.removed.Load():
 		return errRemoved
 	case !n.freshness.loaded.Load():

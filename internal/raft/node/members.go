@@ -161,7 +161,7 @@ func (n *Node) changeMembers(c change) error {
 		return errLeaderless
 	}
 	// An earlier leader may have raised the level, which a new member must be able to read.
-	if !c.Remove && !l.wait(l.ready, n.options.CommitTimeout) {
+	if !c.Remove && !l.wait(n.ctx, l.ready, n.options.CommitTimeout) {
 		return errUnconfirmed
 	}
 	start := n.add
