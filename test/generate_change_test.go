@@ -78,10 +78,8 @@ func (g *generator) change(d design) design {
 	case n < 28:
 		clauses[i], clauses[j] = clauses[j], clauses[i]
 		return newDesign(clauses)
-	case n < 60:
-		if a := pick(g, additions...); g.features[a.feature] {
-			return g.adding(d, a.clauses(g, d)...)
-		}
+	case n < 60 && !g.plain:
+		return g.adding(d, pick(g, additions...).clauses(g, d)...)
 	}
 	term := "BY " + pick(g, f.Name, f.Name, f.Name, f.Name+"/"+pick(g, d.fields...).Name, "count") + pick(g, " ASC", " DESC")
 	retype := "FIELD " + f.Name + " " + pick(g, g.exactType(), "DECIMAL 9", "FLOAT", pick(g, "FLOAT", "TEXT"))

@@ -10,30 +10,29 @@ import (
 
 // An addition makes up the clauses of a feature, which need not suit the design.
 type addition struct {
-	feature feature
 	percent int // of the boards that it suits get it
 	clauses func(g *generator, d design) []string
 }
 
 var additions = []addition{
-	{withLet, 50, (*generator).let},
-	{withLet, 30, (*generator).let},
-	{withGroup, 45, (*generator).group},
-	{withGroup, 30, (*generator).group},
-	{withLeague, 40, (*generator).league},
-	{withProfile, 45, (*generator).profile},
-	{withProfile, 30, (*generator).profile},
-	{withQualify, 35, (*generator).qualify},
-	{withDayStart, 35, (*generator).dayStart},
-	{withDayStart, 35, (*generator).weekStart},
-	{withEvery, 20, (*generator).every},
-	{withRound, 25, (*generator).round},
-	{withEvent, 20, (*generator).opens},
-	{withEvent, 25, (*generator).closes},
-	{withGrace, 70, (*generator).grace},
-	{withWindow, 55, (*generator).window},
-	{withWindow, 25, (*generator).window},
-	{withWindow, 80, (*generator).combine},
+	{50, (*generator).let},
+	{30, (*generator).let},
+	{45, (*generator).group},
+	{30, (*generator).group},
+	{40, (*generator).league},
+	{45, (*generator).profile},
+	{30, (*generator).profile},
+	{35, (*generator).qualify},
+	{35, (*generator).dayStart},
+	{35, (*generator).weekStart},
+	{20, (*generator).every},
+	{25, (*generator).round},
+	{20, (*generator).opens},
+	{25, (*generator).closes},
+	{70, (*generator).grace},
+	{55, (*generator).window},
+	{25, (*generator).window},
+	{80, (*generator).combine},
 }
 
 // define makes up a definition. On its way it meets others that are refused.
@@ -41,11 +40,11 @@ func (g *generator) define() (d design, refused []design) {
 	for d = g.basics(); !d.valid(); d = g.basics() {
 		refused = append(refused, d)
 	}
+	if g.plain {
+		return d, refused
+	}
 	for _, i := range g.Perm(len(additions)) {
 		a := additions[i]
-		if !g.features[a.feature] {
-			continue
-		}
 		if next := g.adding(d, a.clauses(g, d)...); !next.valid() {
 			refused = append(refused, next)
 		} else if g.chance(a.percent) {
@@ -87,7 +86,7 @@ func (g *generator) some(percent int, clause string) []string {
 }
 
 func (g *generator) exactType() string {
-	if g.uses(withDuration, 25) {
+	if g.chance(25) {
 		return pick(g, "DURATION 0", "DURATION 2")
 	}
 	return pick(g, "INT", "INT", "DECIMAL 2", "DECIMAL 9")

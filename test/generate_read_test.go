@@ -36,7 +36,7 @@ func (g *generator) groupField(s *sketch) (f model.Field, ok bool) {
 	if groups := s.groups(); len(groups) > 0 && g.chance(98) {
 		return pick(g, groups...), true
 	}
-	return pick(g, s.fields...), g.uses(withGroup, 2)
+	return pick(g, s.fields...), g.chance(2)
 }
 
 func (g *generator) where(f model.Field) string { return " WHERE " + f.Name + " " + g.value(f.Type) }
@@ -66,7 +66,7 @@ func (g *generator) view(s *sketch, within int) (clauses, name string) {
 }
 
 func (g *generator) read(s *sketch) string {
-	if g.uses(withPlace, 8) {
+	if g.chance(8) {
 		return g.place(s)
 	}
 	if f, ok := g.groupField(s); ok && g.chance(10) {
@@ -79,7 +79,7 @@ func (g *generator) read(s *sketch) string {
 	}
 	view, name := g.view(s, 2)
 	among := name + " " + g.someMembers()
-	top := fmt.Sprint("LB.TOP ", s.key, " ", g.count(), g.maybe(50, fmt.Sprint("OFFSET ", g.IntN(1+g.IntN(g.members)))), g.maybeWith(withTies, 30, "WITHTIES"))
+	top := fmt.Sprint("LB.TOP ", s.key, " ", g.count(), g.maybe(50, fmt.Sprint("OFFSET ", g.IntN(1+g.IntN(g.members)))), g.maybe(30, "WITHTIES"))
 	return pick(g,
 		top+view+g.between(s), top+g.between(s)+view, "LB.COUNT "+s.key+view+g.between(s),
 		fmt.Sprint("LB.AMONG ", s.key, " ", len(strings.Fields(among)), " ", among, view),
@@ -89,7 +89,7 @@ func (g *generator) read(s *sketch) string {
 func (g *generator) between(s *sketch) string {
 	value := func() string { return g.value(g.anyDesign(s).scoreType()) }
 	low, high := pick(g, value(), value(), "0", "-inf"), pick(g, value(), value(), "3", pick(g, "inf", "+inf", "-inf"))
-	return g.maybeWith(withBetween, 35, "BETWEEN "+low+" "+high)
+	return g.maybe(35, "BETWEEN "+low+" "+high)
 }
 
 func (g *generator) place(s *sketch) string {

@@ -11,23 +11,20 @@ import (
 // rows tie and commands meet what earlier ones left; a few are refused.
 type generator struct {
 	*rand.Rand
-	features  map[feature]bool
+	plain     bool // its boards get no additions, and so take the quickest paths
 	now       time.Time
 	members   int
 	boards    []*sketch
 	noAliases bool
 }
 
-// newGenerator gives some histories many members, and some no features.
-func newGenerator(seed int, features map[feature]bool) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), features: features, members: 8 + seed%3*6}
+// newGenerator gives some histories many members, and some plain boards.
+func newGenerator(seed int) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), plain: seed%8 == 3, members: 8 + seed%3*6}
 	if seed%10 == 9 {
 		g.members = 400
 	}
-	if seed%8 == 3 {
-		g.features = nil
-	}
-	g.noAliases = g.features[withAmend] && g.chance(35) // See sketch.tiesAreKnown.
+	g.noAliases = g.chance(35) // See sketch.tiesAreKnown.
 	return g
 }
 
@@ -95,17 +92,6 @@ func pick[T any](g *generator, from ...T) T { return from[g.IntN(len(from))] }
 func (g *generator) maybe(percent int, clause string) string {
 	if g.chance(percent) {
 		return " " + clause
-	}
-	return ""
-}
-
-// uses is chance, for a feature that may be off.
-func (g *generator) uses(f feature, percent int) bool { return g.features[f] && g.chance(percent) }
-
-// maybeWith is maybe, for a clause of a feature that may be off.
-func (g *generator) maybeWith(f feature, percent int, clause string) string {
-	if g.features[f] {
-		return g.maybe(percent, clause)
 	}
 	return ""
 }

@@ -72,7 +72,7 @@ func (g *generator) jump() string {
 		to = pick(g, append(ahead[:min(5, len(ahead))], to)...)
 	}
 	g.now = g.near(to)
-	if g.uses(withAt, 50) {
+	if g.chance(50) {
 		return "LB.CLOCK " + g.spell(g.now)
 	}
 	return "LB.CLOCK " + g.now.Format(time.RFC3339Nano)
@@ -143,8 +143,8 @@ func (g *generator) combine(d design) []string {
 
 func (g *generator) listing(s *sketch) string {
 	kind := pick(g, pick(g, s.units()...), strings.ToUpper(pick(g, s.units()...)), "week")
-	return "LB.PERIODS " + s.key + g.maybeWith(withListing, 40, "KIND "+kind) + g.maybeWith(withListing, 40, "FINAL") +
-		g.maybeWith(withListing, 40, fmt.Sprint("COUNT ", pick(g, g.count(), g.count(), g.IntN(3))))
+	return "LB.PERIODS " + s.key + g.maybe(40, "KIND "+kind) + g.maybe(40, "FINAL") +
+		g.maybe(40, fmt.Sprint("COUNT ", pick(g, g.count(), g.count(), g.IntN(3))))
 }
 
 func (g *generator) nextRound(s *sketch) string {

@@ -13,7 +13,7 @@ func (g *generator) write(s *sketch) string {
 	if len(s.retries) > 0 && g.chance(8) {
 		return g.retry(s)
 	}
-	if g.uses(withMWrite, 12) {
+	if g.chance(12) {
 		token := g.maybe(30, g.token())
 		return s.noting(token, "LB.MWRITE"+token+g.rows(s))
 	}
@@ -34,7 +34,7 @@ func (s *sketch) noting(token, line string) string {
 // retry repeats a recent write, or at times asks for a little more with its token.
 func (g *generator) retry(s *sketch) string {
 	line := pick(g, s.retries[max(0, len(s.retries)-5):]...)
-	for _, clause := range []string{g.maybeWith(withPeriods, 5, "WITHPERIODS"), g.maybeWith(withPassed, 5, "WITHPASSED 7")} {
+	for _, clause := range []string{g.maybe(5, "WITHPERIODS"), g.maybe(5, "WITHPASSED 7")} {
 		if clause != "" && !strings.Contains(line, strings.Fields(clause)[0]) {
 			line += clause
 		}
@@ -60,11 +60,11 @@ func (g *generator) row(s *sketch, member string) string {
 	guard := pick(g, s.fields...)
 	return s.key + " " + member + g.edits(s.design, fields) +
 		g.maybe(conditions, "IF "+pick(g, "BETTER", "BETTER", "NEW", "EXISTS")) +
-		g.maybeWith(withExpect, 5, "EXPECT "+guard.Name+" "+pick(g, blank(guard), g.value(guard.Type))) +
-		g.maybeWith(withAt, conditions, "AT "+g.spell(g.lately(s))) +
+		g.maybe(5, "EXPECT "+guard.Name+" "+pick(g, blank(guard), g.value(guard.Type))) +
+		g.maybe(conditions, "AT "+g.spell(g.lately(s))) +
 		g.maybe(40, "WITHROW") +
-		g.maybeWith(withPassed, 20, fmt.Sprint("WITHPASSED ", pick(g, 1, 2, 3, 1000, 1000, g.IntN(1050)))) +
-		g.maybeWith(withPeriods, max(3, 200/g.members), "WITHPERIODS")
+		g.maybe(20, fmt.Sprint("WITHPASSED ", pick(g, 1, 2, 3, 1000, 1000, g.IntN(1050)))) +
+		g.maybe(max(3, 200/g.members), "WITHPERIODS")
 }
 
 // blank returns what an unset field counts as for EXPECT.
@@ -86,7 +86,7 @@ func (g *generator) edits(d design, fields []model.Field) (clauses string) {
 		if (f.Type == "TEXT" || f.Profile || d.has("CAP") && verb == "ADD") && g.chance(99) {
 			verb = "SET"
 		}
-		if g.uses(withUnset, 8) {
+		if g.chance(8) {
 			clauses += " UNSET " + f.Name
 		} else {
 			clauses += " " + verb + " " + f.Name + " " + g.value(f.Type)
@@ -106,9 +106,9 @@ func (g *generator) manage(s *sketch) string {
 		return "LB.JOIN " + s.key + " " + g.team() + " " + g.someMembers()
 	case g.chance(15):
 		return g.erase(g.member())
-	case g.uses(withDelPeriod, 3):
+	case g.chance(3):
 		return "LB.WRITE " + g.row(s, "PERIOD")
-	case g.uses(withDelPeriod, 8):
+	case g.chance(8):
 		return "LB.DEL " + s.key + g.maybe(85, g.someMembers()) + pick(g, " PERIOD ", " PERIOD ", " period ") + g.period(s) + g.maybe(10, g.member())
 	}
 	return pick(g, "LB.DEL ", "LB.HIDE ", "LB.SHOW ", "LB.SHOW ") + s.key + " " + g.someMembers()
@@ -123,5 +123,5 @@ func (g *generator) erase(member string) string {
 			s.aliased = true
 		}
 	}
-	return "LB.ERASE " + member + g.maybeWith(withErasePrefix, 30, "PREFIX "+prefix)
+	return "LB.ERASE " + member + g.maybe(30, "PREFIX "+prefix)
 }

@@ -10,20 +10,24 @@ import (
 	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 	"github.com/tiebreakdb/tiebreak/internal/testing/model"
+	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
 
-var histories = flag.Int("histories", 40, "how many random histories TestAgainstModel tries")
+var (
+	histories = flag.Int("histories", 40, "how many random histories TestAgainstModel tries")
+	firstSeed = flag.Int("seed", 0, "the seed of the first of them")
+)
 
 // TestAgainstModel sends the same random history to a server and to the naive
 // model, and compares every reply. A subtest's name is its seed. The first
 // history that fails is shortened, and printed as a case.
 func TestAgainstModel(t *testing.T) {
-	features := chosenFeatures(t)
-	for seed := 0; seed < *histories && !t.Failed(); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*histories && !t.Failed(); seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			startHistory(t, newGenerator(seed, features), seed%2 == 1).run(1000)
+			startHistory(t, newGenerator(seed), seed%2 == 1).run(1000)
 		})
 	}
 }
@@ -75,7 +79,18 @@ func (h *history) cause(e event) {
 			h.server.reopen()
 		}
 		h.client = casetest.Dial(h.t, h.server.Addr())
+		h.server.must(h.db().Read(0, verifyBoards))
 	}
+}
+
+// verifyBoards checks that LB.RESTORE would accept each board.
+func verifyBoards(space *state.Space) error {
+	for _, key := range space.Boards() {
+		if err := key.Value().(*board.Board).Verify(); err != nil {
+			return fmt.Errorf("%s: %w", key.Name(), err)
+		}
+	}
+	return nil
 }
 
 func (h *history) run(steps int) {
@@ -101,7 +116,7 @@ func (h *history) step(board int) {
 	s := h.boards[board]
 	switch n := h.IntN(1000); {
 	case h.stepInTime(board):
-	case n < 20 && h.features[withExpect]:
+	case n < 20:
 		h.readAndWrite(s)
 	case n < 330:
 		h.send(h.write(s))
@@ -111,8 +126,10 @@ func (h *history) step(board int) {
 		h.send(h.read(s))
 	case n < 800:
 		h.walk(s)
-	case n < 950:
+	case n < 940:
 		h.send(h.sortedSet(s))
+	case n < 945:
+		h.send("COPY "+s.key+" copy", "RENAME copy "+s.key)
 	case n < 955:
 		h.cause(snapshot)
 	case n < 990:

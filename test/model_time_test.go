@@ -14,11 +14,11 @@ import (
 func (h *history) stepInTime(board int) bool {
 	s := h.boards[board]
 	switch {
-	case h.uses(withAmend, 7):
+	case h.chance(7):
 		h.send(h.amend(s))
-	case h.uses(withAlter, 2) && !s.adopted: // in which order adopted rows reached their values is not specified
+	case h.chance(2) && !s.adopted: // in which order adopted rows reached their values is not specified
 		h.alter(s)
-	case h.uses(withRound, 2) && (s.has("PERIOD round") || h.chance(5)):
+	case h.chance(2) && (s.has("PERIOD round") || h.chance(5)):
 		h.send(h.nextRound(s))
 		s.cursorTime = time.Time{} // as if the clock had moved
 		h.learnPeriods(s)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
+	"github.com/tiebreakdb/tiebreak/internal/testing/casetest"
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
@@ -57,4 +58,16 @@ func TestNewZoneRulesLeaveThePastAlone(t *testing.T) {
 		`["2026-01-05","2026-01-05T00:00:00+09:00","2026-01-06T00:00:00+09:00",1]]`)
 	mustDo(t, c, "LB.CLOCK 2026-01-06T23:00:00Z")
 	expect(t, c, "LB.COUNT old", "0")
+}
+
+// Only the alias's place tells a walk where it is, once a restart has lost the name.
+func TestWalkIsNotDisturbedByAmendingAnotherPeriod(t *testing.T) {
+	s := startInProcess(t, true)
+	c := casetest.Dial(t, s.Addr())
+	mustDo(t, c, "LB.CREATE b BY n DESC TIES MEMBER PERIOD day", "ZADD b 1 ann 1 bob 1 cy 1 di", "LB.CLOCK 1970-01-03T00:00:00Z",
+		"LB.AMEND b day:-2 di DELETE")
+	cursor := mustDo(t, c, "LB.PAGE b 0 2 PERIOD day:-2").Items[0].Text
+	mustDo(t, c, "LB.ERASE bob AS zed", "LB.AMEND b day:-1 ann SET n 5")
+	s.reopen()
+	expect(t, casetest.Dial(t, s.Addr()), "LB.PAGE b "+cursor+" 9", `["0",[[3,"cy","1"]]]`)
 }

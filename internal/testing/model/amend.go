@@ -55,6 +55,7 @@ func (b *board) amend(args *words, got reply) reply {
 	}
 	return b.once(a.token, subject+r.String(), members, func() (first, again reply) {
 		b.writes++
+		t.amendments++
 		if a.teams {
 			b.amendTeam(t, a.action, r)
 		} else {

@@ -31,6 +31,8 @@ type table struct {
 	closed, final  bool
 	rows, teamRows []row
 	opened         []league // the first has the number 1
+	amendments     int
+	lostName       bool // a row has got an alias since the period became final
 }
 
 func (t *table) empty() bool { return len(t.rows)+len(t.teamRows) == 0 }

@@ -110,6 +110,7 @@ func (b *board) copyTo(alias, member string) {
 	for _, t := range b.kept() {
 		if r, found := find(t.rows, member); found {
 			r.name, r.values = alias, t.anonymous(r.values)
+			t.lostName = t.final
 			if !t.final {
 				r.tieName = alias
 			}

@@ -72,6 +72,8 @@ func (m *Model) run(args *words, got reply) reply {
 	switch name {
 	case "DEL":
 		return m.del(key)
+	case "COPY", "RENAME":
+		return m.move(name, key, args.next())
 	case "LB.CREATE":
 		return m.create(key, args)
 	case "LB.WRITE":
@@ -149,6 +151,20 @@ func (m *Model) del(key string) reply {
 	delete(m.boards, key)
 	delete(m.sets, key)
 	return flag(existed)
+}
+
+// move is COPY or RENAME of a board. The test uses only one of the two boards afterwards.
+func (m *Model) move(name, from, to string) reply {
+	if name == "COPY" && (m.boards[from] == nil || m.boards[to] != nil) {
+		return flag(false)
+	}
+	require(m.boards[from] != nil)
+	m.boards[to] = m.boards[from].clone()
+	if name == "COPY" {
+		return flag(true)
+	}
+	delete(m.boards, from)
+	return ok
 }
 
 func (m *Model) create(key string, args *words) reply {

@@ -136,7 +136,7 @@ func (wr *writer) amend(a *Amendment, c *Change) (changed bool, err error) {
 		c.Rank = wr.rank(p, p.member.words)
 	}
 	if changed && p.rows.schema.def.Ties == table.TiesMember && b.isFinal(p.period) {
-		b.reorderings++
+		p.rows.reorderings++
 	}
 	if changed {
 		wr.amendWindows(a, p)

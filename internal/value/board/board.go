@@ -40,8 +40,6 @@ type Board struct {
 
 	// finalFloor is a moment that has been GRACE old under an earlier definition, or period.Always.
 	finalFloor int64
-	// reorderings counts the amendments of final periods under TIES MEMBER. See cursor.
-	reorderings int64
 
 	// groups has the names of teams, and the values of TEXT groups. The rosters are
 	// nil until they are needed; see members.go for their words.

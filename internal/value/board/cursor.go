@@ -24,9 +24,9 @@ type cursor struct {
 	member []byte
 	// origin marks the place where names do not: in a final period under TIES MEMBER,
 	// an alias keeps the place of the name that it replaced. Elsewhere it is -1.
-	// An amendment changes origins, so one holds only while Board.reorderings stays the same.
+	// An amendment changes origins, so one holds only while its period's reorderings stay the same.
 	origin      int
-	reorderings int64
+	reorderings uint32
 
 	// A cursor of the first release is not portable. It has all the words of the row,
 	// and its kind of period is an index.

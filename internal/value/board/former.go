@@ -2,7 +2,6 @@ package board
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
-	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
@@ -57,21 +56,11 @@ func (b *Board) schemaOfToken(token []byte, now int64) *schema {
 // codeFormerSchemas codes each as an option of the board.
 func (b *Board) codeFormerSchemas(c *wire.Codec) {
 	for link := &b.former; c.Option(tagFormerSchema, *link != nil); link = &(*link).older {
-		var d *boarddef.Definition
 		if c.Decoding() {
-			*link = new(formerSchema)
-		} else {
-			d = (*link).schema.def
+			*link = &formerSchema{schema: b.schema}
 		}
-		f := *link
-		boarddef.Code(c, &d)
-		wire.Int(c, &f.arrivals)
-		wire.Int(c, &f.until)
-		if d == nil {
-			return
-		}
-		if c.Decoding() {
-			f.schema = schemaOf(d)
-		}
+		codeSchema(c, &(*link).schema)
+		wire.Int(c, &(*link).arrivals)
+		wire.Int(c, &(*link).until)
 	}
 }

@@ -6,14 +6,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// The tags of a saved board's options.
-const (
-	tagFinalFloor = iota + 1
-	tagReach
-	tagRounds
-	tagReorderings
-)
-
 // codeHistory codes, as options, what a board knows of its past that does not follow
 // from its definition and the time.
 func (b *Board) codeHistory(c *wire.Codec) {
@@ -27,9 +19,6 @@ func (b *Board) codeHistory(c *wire.Codec) {
 	}
 	if kind := b.schema.def.KindOf(period.Round); kind >= 0 && c.Option(tagRounds, len(b.series[kind].ends) > 0) {
 		wire.List(c, &b.series[kind].ends, wire.Int[int64])
-	}
-	if c.Option(tagReorderings, b.reorderings != 0) {
-		wire.Int(c, &b.reorderings)
 	}
 }
 

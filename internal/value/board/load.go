@@ -74,7 +74,7 @@ func (b *Board) loadSeries(d *wire.Decoder, kind int, now int64) {
 	}
 	s.rows.idle = d.Bool() && b.schema.def.Carry > 0
 	if b.phase == over {
-		s.rows.schema = b.loadOwnSchema(d)
+		b.codeClosed(d.Codec(), &s.rows)
 	}
 	b.loadMembers(d, &s.rows, b.phase == over)
 	b.loadExtras(d, &s.rows, b.phase == over)
@@ -83,7 +83,7 @@ func (b *Board) loadSeries(d *wire.Decoder, kind int, now int64) {
 
 // loadSpan reads the span that comes after those that s has.
 func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
-	loaded := span{d.Int(), d.Int(), periodRows{idle: d.Bool()}}
+	loaded := span{d.Int(), d.Int(), periodRows{schema: b.schema, idle: d.Bool()}}
 	var before span
 	if n := len(s.closed.Items); n > 0 {
 		before = s.closed.Items[n-1]
@@ -92,7 +92,7 @@ func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
 	if overlaps || loaded.last < max(loaded.first, s.first) || loaded.last >= s.open {
 		d.Fail("a board's closed periods are out of order")
 	}
-	loaded.schema = b.loadOwnSchema(d)
+	b.codeClosed(d.Codec(), &loaded.periodRows)
 	switch {
 	case d.Level() >= wire.Level2 || !loaded.idle:
 		b.loadMembers(d, &loaded.periodRows, true)
@@ -104,19 +104,6 @@ func (b *Board) loadSpan(d *wire.Decoder, s *series) span {
 	}
 	b.loadExtras(d, &loaded.periodRows, true)
 	return loaded
-}
-
-// loadOwnSchema reads the options of a closed period, and returns its schema.
-func (b *Board) loadOwnSchema(d *wire.Decoder) *schema {
-	var def *boarddef.Definition
-	if d.Codec().Option(tagOwnDefinition, false) {
-		boarddef.Code(d.Codec(), &def)
-	}
-	d.Codec().EndOptions()
-	if def == nil || d.Err() != nil {
-		return b.schema
-	}
-	return schemaOf(def)
 }
 
 func (b *Board) loadMembers(d *wire.Decoder, p *periodRows, closed bool) {

@@ -28,7 +28,7 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 	}
 	k := v.cursorAt(to-1, q.Teams)
 	if v.schema.Ties == table.TiesMember && !q.Teams && b.isFinal(v.period) {
-		k.origin, k.reorderings = v.origin(to-1), b.reorderings
+		k.origin, k.reorderings = v.origin(to-1), b.rowsOf(v.period).reorderings
 	}
 	return from, to, k.String(), nil
 }
@@ -57,7 +57,7 @@ func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error)
 
 // after returns the position that follows a cursor's row.
 func (v *View) after(k *cursor) int {
-	if k.origin >= 0 && k.reorderings == v.board.reorderings {
+	if k.origin >= 0 && k.reorderings == v.board.rowsOf(v.period).reorderings {
 		return sort.Search(v.Len(), func(position int) bool { return v.origin(position) > k.origin })
 	}
 	// The period may have closed since, so a row that has not moved is a surer

@@ -6,10 +6,18 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-// The tags of a saved board's options, and of a span's.
+// The tags of a saved board's options.
 const (
-	tagFormerSchema  = 9 // it may repeat
+	tagFinalFloor   = 1
+	tagReach        = 2
+	tagRounds       = 3
+	tagFormerSchema = 9 // it may repeat
+)
+
+// The tags of a closed period's options.
+const (
 	tagOwnDefinition = 1
+	tagReorderings   = 2
 )
 
 // Save writes the board, which may be frozen:
@@ -53,7 +61,7 @@ func (b *Board) Save(e *wire.Encoder) {
 		e.Int(s.open)
 		e.Bool(s.rows.idle)
 		if b.phase == over {
-			b.saveOwnSchema(e.Codec(), s.rows.schema)
+			b.codeClosed(e.Codec(), &s.rows)
 		}
 		new(b.memberTable(&s.rows)).Save(e, b.phase == over, groups)
 		b.saveExtras(e, &s.rows, b.phase == over)
@@ -90,19 +98,35 @@ func (b *Board) saveSpan(e *wire.Encoder, spans []span, i int, groups table.Save
 	e.Int(s.first)
 	e.Int(s.last)
 	e.Bool(idle)
-	b.saveOwnSchema(e.Codec(), s.schema)
+	b.codeClosed(e.Codec(), &s.periodRows)
 	if !first || !idle {
 		new(b.memberTable(&s.periodRows)).Save(e, true, groups)
 	}
 	b.saveExtras(e, &s.periodRows, true)
 }
 
-// saveOwnSchema writes the options of a closed period.
-func (b *Board) saveOwnSchema(c *wire.Codec, s *schema) {
-	if c.Option(tagOwnDefinition, s != b.schema && !s.def.Equal(b.schema.def)) {
-		boarddef.Code(c, &s.def)
+// codeClosed codes the options of a closed period. For decoding, p must have the board's schema.
+func (b *Board) codeClosed(c *wire.Codec, p *periodRows) {
+	if c.Option(tagOwnDefinition, p.schema != b.schema && !p.schema.def.Equal(b.schema.def)) {
+		codeSchema(c, &p.schema)
+	}
+	if c.Option(tagReorderings, p.reorderings != 0) {
+		wire.Int(c, &p.reorderings)
 	}
 	c.EndOptions()
+}
+
+// codeSchema codes a schema as its definition. If decoding fails, *s stays as it was.
+func codeSchema(c *wire.Codec, s **schema) {
+	if !c.Decoding() {
+		boarddef.Code(c, &(*s).def)
+		return
+	}
+	var d *boarddef.Definition
+	boarddef.Code(c, &d)
+	if d != nil {
+		*s = schemaOf(d)
+	}
 }
 
 func (b *Board) saveExtras(e *wire.Encoder, p *periodRows, closed bool) {

@@ -40,6 +40,8 @@ type periodRows struct {
 	// idle says that the rows are as CARRY made them. It only saves work: the next
 	// period would start with the same rows.
 	idle bool
+	// reorderings counts the amendments of a final period under TIES MEMBER. See cursor.
+	reorderings uint32
 }
 
 func (p *periodRows) empty() bool { return p.members.Size()+p.teams.Size() == 0 }
@@ -100,7 +102,7 @@ func (b *Board) editPeriod(p periodRef) *periodRows {
 	rows := b.editStored(p)
 	if b.isFinal(p) && rows.empty() {
 		b.dropPeriod(rows)
-		*rows = periodRows{schema: b.schema}
+		*rows = periodRows{schema: b.schema, reorderings: rows.reorderings}
 	}
 	s.first, rows.idle = min(s.first, p.n), false
 	return rows
