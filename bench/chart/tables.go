@@ -12,7 +12,7 @@ var peers = map[string]string{
 	redis: "Redis", "skiplist": "huandu/skiplist", "btree": "tidwall/btree", "pipe": "`redis-cli --pipe`",
 	"plain": "the whole board", "without": "no group", "set": "a plain sorted set", "unwatched": "no viewers",
 	"one": "one", "tenth": "a tenth", "hundredth": "a hundredth", "idle": "idle", "open": "open",
-	"remembered": "remembered", "writing": "writing the rows", "before": "before", "daily": "no window",
+	"remembered": "remembered", "writing": "writing the rows", "before": "before", "daily": "no window", "ordinary": "an ordinary write",
 }
 
 // A target is one of these: a limit on our cost, the least that the peer's over

@@ -12,7 +12,7 @@ import (
 
 func (n *testNode) get(path string) *httptest.ResponseRecorder {
 	page := httptest.NewRecorder()
-	monitor.Handler(monitor.Options{DB: n.db, Server: n.server, Page: http.NotFoundHandler()}).
+	monitor.Handler(monitor.Options{DB: n.db, Server: n.server, API: http.NotFoundHandler(), Page: http.NotFoundHandler()}).
 		ServeHTTP(page, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil))
 	return page
 }
