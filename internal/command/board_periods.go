@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
@@ -15,12 +16,12 @@ var (
 		Syntax: "key [KIND kind] [FINAL] [COUNT n]", Summary: "Lists the periods that a board keeps.",
 	}
 	nextCommand = Command{
-		Name: "lb.next", Arity: 3, Flags: Grows, Keys: oneKey(Written),
+		Name: "lb.next", Arity: 3, Flags: Grows, Keys: oneKey(Written), ACL: acl.Dangerous,
 		write:  writes(parseNextRound, func(c *Context, o *op.NextRound) { c.Out.BulkString(o.Open) }),
 		Syntax: "key label", Summary: "Ends the open round if it has that label, and returns the label of the open round.",
 	}
 	amendCommand = Command{
-		Name: "lb.amend", Arity: -5, Flags: Grows, Keys: oneKey(Written),
+		Name: "lb.amend", Arity: -5, Flags: Grows, Keys: oneKey(Written), ACL: acl.Dangerous,
 		write:   writes(parseAmend, func(c *Context, o *op.Amend) { c.replyRank(o.Result.Rank) }),
 		Syntax:  "key period member <<<SET|ADD|MAX|MIN> field value|UNSET field>...|DELETE|HIDE|SHOW> [TEAMS] [ID token]",
 		Summary: "Corrects one row of one period, even a final one, and returns its rank.",

@@ -36,7 +36,7 @@ func TestCommandsHaveTheCategoriesOfRedis(t *testing.T) {
 
 func TestCategoriesOfBoardCommands(t *testing.T) {
 	ours := newSession(t).Client
-	dangerous := []string{"lb.erase", "lb.clock", "lb.backup", "lb.cluster", "lb.template", "lb.alter"}
+	dangerous := []string{"lb.erase", "lb.clock", "lb.backup", "lb.cluster", "lb.template", "lb.alter", "lb.amend", "lb.next"}
 	for _, item := range ours.Do("COMMAND", "LIST", "FILTERBY", "PATTERN", "lb.*").Items {
 		name, subcommand, _ := strings.Cut(item.Text, "|")
 		got, _ := categories(ours, item.Text)
