@@ -14,13 +14,13 @@ import (
 func (s *Server) clusterCommands() []command.Command {
 	return []command.Command{
 		{Name: "role", Arity: 1, Flags: command.Fast | command.Everyone, ACL: acl.Admin | acl.Dangerous, Summary: "Returns the node's role in replication.", Local: s.role},
-		{Name: "lb.cluster", Arity: -2, ACL: acl.Board, Summary: "Shows or changes the nodes of a group.", Subcommands: []command.Command{
-			{Name: "status", Arity: 2, Flags: command.Admin, ACL: acl.Read, Summary: "Returns the group's nodes, as this one sees them.", Local: s.inCluster(clusterStatus)},
+		{Name: "lb.cluster", Arity: -2, ACL: acl.Board, Summary: "Shows or changes the nodes of a cluster.", Subcommands: []command.Command{
+			{Name: "status", Arity: 2, Flags: command.Admin, ACL: acl.Read, Summary: "Returns the cluster's nodes, as this one sees them.", Local: s.inCluster(clusterStatus)},
 			{
 				Name: "add", Arity: 4, Flags: command.Admin | command.NoMulti, ACL: acl.Write, Local: s.clusterAdd,
 				Syntax: "name address", Summary: "Adds a running node that has no data, or gives a node a new address.",
 			},
-			{Name: "remove", Arity: 3, Flags: command.Admin | command.NoMulti, ACL: acl.Write, Syntax: "name", Summary: "Takes a node out of the group.", Local: s.clusterRemove},
+			{Name: "remove", Arity: 3, Flags: command.Admin | command.NoMulti, ACL: acl.Write, Syntax: "name", Summary: "Takes a node out of the cluster.", Local: s.clusterRemove},
 		}},
 	}
 }

@@ -13,7 +13,7 @@ import (
 // is how failover clients find the leader.
 func (s *Server) sentinelCommands() []command.Command {
 	return []command.Command{
-		{Name: "sentinel", Arity: -2, Summary: "Tells failover clients of the group's nodes.", Subcommands: []command.Command{
+		{Name: "sentinel", Arity: -2, Summary: "Tells failover clients of the cluster's nodes.", Subcommands: []command.Command{
 			{Name: "get-master-addr-by-name", Arity: 3, Syntax: "name", Summary: "Returns the leader's host and port.", Local: s.inCluster(sentinelAddress)},
 			{Name: "master", Arity: 3, Syntax: "name", Summary: "Describes the leader.", Local: s.inCluster(sentinelMaster)},
 			{Name: "masters", Arity: 2, Summary: "Describes the leader, as a list of one, or of none.", Local: s.inCluster(sentinelMasters)},

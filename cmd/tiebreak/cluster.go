@@ -19,7 +19,7 @@ type clusterCommand struct {
 }
 
 func (*clusterCommand) Help() string {
-	return `--server may name any member of the cluster.
+	return `--server may name any node of the cluster.
 
 Examples:
 

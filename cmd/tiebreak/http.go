@@ -21,7 +21,7 @@ import (
 
 // httpFlags are those of serve that concern the HTTP port.
 type httpFlags struct {
-	HTTP         string       `placeholder:"ADDR" help:"Address at which to serve the web page, the JSON API, /metrics, /healthz and /readyz."`
+	HTTP         string       `placeholder:"ADDR" help:"The address at which to serve the web page, the JSON API, /metrics, /healthz and /readyz."`
 	HTTPHost     []string     `name:"http-host" placeholder:"NAME" help:"A name by which the HTTP port may be called while some user has no password. Repeat it for more names."`
 	HTTPOrigin   []api.Origin `name:"http-origin" placeholder:"ORIGIN" help:"A site, such as https://example.com, whose pages may call the JSON API. Repeat it for more sites."`
 	HTTPCommands bool         `name:"http-commands" help:"Run the commands that are posted to /api/command."`

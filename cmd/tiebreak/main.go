@@ -1,10 +1,11 @@
 // Tiebreak is an in-memory ranking engine that speaks the Redis protocol. This
-// program is its server, and the tools that go with it: run it with --help.
+// program is its server, and the tools that go with it: "tiebreak help" lists them.
 package main
 
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/alecthomas/kong"
 )
@@ -14,12 +15,12 @@ import (
 type cli struct {
 	Serve   serveCommand   `cmd:"" help:"Run the server."`
 	Import  importCommand  `cmd:"" help:"Write the rows of a CSV, TSV or JSON Lines file to a board."`
-	Export  exportCommand  `cmd:"" help:"Print a whole board as CSV or JSON Lines."`
+	Export  exportCommand  `cmd:"" help:"Print all the rows of a view of a board as CSV or JSON Lines."`
 	Top     topCommand     `cmd:"" help:"Print the top of a board as a table."`
 	Copy    copyCommand    `cmd:"" help:"Copy the keys of a running Redis or Tiebreak."`
 	Backup  backupCommand  `cmd:"" help:"Save a running server's data as one file."`
 	Restore restoreCommand `cmd:"" help:"Make a new data directory from a backup."`
-	Check   checkCommand   `cmd:"" help:"Verify a data directory, and save what is still good."`
+	Check   checkCommand   `cmd:"" help:"Verify a data directory, save what is still good, or go back to an earlier point."`
 	Cluster clusterCommand `cmd:"" help:"Show or change the nodes of a cluster."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
@@ -38,7 +39,10 @@ func newParser() *kong.Kong {
 // run returns the exit status: 1 for a failure, 2 for a wrong command line.
 func run(args []string) int {
 	if len(args) == 0 {
-		args = []string{"--help"}
+		args = []string{"help"}
+	}
+	if args[0] == "help" {
+		args = slices.Concat(args[1:], []string{"--help"})
 	}
 	command, err := newParser().Parse(args)
 	if err != nil {

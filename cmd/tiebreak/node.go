@@ -18,7 +18,7 @@ import (
 type nodeFlags struct {
 	Node              string   `and:"cluster" placeholder:"NAME" help:"Be the node of this name in a cluster."`
 	Cluster           nodeList `and:"cluster" placeholder:"NAME=ADDR,..." help:"The address at which each node of the cluster listens for the others."`
-	Advertise         string   `placeholder:"ADDR" help:"The address at which clients are told to find this node. Default: that of --listen."`
+	Advertise         string   `placeholder:"ADDR" help:"The address at which clients are told to find this node. The default is that of --listen."`
 	ClusterSecretFile string   `placeholder:"FILE" help:"Admit only nodes that have the secret in this file. Needed beyond loopback."`
 }
 

@@ -23,16 +23,16 @@ import (
 )
 
 type serveCommand struct {
-	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"Address of the RESP port. Default: ${default}."`
+	Listen string `default:"127.0.0.1:6379" placeholder:"ADDR" help:"The address of the RESP port. The default is ${default}."`
 	httpFlags
 
-	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"Directory of the snapshots and the log. Default: ${default}."`
-	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. Default: ${default}."`
+	Dir         string        `default:"tiebreak-data" placeholder:"DIR" help:"The directory of the snapshots and the log. The default is ${default}."`
+	Sync        string        `default:"always" enum:"always,everysec" placeholder:"always|everysec" help:"When the log is synced to disk: before each reply, or once a second. The default is ${default}."`
 	MemoryOnly  bool          `help:"Store nothing: the data is gone when the server stops."`
-	KeepFormat  bool          `help:"Keep the stored format as it is, so that the release before can still be started. Commands that need a newer one are refused."`
+	KeepFormat  bool          `help:"Keep the storage format as it is, so that the release before can still be started. Commands that need a newer one are refused."`
 	KeepHistory time.Duration `placeholder:"DURATION" help:"Keep the files that 'check --until' needs to reach any point this far back, such as 24h."`
 	MaxMemory   size          `placeholder:"SIZE" help:"Refuse writes that grow the data above this size, such as 4gb."`
-	MaxClients  int           `default:"10000" placeholder:"N" help:"Refuse connections beyond this number. Default: ${default}."`
+	MaxClients  int           `default:"10000" placeholder:"N" help:"Refuse connections to each port beyond this number. The default is ${default}."`
 
 	PasswordFile string `xor:"login" placeholder:"FILE" help:"Require the password in this file."`
 	Users        string `xor:"login" placeholder:"FILE" help:"Let in the users of this file, which has lines of Redis's ACL syntax."`
@@ -42,7 +42,7 @@ type serveCommand struct {
 
 	nodeFlags
 
-	MaxClockJump time.Duration `default:"43800h" placeholder:"DURATION" help:"Adopt a longer leap of the system clock only on LB.CLOCK ACCEPT; 0 turns the guard off. Default: ${default}, five years."`
+	MaxClockJump time.Duration `default:"43800h" placeholder:"DURATION" help:"Adopt a longer leap of the system clock only on LB.CLOCK ACCEPT; 0 turns the guard off. The default is ${default}, five years."`
 	ManualClock  bool          `help:"For tests: time stands still until LB.CLOCK sets it."`
 }
 
