@@ -8,8 +8,8 @@
 // If the log cannot be written, writes fail with an error of the kind
 // [engine.ErrReadOnly] until the directory is opened again, and reads go on.
 //
-// The directory is the one that "tiebreak serve --dir" uses. The promise, its
-// limits and the file formats are in docs/durability.md.
+// The directory is the one that "tiebreak serve --dir" uses. The promise and
+// its limits are in docs/durability.md.
 package persist
 
 import (

@@ -41,7 +41,7 @@ func (p program) followManual(t *testing.T) {
 	}
 	stop(t, server)
 
-	manual, err := os.ReadFile("../../docs/durability.md")
+	manual, err := os.ReadFile("../../docs/recovery.md")
 	must(t, err)
 	_, section, _ := strings.Cut(string(manual), "### I flushed the wrong database")
 	section, _, _ = strings.Cut(section, "\n#")
