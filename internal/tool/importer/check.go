@@ -33,6 +33,7 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	records, bar, err := im.pass("checking")
 	fields := len(im.definition.Fields)
 	c := checker{records: records, named: make([]bool, fields), totals: totalsFinder{sums: make([]sum, fields)}, census: newCensus()}
+	c.gaps = make([]gapFinder, fields)
 	defer func() { c.census.file.discard() }()
 	if err == nil {
 		err = c.run()
@@ -72,6 +73,7 @@ type checker struct {
 
 	commaInDoubt *sheet.Fault // applies if the file turns out to have decimal points
 	totals       totalsFinder
+	gaps         []gapFinder // by field
 	census       *census
 }
 
@@ -137,6 +139,9 @@ func (c *checker) see(rec *record) {
 		if c.notation.mark == ',' && c.commaInDoubt == nil && hasTwoReadings(v.shown) {
 			c.commaInDoubt = rec.row.Fault(v.column, "the file has decimal points too, so "+errTwoReadings(v.shown).Error())
 		}
+		if v.field.Duration && c.im.Mode != Add {
+			c.gaps[v.index].see(rec, v)
+		}
 	}
 	c.totals.see(rec)
 }
@@ -179,6 +184,11 @@ func (c *checker) verdict() error {
 	}
 	for _, f := range c.totals.faults() {
 		c.report(f)
+	}
+	for i := range c.gaps {
+		if f := c.gaps[i].fault(); f != nil {
+			c.report(f)
+		}
 	}
 	faults := strings.Join(c.faults, "\n")
 	if c.firstWord != "" {

@@ -67,12 +67,46 @@ func (r *timeReader) read(cell string) (int64, error) {
 	text = date + " " + strings.Replace(strings.ReplaceAll(parts[5], " ", ""), "UTC", "Z", 1)
 	for _, clock := range clockLayouts {
 		for _, offset := range offsetLayouts {
-			if t, err := time.ParseInLocation(time.DateOnly+" "+clock+offset, text, r.location); err == nil {
+			switch t, err := time.Parse(time.DateOnly+" "+clock+offset, text); {
+			case err != nil:
+			case offset == "":
+				return r.inZone(t, cell)
+			default:
 				return t.UnixMilli(), nil
 			}
 		}
 	}
 	return 0, errNoTime(cell)
+}
+
+// inZone returns when the clocks of the board's zone show what wall shows in UTC. On a
+// day on which they change, they may never show it, or show it twice.
+func (r *timeReader) inZone(wall time.Time, cell string) (int64, error) {
+	var readings []int64
+	for _, near := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		_, offset := wall.Add(near).In(r.location).Zone()
+		t := wall.Add(-time.Duration(offset) * time.Second).In(r.location)
+		if _, actual := t.Zone(); actual == offset {
+			readings = append(readings, t.UnixMilli())
+		}
+	}
+	if readings == nil {
+		return 0, fmt.Errorf("the clocks of %s skip %s: correct it, or add its offset from UTC", r.def.Zone, fault.Quote(cell))
+	}
+	first, last := readings[0], readings[len(readings)-1]
+	if first != last && !r.inSamePeriods(first, last) {
+		return 0, fmt.Errorf("%s could be %s or %s: add its offset from UTC", fault.Quote(cell), r.zone.Format(first), r.zone.Format(last))
+	}
+	return first, nil
+}
+
+func (r *timeReader) inSamePeriods(a, b int64) bool {
+	for i, kind := range r.def.Periods {
+		if c := r.def.Calendar(i, r.zone); !kind.Rolling() && c.At(a) != c.At(b) {
+			return false
+		}
+	}
+	return true
 }
 
 func errNoTime(cell string) error {
@@ -152,7 +186,7 @@ func (r *records) readTime(rec *record) {
 	}
 	switch {
 	case strings.TrimSpace(cell) == "":
-		rec.refuse(column, "the time is missing")
+		rec.refuse(column, "the time is missing for "+fault.Quote(rec.member))
 	case err != nil:
 		rec.refuse(column, err.Error())
 	}
