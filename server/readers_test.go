@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -89,12 +90,17 @@ func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
 }
 
 func TestUnreadRepliesMakeWayForWrites(t *testing.T) {
-	s, _, log := startLimited(t, 16<<20)
+	s, limit, log := startLimited(t, 16<<20)
 	writer := s.Dial()
 	writer.Do("SET", "k", strings.Repeat("x", 100<<10))
 	stalled := startReading(t, s, strings.Repeat("GET k\r\nPING\r\n", 160))
 	eventually(t, "replies are queued", func() bool { return s.HeldByReaders() > 11<<20 })
-	fillWide(t, writer, "z")
+	// The limit is on the process, where earlier tests may still be freeing memory.
+	for i := 0; liveHeap() < limit+4<<20; i++ {
+		if err := writer.Do("SET", strconv.Itoa(i), strings.Repeat("x", 1<<20)).Err(); err != nil {
+			t.Fatal(err)
+		}
+	}
 	s.SetStallTime(0)
 	eventually(t, "the stalled client is dropped", func() bool { return log.dropped.Load() == 1 && s.HeldByReaders() == 0 })
 	if got := strings.Count(stalled.Rest(), "+PONG"); got >= 160 {

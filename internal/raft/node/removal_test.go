@@ -7,12 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/acl"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
 )
 
 func (n *testNode) get(path string) *httptest.ResponseRecorder {
 	page := httptest.NewRecorder()
-	monitor.Handler(monitor.Options{DB: n.db, Server: n.server, API: http.NotFoundHandler(), Page: http.NotFoundHandler()}).
+	guard, none := access.Guard{Users: acl.OneUser("")}, http.NotFoundHandler()
+	monitor.Handler(monitor.Options{DB: n.db, Server: n.server, Guard: guard, API: none, Page: none}).
 		ServeHTTP(page, httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil))
 	return page
 }
