@@ -192,6 +192,9 @@ func (g *Guard) CheckStart(dataTime int64) {
 		"clock", format(g.started), "data_time", format(dataTime))
 }
 
+// ErrTooFarAhead is the kind of a Status's Refusal.
+var ErrTooFarAhead = fault.New(fault.ErrConflict, "the system clock is too far past the data's time")
+
 // Status says what a Guard is doing about the system clock.
 type Status struct {
 	// Held is how many milliseconds of the system clock's time are held back.
@@ -210,7 +213,7 @@ func (g *Guard) Status() Status {
 	now, system := g.judge()
 	status := Status{Held: system - now}
 	if g.stoppedAt != 0 {
-		status.Refusal = fault.New(fault.ErrConflict, fmt.Sprintf(
+		status.Refusal = fault.New(ErrTooFarAhead, fmt.Sprintf(
 			"writes are refused because the system clock, %s, is too far past the data's time, %s: set the clock right or, if it is right, send LB.CLOCK ACCEPT",
 			format(system), format(now)))
 	}

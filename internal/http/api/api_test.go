@@ -5,13 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
+	"github.com/tiebreakdb/tiebreak/internal/db/clock"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
+	"github.com/tiebreakdb/tiebreak/internal/http/access"
 	"github.com/tiebreakdb/tiebreak/internal/testing/servertest"
 	"github.com/tiebreakdb/tiebreak/server"
 )
@@ -208,6 +212,14 @@ func TestCommands(t *testing.T) {
 	full.post(`["SET","k","v"]`, 503, "OOM")
 	full.post(`["EVAL","return redis.pcall('SET','k','v')","0"]`, 503, "OOM")
 	full.post(`["DEL","k"]`, 200, `{"result":0}`)
+}
+
+func TestAWrongClockIsNoFaultOfTheRequest(t *testing.T) {
+	guard := clock.NewGuard(time.Now, nil, time.Hour, slog.New(slog.DiscardHandler))
+	guard.CheckStart(1)
+	if status := access.Status(commandError(access.Visitor{}, guard.Status().Refusal)); status != http.StatusServiceUnavailable {
+		t.Errorf("got the status %d", status)
+	}
 }
 
 func TestOtherSitesNeedToBeNamed(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tiebreakdb/tiebreak/internal/command"
+	"github.com/tiebreakdb/tiebreak/internal/db/clock"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/http/access"
 	"github.com/tiebreakdb/tiebreak/internal/jsontext"
@@ -62,7 +63,8 @@ func commandError(visitor access.Visitor, err error) error {
 	switch code, _, _ := strings.Cut(text, " "); {
 	case code == "NOPERM":
 		return visitor.Refuse(text)
-	case code == "OOM", code == "READONLY", code == "LOADING", code == "TRYAGAIN", code == "UNCERTAIN", errors.Is(err, fault.ErrClosed):
+	case code == "OOM", code == "READONLY", code == "LOADING", code == "TRYAGAIN", code == "UNCERTAIN",
+		errors.Is(err, fault.ErrClosed), errors.Is(err, clock.ErrTooFarAhead):
 		return access.Error(http.StatusServiceUnavailable, text)
 	}
 	return fault.Invalid(text)
