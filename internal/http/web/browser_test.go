@@ -129,6 +129,13 @@ func testMenus(b browser, s *site) {
 	b.shows(names, "cy")
 	b.click("button")
 	b.await("location.search", "?key=year&period=month&view=&member=")
+
+	b.t.Log("They agree with the table after a reload, at which a browser may restore a form.")
+	b.pressDown("#period")
+	b.shows(names, "ann bob")
+	b.run("window.old = true, location.reload()")
+	b.await("window.old", "undefined")
+	b.shows(menus+", "+names, "2026-03 All members ann bob")
 }
 
 func TestInChromium(t *testing.T) {
@@ -171,8 +178,10 @@ func TestInChromium(t *testing.T) {
 	t.Log("The page says how old it is while the server hangs, and recovers.")
 	b.open(home + "board?key=ladder")
 	b.shows("h1", "No such board")
+	// The page keeps the first text, which a busy machine may be too late to see.
+	b.run(`new MutationObserver(() => (window.firstAge ||= age.innerText)).observe(age, { childList: true })`)
 	hung.Store(true)
-	b.await(`/^Not live. Last updated [4-9] seconds ago.$/.test(document.getElementById("age").innerText)`, "true")
+	b.await(`/^Not live. Last updated [4-9] seconds ago.$/.test(window.firstAge) || window.firstAge`, "true")
 	b.shows("#status", "Reconnecting")
 	c.photograph("away")
 	s.ladder(100)
