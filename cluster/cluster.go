@@ -4,7 +4,10 @@
 // One node leads. A write to it returns once a majority has the write on disk,
 // and its reads are linearizable. The others serve reads that may lag, and refuse
 // writes with an error of the kind [engine.ErrReadOnly]. When the leader fails,
-// they elect another.
+// they elect another. [Stat] tells which node leads.
+//
+// A call waits a few seconds at most for a majority. [engine.DB.WithContext] can
+// end that wait sooner.
 //
 // Nodes compare checksums of their data. One that differs from a majority logs
 // that, and fails every later call, Close included.
@@ -30,8 +33,8 @@ var (
 	// ErrUnavailable refuses a call that did nothing, and can be made again: the
 	// node has yet to catch up, or leads and cannot reach a majority.
 	ErrUnavailable = core.ErrUnavailable
-	// ErrUncertain fails a write that the leader had sent out when it lost its
-	// majority. The write may still take effect, so repeat it only with an ID.
+	// ErrUncertain fails a write that was on its way when the leader lost its majority,
+	// or its context ended. The write may still take effect, so repeat it only with an ID.
 	ErrUncertain = core.ErrUncertain
 )
 
@@ -59,7 +62,7 @@ type Config struct {
 	// Clock stamps the writes while this node leads. The default is [time.Now].
 	Clock func() time.Time
 	// MaxClockJump, unless 0, guards the data against a wrong clock, as the argument
-	// of persist.WithClockGuard does. A new leader also compares its clock with a majority's.
+	// of persist.WithMaxClockJump does. A new leader also compares its clock with a majority's.
 	MaxClockJump time.Duration
 	// Logger takes elections, changes of members and failures. The default is [slog.Default].
 	Logger *slog.Logger

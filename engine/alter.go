@@ -23,5 +23,5 @@ func (b *Board) alter(def *Definition, force bool) error {
 	if err := o.LoadZone(); err != nil {
 		return err
 	}
-	return b.db.write(&o)
+	return b.write(&o)
 }

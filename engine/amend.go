@@ -55,7 +55,7 @@ func (a Amender) Show(member string) (rank int, err error) {
 
 func (a Amender) amend(action board.Action, w board.Write) (rank int, err error) {
 	o := op.Amend{Key: a.board.key, Amendment: board.Amendment{Period: borrow(a.period), Action: action, Teams: a.teams, Write: w}}
-	if err := a.board.db.write(&o); err != nil {
+	if err := a.board.write(&o); err != nil {
 		return 0, err
 	}
 	return o.Result.Rank, nil

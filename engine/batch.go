@@ -40,7 +40,10 @@ func (b *Batch) Write(board *Board, member string, clauses ...Clause) {
 	}
 	w, step := b.writes[n], core.Step{Space: space}
 	err := w.set(board, member, clauses)
-	if board.db != b.db {
+	switch {
+	case board.tx != nil:
+		err = errTxWrite
+	case !board.db.core().Same(b.db.core()):
 		err = fault.Invalid("board " + fault.Quote(board.key) + " belongs to another DB than the Batch")
 	}
 	if err == nil {
@@ -51,13 +54,14 @@ func (b *Batch) Write(board *Board, member string, clauses ...Clause) {
 
 // Commit makes the writes in order, and empties the Batch for further use. It
 // returns a Result for each write, and the first of their errors. A write that
-// is refused changes nothing, and does not stop the others.
+// is refused changes nothing, and does not stop the others; see [Batch.CommitAllOrNone].
 func (b *Batch) Commit() ([]Result, error) {
 	b.batch.Observer = (*batchObserver)(b)
 	failed := b.db.core().Do(&b.batch)
 	results, first := make([]Result, len(b.results)), failed
 	for i, r := range b.results {
-		if r.Err = cmp.Or(r.Err, failed); r.Err == nil {
+		r.Err = cmp.Or(r.Err, failed)
+		if r.Err == nil {
 			r.Change = changeOf(&b.writes[i].Result)
 		}
 		results[i], first = r, cmp.Or(first, r.Err)

@@ -11,7 +11,7 @@ type Board struct{ View }
 
 // Board returns a handle on the board under a key. If there is none when the
 // handle is used, and no [Template] for the key, the error is [ErrNoBoard].
-func (db *DB) Board(key string) *Board { return &Board{View{db: db, key: borrow(key)}} }
+func (db *DB) Board(key string) *Board { return &Board{View{handle: handle{db: db, key: borrow(key)}}} }
 
 // CreateBoard creates a board. If one with a definition that means the same is
 // there, it changes nothing, so a program may call it at every start.
@@ -48,7 +48,7 @@ func (d *Definition) operation(key string, adopt bool) (*op.CreateBoard, error) 
 
 func (b *Board) edit(edit op.MemberEdit, team string, members []string) (int, error) {
 	o := op.EditMembers{Key: b.key, Edit: edit, Team: borrow(team), Members: borrowAll(members)}
-	err := b.db.write(&o)
+	err := b.write(&o)
 	return o.Count, err
 }
 

@@ -1,12 +1,12 @@
 package engine
 
 import (
+	"context"
 	"time"
 	"unsafe"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
 
 // A DB is a set of keys, each of which holds a board or a sorted set. It is
@@ -26,11 +26,11 @@ func WithClock(now func() time.Time) Option {
 	return Option{func(o *core.Options) { o.Clock = now }}
 }
 
-// WithClockGuard keeps a wrong reading of the clock from ending periods and
+// WithMaxClockJump keeps a wrong reading of the clock from ending periods and
 // expiring keys. A leap ahead of up to 25 hours is adopted at once, a longer one
 // when it has lasted five minutes, and one of more than maxJump only by
 // [DB.AcceptClock]. Meanwhile time goes on at its usual pace.
-func WithClockGuard(maxJump time.Duration) Option {
+func WithMaxClockJump(maxJump time.Duration) Option {
 	return Option{func(o *core.Options) { o.MaxClockJump = maxJump }}
 }
 
@@ -47,17 +47,22 @@ func New(options ...Option) *DB {
 // Other calls then return [ErrClosed].
 func (db *DB) Close() error { return db.core().Close() }
 
-// AcceptClock adopts the clock's time, however far ahead it has leapt. See [WithClockGuard].
+// WithContext returns a handle on the same DB whose calls go by ctx, as do those of the
+// boards, sets and batches that come from it. Once ctx has ended they return its error,
+// and one that waits for other nodes of a cluster stops waiting. A write that is on its
+// way by then may still take effect, and its error is also cluster.ErrUncertain.
+//
+// ctx does not interrupt a sync of the disk, or work on the data. The handle is cheap,
+// so make one for each request. Closing it closes the DB.
+func (db *DB) WithContext(ctx context.Context) *DB { return (*DB)(db.core().WithContext(ctx)) }
+
+// AcceptClock adopts the clock's time, however far ahead it has leapt. See [WithMaxClockJump].
 func (db *DB) AcceptClock() error { return db.core().AcceptClock() }
 
 // space is the database, of a server's sixteen, that this package works in.
 const space = 0
 
 func (db *DB) write(o op.Op) error { return db.core().Write(space, o) }
-
-func (db *DB) read(key []byte, read func(*state.Space) error) error {
-	return db.core().ReadKeys(space, read, key)
-}
 
 // borrow returns the bytes of s, which operations and reads never change.
 func borrow(s string) []byte {
@@ -73,14 +78,6 @@ func borrowAll(names []string) [][]byte {
 		all[i] = borrow(name)
 	}
 	return all
-}
-
-// Delete deletes keys, and returns how many existed. A board's definition goes
-// with its rows.
-func (db *DB) Delete(keys ...string) (int, error) {
-	o := op.Delete{Keys: borrowAll(keys)}
-	err := db.write(&o)
-	return o.Deleted, err
 }
 
 // Erase forgets a member in every board: its rows in all periods, closed ones

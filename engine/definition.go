@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -13,77 +12,64 @@ import (
 
 // A Definition says what a board holds and how it ranks. Only By is needed.
 // A board has at most one of Cap, Teams and [Carry].
+//
+// A Definition survives encoding/json, with every clause.
 type Definition struct {
 	// By orders the rows, term by term.
 	By []Term
 	// Fields gives a type to fields that By names, which are otherwise [Int],
 	// and adds fields that do not affect the rank. A row has the fields of By
 	// first, then these, and then any that only Computed or Groups names.
-	Fields []Field
+	Fields []Field `json:",omitzero"`
 	// Computed makes fields follow from others.
-	Computed []Computed
+	Computed []Computed `json:",omitzero"`
 	// Qualify, unless zero, leaves a row unranked until it reaches the threshold.
-	Qualify Threshold
+	Qualify Threshold `json:",omitzero"`
 	// Profiles names the fields that belong to the member, such as a display name.
 	// The board remembers their values, and each new row starts with them.
-	Profiles []string
+	Profiles []string `json:",omitzero"`
 	// Groups adds up to eight rankings among rows that have something in common.
-	Groups []Group
+	Groups []Group `json:",omitzero"`
 	// Ties orders rows that are equal in every term. The default is [TiesFirst].
-	Ties Ties
+	Ties Ties `json:",omitzero"`
 	// Ranks lets rows share a rank. By default none do.
-	Ranks Ranks
+	Ranks Ranks `json:",omitzero"`
 	// Cap, unless 0, keeps only that many of the best rows of each period.
-	Cap int
+	Cap int `json:",omitzero"`
 	// Remember is how long an [ID] is remembered, in whole seconds. The default
 	// is ten minutes.
-	Remember time.Duration
+	Remember time.Duration `json:",omitzero"`
 	// Periods gives the board one series of tables for each kind. Writes go to
 	// all of them, and reads by default to the first. The default is [AllTime].
-	Periods []PeriodKind
+	Periods []PeriodKind `json:",omitzero"`
 	// Combined says how a window of [Last] combines the fields that it names.
-	Combined []Combined
+	Combined []Combined `json:",omitzero"`
 	// Zone is the IANA name of the zone in which periods end. The default is UTC.
-	Zone string
+	Zone string `json:",omitzero"`
 	// DayStart is the time of day at which a date begins, in whole minutes. Weeks,
 	// months and the other kinds that are made of days follow it.
-	DayStart time.Duration
-	// WeekStart is the day on which a week begins. The default is Monday.
-	WeekStart WeekStart
+	DayStart time.Duration `json:",omitzero"`
+	// WeekStart is the day on which a week begins, such as new(time.Sunday). The default is Monday.
+	WeekStart *time.Weekday `json:",omitzero"`
 	// Opens and Closes, unless zero, bound the time in which the board takes writes. At
 	// Closes every period ends, and the last of each kind stays as the result.
-	Opens, Closes time.Time
+	Opens, Closes time.Time `json:",omitzero"`
 	// Grace is how long after its end a period becomes final, in whole seconds. Until
 	// then it takes writes with [At], and follows [Board.Hide].
-	Grace time.Duration
+	Grace time.Duration `json:",omitzero"`
 	// Retain limits the closed periods that are kept. By default all are.
-	Retain Retention
+	Retain Retention `json:",omitzero"`
 	// Teams, unless 0, adds a table of teams, ranked by that many of the terms.
-	Teams int
+	Teams int `json:",omitzero"`
 	// ZSet makes the board pass for a Redis sorted set in all but its order. The first
 	// term's field is then a [Float] unless Fields says otherwise, and may be infinite.
 	// Any string is a member. Under a [Template] with the same definition, the key is
 	// deleted with its last row.
-	ZSet bool
-
-	// fieldsFirst has a row's fields in the order of Fields. It lets Board.Info
-	// describe a board whose LB.CREATE had a FIELD before a BY.
-	fieldsFirst bool
+	ZSet bool `json:",omitzero"`
+	// FieldsFirst puts a row's Fields before those that only By names, as does an
+	// LB.CREATE that has its FIELD clauses first.
+	FieldsFirst bool `json:",omitzero"`
 }
-
-// A Term is one step of a board's order.
-type Term struct{ name, direction string }
-
-// Asc ranks the lower value of a field ahead. A name such as "total/count" is
-// the exact ratio of two fields. An unset value is last.
-func Asc(name string) Term { return Term{name, "ASC"} }
-
-// Desc is like [Asc], but ranks the higher value ahead.
-func Desc(name string) Term { return Term{name, "DESC"} }
-
-// Carry makes each period start with every row of the one before, at zero.
-// Where it stands among the terms, rows go by their final position then.
-func Carry() Term { return Term{direction: "CARRY"} }
 
 // A Field is a column of a board.
 type Field struct {
@@ -108,57 +94,6 @@ func Decimal(digits int) Type { return Type("DECIMAL " + strconv.Itoa(digits)) }
 // a [Decimal], and also takes a [time.Duration] or a string such as "1:29.179".
 func Duration(digits int) Type { return Type("DURATION " + strconv.Itoa(digits)) }
 
-// Ties says which of two rows is ahead if they are equal in every term.
-type Ties string
-
-// The orders among ties.
-const (
-	TiesFirst  Ties = "FIRST"  // the row that reached its values first
-	TiesLast   Ties = "LAST"   // the row that reached them last
-	TiesMember Ties = "MEMBER" // the smaller member, byte by byte
-)
-
-// Ranks says which rows share a rank.
-type Ranks struct {
-	kind  boarddef.Ranks
-	terms int
-}
-
-// SharedRanks gives one rank to rows that are equal in that many of the first
-// terms, and skips the next ranks: 1, 2, 2, 4.
-func SharedRanks(terms int) Ranks { return Ranks{boarddef.RanksShared, terms} }
-
-// DenseRanks is like [SharedRanks], but skips no rank: 1, 2, 2, 3.
-func DenseRanks(terms int) Ranks { return Ranks{boarddef.RanksDense, terms} }
-
-// A PeriodKind is how long each of a series of periods lasts.
-type PeriodKind string
-
-// The kinds of period, with [Season], [Every], [Round] and [Last].
-const (
-	AllTime PeriodKind = "all"
-	Day     PeriodKind = "day"
-	Week    PeriodKind = "week" // Monday to Sunday, but for [Definition.WeekStart]
-	Month   PeriodKind = "month"
-	Quarter PeriodKind = "quarter"
-	Year    PeriodKind = "year"
-)
-
-// Season lasts that many calendar days at a time, from a first day such as
-// "2026-01-05".
-func Season(firstDay string, days int) PeriodKind {
-	return PeriodKind(fmt.Sprintf("season %s %d", firstDay, days))
-}
-
-// A Retention is how many closed periods a board keeps.
-type Retention struct {
-	limited bool
-	periods int
-}
-
-// RetainLast keeps that many closed periods of each kind, which may be 0.
-func RetainLast(periods int) Retention { return Retention{true, periods} }
-
 // build checks d, and returns it in the form that boards have.
 func (d *Definition) build() (*boarddef.Definition, error) {
 	b := boarddef.NewBuilder()
@@ -168,7 +103,7 @@ func (d *Definition) build() (*boarddef.Definition, error) {
 	if d.Remember%time.Second != 0 {
 		return nil, fault.Invalid("Remember is a whole number of seconds, not " + d.Remember.String())
 	}
-	if d.fieldsFirst {
+	if d.FieldsFirst {
 		d.buildFields(b)
 		d.buildTerms(b)
 	} else {
@@ -212,7 +147,7 @@ func (d *Definition) buildTerms(b *boarddef.Builder) {
 		if t == Carry() {
 			b.Carry()
 		} else {
-			b.By(t.name, t.direction == "DESC")
+			b.By(t.name, t.Descending())
 		}
 	}
 }
@@ -226,15 +161,14 @@ func (d *Definition) buildFields(b *boarddef.Builder) {
 // definitionOf returns d with every default spelled out.
 func definitionOf(d *boarddef.Definition) Definition {
 	def := Definition{
-		Ties:     [...]Ties{table.TiesFirst: TiesFirst, table.TiesLast: TiesLast, table.TiesMember: TiesMember}[d.Ties],
-		Ranks:    Ranks{d.Ranks, int(d.RankTerms)},
-		Cap:      int(d.Cap),
-		Remember: wholeSeconds(d.Remember),
-		Zone:     d.Zone,
-		Teams:    int(d.Teams),
-		ZSet:     d.ZSet,
-
-		fieldsFirst: !d.TermsFirst(),
+		Ties:        [...]Ties{table.TiesFirst: TiesFirst, table.TiesLast: TiesLast, table.TiesMember: TiesMember}[d.Ties],
+		Ranks:       Ranks{d.Ranks, int(d.RankTerms)},
+		Cap:         int(d.Cap),
+		Remember:    wholeSeconds(d.Remember),
+		Zone:        d.Zone,
+		Teams:       int(d.Teams),
+		ZSet:        d.ZSet,
+		FieldsFirst: !d.TermsFirst(),
 	}
 	for i, t := range d.Terms {
 		term := Asc(d.TermName(t))

@@ -14,17 +14,25 @@
 //	change, err := arena.Write("ann", engine.Add("score", 100), engine.Min("time", 50))
 //	top, err := arena.Top(10)
 //
-// A board may keep a table for each period, such as a month, and a table of
-// teams. A [View] chooses one of these to read. Writes and reads take O(log n),
-// plus the rows returned, however many rows are tied. A [Batch] makes many
-// writes at the cost of one lock and one sync. A [SortedSet] is Redis's: one
-// float for each member.
+// A board may keep a table for each period, such as a month, a table of teams,
+// and rankings within groups. A [View] chooses one of these to read. Writes and
+// reads take O(log n), plus the rows returned, however many rows are tied. A
+// [SortedSet] is Redis's: one float for each member.
 //
-// Everything but a Batch is safe for concurrent use. A call that returns an
-// error has changed nothing, unless its disk or its group failed under it (see
-// [ErrReadOnly]). What a call returns is the caller's to keep.
+// Each read is of one instant, and so are all the reads within one [DB.Read].
+// That and a loop over [View.Rows] hold no lock, so writes go on beside them.
 //
-// Package persist keeps a DB on disk, and package cluster on a group of nodes.
-// Package server serves one to Redis clients, who see these keys in database 0.
-// The rules of ranking are the same there, and docs/boards.md gives them in full.
+// A [Batch] makes many writes at the cost of one lock and one sync. Its Commit
+// makes each write that it can, even if it returns an error for another. To
+// make all or none, use [Batch.CommitAllOrNone]. Any other call that returns an
+// error has changed nothing, unless its disk failed under it (see [ErrReadOnly]),
+// or the error is cluster.ErrUncertain.
+//
+// Everything but a Batch is safe for concurrent use. What a call returns is the
+// caller's to keep.
+//
+// Package persist keeps a DB on disk, and package cluster on several nodes, where
+// [DB.WithContext] bounds how long a call waits for the others. Package server
+// serves a DB to Redis clients, who see these keys in database 0. The rules of
+// ranking are the same there, and docs/boards.md gives them in full.
 package engine

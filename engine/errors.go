@@ -10,7 +10,7 @@ var (
 	// ErrRange is a number, or a sum, that its field cannot hold exactly.
 	ErrRange = fault.ErrRange
 	// ErrConflict is another definition for a board that exists, a token that
-	// has been used for another write, or an alias that is taken.
+	// has been used for another write, or a key or an alias that is taken.
 	ErrConflict = fault.ErrConflict
 	// ErrUnexpected is a write whose [Expect] does not hold.
 	ErrUnexpected = fault.ErrUnexpected
@@ -23,12 +23,12 @@ var (
 	ErrNoPeriod = fault.ErrNoPeriod
 	// ErrWrongType is a key that holds something else.
 	ErrWrongType = fault.ErrWrongType
-	// ErrReadOnly is a write to a DB whose disk has failed, or to a node that does
-	// not lead its group. Reads go on. The write that met a disk's failure may or
-	// may not be there after a restart.
+	// ErrReadOnly is a write to a DB whose disk has failed, to a node that does not
+	// lead its cluster, or through a [Tx]. Reads go on. The write that met a disk's
+	// failure may or may not be there after a restart.
 	ErrReadOnly = fault.ErrReadOnly
 	// ErrDamaged is stored data that cannot be read whole.
 	ErrDamaged = fault.ErrDamaged
-	// ErrClosed is a call after [DB.Close].
+	// ErrClosed is a call after [DB.Close], or through a [Tx] that has ended.
 	ErrClosed = fault.ErrClosed
 )

@@ -55,10 +55,10 @@ func (b *Board) FindPeriods(f PeriodFilter) (periods []Period, err error) {
 	return periods, err
 }
 
-// Next ends the open [Round] if it has that label, and returns the label of the round
+// NextRound ends the open [Round] if it has that label, and returns the label of the round
 // that is then open. An earlier label changes nothing, so a retry is safe.
-func (b *Board) Next(label string) (open string, err error) {
+func (b *Board) NextRound(label string) (open string, err error) {
 	o := op.NextRound{Key: b.key, Label: borrow(label)}
-	err = b.db.write(&o)
+	err = b.write(&o)
 	return o.Open, err
 }

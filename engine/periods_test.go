@@ -14,14 +14,14 @@ func TestSchedule(t *testing.T) {
 	db, days := newDB(t)
 	def := engine.Definition{
 		Periods:  []engine.PeriodKind{engine.Week, engine.Every(36 * time.Hour), engine.Round},
-		DayStart: 90 * time.Minute, WeekStart: engine.WeeksFrom(time.Sunday), Grace: time.Hour,
+		DayStart: 90 * time.Minute, WeekStart: new(time.Sunday), Grace: time.Hour,
 		Opens: firstDay, Closes: firstDay.AddDate(0, 0, 8),
 	}
 	b := newBoard(db, def, "ann")
 	got := ok(b.Info()).Definition
-	expect(t, reflect.DeepEqual(got.Periods, def.Periods) && got.DayStart == def.DayStart && got.WeekStart == def.WeekStart, true)
+	expect(t, reflect.DeepEqual(got.Periods, def.Periods) && got.DayStart == def.DayStart && *got.WeekStart == *def.WeekStart, true)
 	expect(t, got.Grace == def.Grace && got.Opens.Equal(def.Opens) && got.Closes.Equal(def.Closes), true)
-	expect(t, ok(b.Next("R1"))+ok(b.Next("R1")), "R2R2")
+	expect(t, ok(b.NextRound("R1"))+ok(b.NextRound("R1")), "R2R2")
 
 	days.Store(8)
 	_, err := b.Write("bob", engine.Set("score", 1))

@@ -21,9 +21,9 @@ type Group struct {
 	Field string
 	// Size, unless 0, makes the groups leagues of that many rows. The board then
 	// fills the field, which is an [Int], with the number of a new row's league.
-	Size int
+	Size int `json:",omitzero"`
 	// Per, with Size, may name a field in which the rows of a league agree as they join.
-	Per string
+	Per string `json:",omitzero"`
 }
 
 // A Threshold is the least value that a numeric field must have.

@@ -1,11 +1,10 @@
 package engine
 
 import (
+	"encoding/base64"
 	"encoding/json"
-	"math"
-	"reflect"
 	"strconv"
-	"time"
+	"unicode/utf8"
 
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -38,107 +37,70 @@ func newRow(r *board.Row) Row {
 }
 
 // Get returns the value of the named field, which is unset if the row has no
-// such field.
+// such field. [Row.Lookup] tells the two apart.
 func (r Row) Get(field string) Value {
-	for i, f := range r.fields {
-		if f.Name == field {
-			return r.Values[i]
+	v, _ := r.Lookup(field)
+	return v
+}
+
+// Lookup is [Row.Get], and reports whether the row has such a field, be it set or not.
+func (r Row) Lookup(field string) (v Value, found bool) {
+	for i := range r.fields {
+		if r.fields[i].Name == field {
+			return r.Values[i], true
 		}
 	}
-	return Value{}
+	return Value{}, false
 }
 
-// A Value is what a row holds in one field. The zero Value is unset.
-type Value struct {
-	number number.Value
-	text   string
-	set    bool
+// JSON returns the row with its values by name, in the order of the fields:
+//
+//	{"rank":1,"member":"ann","previous":null,"team":null,"values":{"score":100,"time":null}}
+//
+// What the row lacks is null, and numbers are as [Value.MarshalJSON] writes them. A name
+// or a text that is not UTF-8 is an object, such as {"base64":"/w=="}.
+func (r Row) JSON() json.RawMessage {
+	out := appendRank([]byte(`{"rank":`), r.Rank)
+	out = appendText(append(out, `,"member":`...), r.Member)
+	out = appendRank(append(out, `,"previous":`...), r.Previous)
+	out = append(out, `,"team":`...)
+	if r.Team == "" {
+		out = append(out, "null"...)
+	} else {
+		out = appendText(out, r.Team)
+	}
+	out = append(out, `,"values":{`...)
+	for i := range r.fields {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(appendString(out, r.fields[i].Name), ':')
+		if v := r.Values[i]; v.text != "" {
+			out = appendText(out, v.text)
+		} else {
+			out = v.appendJSON(out)
+		}
+	}
+	return append(out, "}}"...)
 }
 
-// ValueOf returns a Go value as a Value. A [time.Duration] becomes seconds, and a
-// string may stand for a number, as in any [Operand].
-func ValueOf[T Operand](value T) Value {
-	c := update(board.Set, "", value)
-	text := c.appendOperand(nil)
-	switch {
-	case c.duration:
-		return Value{number: seconds(time.Duration(c.bits)), set: true}
-	case c.operand == reflect.Float32 || c.operand == reflect.Float64:
-		f, _ := strconv.ParseFloat(string(text), 64) // strconv has just printed it
-		return Value{number: number.FloatValue(f), set: true}
-	case c.operand == reflect.Int || c.operand == reflect.Uint && c.bits <= math.MaxInt64:
-		return Value{number: number.Value{Word: int64(c.bits)}, set: true}
+func appendRank(dst []byte, rank int) []byte {
+	if rank == 0 {
+		return append(dst, "null"...)
 	}
-	return Value{number: number.Value{Type: number.Text}, text: string(text), set: true}
+	return strconv.AppendInt(dst, int64(rank), 10)
 }
 
-func seconds(d time.Duration) number.Value { return number.Value{Word: int64(d), Type: 9} }
-
-// bytes returns v as a client would have sent it, or nil if it is unset.
-func (v Value) bytes() []byte {
-	if !v.set {
-		return nil
+// appendText is jsontext.Append, without the module that it would link.
+func appendText(dst []byte, text string) []byte {
+	if utf8.ValidString(text) {
+		return appendString(dst, text)
 	}
-	return borrow(v.String())
+	dst = base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), []byte(text))
+	return append(dst, `"}`...)
 }
 
-// IsSet reports whether the field has been written.
-func (v Value) IsSet() bool { return v.set }
-
-func (v Value) numeric() bool { return v.set && v.number.Type != number.Text }
-
-// Int returns the value of an [Int], or the whole part of another number that
-// is within its range. It is 0 for a text or an unset value.
-func (v Value) Int() int64 {
-	if !v.numeric() {
-		return 0
-	}
-	if v.number.Type == number.Float {
-		return int64(v.number.Float())
-	}
-	whole := v.number.Word
-	for range v.number.Type {
-		whole /= 10
-	}
-	return whole
-}
-
-// Float returns the float nearest to a number. It is 0 for a text or an unset
-// value.
-func (v Value) Float() float64 {
-	if !v.numeric() {
-		return 0
-	}
-	return v.number.Float()
-}
-
-// Duration returns a number of seconds as a [time.Duration]. It is 0 for a text, an
-// unset value, or more than the 292 years that one holds.
-func (v Value) Duration() time.Duration {
-	if !v.numeric() {
-		return 0
-	}
-	nanoseconds, _ := seconds(0).Type.Parse(v.bytes()) // it cuts off further digits
-	return time.Duration(nanoseconds)
-}
-
-// String returns a text, or a number exactly, as the server prints it: a
-// [Decimal] with all its digits. It is empty for an unset value.
-func (v Value) String() string {
-	if !v.numeric() {
-		return v.text
-	}
-	return string(v.number.Append(nil))
-}
-
-// MarshalJSON writes a number with the digits of [Value.String], a text as a
-// string, and an unset value as null.
-func (v Value) MarshalJSON() ([]byte, error) {
-	switch {
-	case !v.set:
-		return []byte("null"), nil
-	case v.numeric():
-		return v.number.Append(nil), nil
-	}
-	return json.Marshal(v.text)
+func appendString(dst []byte, s string) []byte {
+	quoted, _ := json.Marshal(s) // every string can be written
+	return append(dst, quoted...)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,7 +12,26 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/period"
 )
 
-// Round is the kind of period that [Board.Next] ends. Its labels are R1, R2 and so on.
+// A PeriodKind is how long each of a series of periods lasts.
+type PeriodKind string
+
+// The kinds of period, with [Season], [Every], [Round] and [Last].
+const (
+	AllTime PeriodKind = "all"
+	Day     PeriodKind = "day"
+	Week    PeriodKind = "week" // Monday to Sunday, but for [Definition.WeekStart]
+	Month   PeriodKind = "month"
+	Quarter PeriodKind = "quarter"
+	Year    PeriodKind = "year"
+)
+
+// Season lasts that many calendar days at a time, from a first day such as
+// "2026-01-05".
+func Season(firstDay string, days int) PeriodKind {
+	return PeriodKind(fmt.Sprintf("season %s %d", firstDay, days))
+}
+
+// Round is the kind of period that [Board.NextRound] ends. Its labels are R1, R2 and so on.
 const Round PeriodKind = "round"
 
 // Every is the kind of period with a fixed length: whole minutes, up to 8,784 hours.
@@ -26,11 +46,35 @@ func Every(length time.Duration) PeriodKind {
 	return PeriodKind("every " + length.String()) // which is refused
 }
 
-// A WeekStart is the day on which weeks begin. The zero value is Monday.
-type WeekStart struct{ day period.Weekday }
+// A Retention is how many closed periods a board keeps.
+type Retention struct {
+	limited bool
+	periods int
+}
 
-// WeeksFrom makes weeks begin on a day.
-func WeeksFrom(day time.Weekday) WeekStart { return WeekStart{period.Weekday((day%7 + 13) % 7)} }
+// RetainLast keeps that many closed periods of each kind, which may be 0.
+func RetainLast(periods int) Retention { return Retention{true, periods} }
+
+// Periods returns how many closed periods are kept, unless there is no limit.
+func (r Retention) Periods() (periods int, limited bool) { return r.periods, r.limited }
+
+// MarshalText writes the number of periods, or nothing if there is no limit.
+func (r Retention) MarshalText() ([]byte, error) {
+	if !r.limited {
+		return nil, nil
+	}
+	return []byte(strconv.Itoa(r.periods)), nil
+}
+
+// UnmarshalText reads what MarshalText writes.
+func (r *Retention) UnmarshalText(text []byte) error {
+	periods, err := strconv.Atoi(string(text))
+	if err != nil && len(text) > 0 {
+		return fault.Invalid("a retention is a number of periods, not " + fault.Quote(text))
+	}
+	*r = Retention{len(text) > 0, periods}
+	return nil
+}
 
 func (d *Definition) buildSchedule(b *boarddef.Builder) error {
 	switch {
@@ -43,7 +87,9 @@ func (d *Definition) buildSchedule(b *boarddef.Builder) error {
 		b.Period(string(kind))
 	}
 	b.DayStart(fmt.Sprintf("%02d:%02d", d.DayStart/time.Hour, d.DayStart%time.Hour/time.Minute))
-	b.WeekStart(period.WeekdayNames[d.WeekStart.day])
+	if d.WeekStart != nil {
+		b.WeekStart(d.WeekStart.String())
+	}
 	b.Grace(int64(d.Grace / time.Second))
 	if !d.Opens.IsZero() {
 		b.Opens(millisOf(d.Opens))
@@ -59,7 +105,8 @@ func (d *Definition) addSchedule(stored *boarddef.Definition) {
 	for _, kind := range stored.Periods {
 		d.Periods = append(d.Periods, PeriodKind(strings.Join(kind.Arguments(), " ")))
 	}
-	d.DayStart, d.WeekStart, d.Grace = time.Duration(stored.DayStart)*time.Minute, WeekStart{stored.WeekStart}, wholeSeconds(stored.Grace)
+	d.DayStart, d.Grace = time.Duration(stored.DayStart)*time.Minute, wholeSeconds(stored.Grace)
+	d.WeekStart = new((time.Monday + time.Weekday(stored.WeekStart)) % 7)
 	d.Opens, d.Closes = timeOf(stored.Opens), timeOf(stored.Closes)
 }
 

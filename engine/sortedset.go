@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
@@ -18,8 +17,7 @@ import (
 // as empty. If the key holds a board, the handle acts on that, as Redis's
 // commands do. Under a [Template], the first write creates a board.
 type SortedSet struct {
-	db      *DB
-	key     []byte
+	handle
 	reverse bool
 }
 
@@ -30,7 +28,9 @@ type Entry struct {
 }
 
 // SortedSet returns a handle on the sorted set under a key.
-func (db *DB) SortedSet(key string) SortedSet { return SortedSet{db: db, key: borrow(key)} }
+func (db *DB) SortedSet(key string) SortedSet {
+	return SortedSet{handle: handle{db: db, key: borrow(key)}}
+}
 
 // Reverse returns a handle on the same set in the opposite order, which for a
 // new handle is highest first, as ZREVRANGE and ZREVRANK have it.
@@ -45,14 +45,14 @@ func (s SortedSet) Add(entries ...Entry) (int, error) {
 	for i, e := range entries {
 		o.Pairs[i] = zset.Pair{Member: borrow(e.Member), Score: e.Score}
 	}
-	err := s.db.write(&o)
+	err := s.write(&o)
 	return o.Result.New, err
 }
 
 // Increment adds to a member's score, which is 0 if it is new, and returns the sum.
 func (s SortedSet) Increment(member string, by float64) (float64, error) {
 	o := op.ZAdd{Key: s.key, Pairs: []zset.Pair{{Member: borrow(member), Score: by}}, Flags: zset.Increment}
-	if err := s.db.write(&o); err != nil {
+	if err := s.write(&o); err != nil {
 		return 0, err
 	}
 	return o.Result.Score.Float(), nil
@@ -61,7 +61,7 @@ func (s SortedSet) Increment(member string, by float64) (float64, error) {
 // Delete deletes members, and returns how many of them were there.
 func (s SortedSet) Delete(members ...string) (int, error) {
 	o := op.ZRem{Key: s.key, Members: borrowAll(members)}
-	err := s.db.write(&o)
+	err := s.write(&o)
 	return o.Removed, err
 }
 
@@ -73,23 +73,13 @@ func (s SortedSet) DeleteRange(offset, count int) (int, error) {
 		return 0, err
 	}
 	o := op.ZRemRange{Key: s.key, Query: q}
-	err = s.db.write(&o)
+	err = s.write(&o)
 	return o.Removed, err
-}
-
-func (s SortedSet) read(read func(zset.Reader) error) error {
-	return s.db.read(s.key, func(sp *state.Space) error {
-		set, err := sp.Sorted(s.key)
-		if err != nil {
-			return err
-		}
-		return read(set)
-	})
 }
 
 // Count returns the number of members.
 func (s SortedSet) Count() (n int, err error) {
-	err = s.read(func(set zset.Reader) error {
+	err = s.readSorted(func(set zset.Reader) error {
 		n = set.Len()
 		return nil
 	})
@@ -98,7 +88,7 @@ func (s SortedSet) Count() (n int, err error) {
 
 // Score returns a member's score, if it has one.
 func (s SortedSet) Score(member string) (score float64, found bool, err error) {
-	err = s.read(func(set zset.Reader) error {
+	err = s.readSorted(func(set zset.Reader) error {
 		var v number.Value
 		v, found = set.Score(borrow(member))
 		if found {
@@ -111,7 +101,7 @@ func (s SortedSet) Score(member string) (score float64, found bool, err error) {
 
 // Position returns how many members precede the given one, if it is there.
 func (s SortedSet) Position(member string) (position int, found bool, err error) {
-	err = s.read(func(set zset.Reader) error {
+	err = s.readSorted(func(set zset.Reader) error {
 		position, found = set.Position(borrow(member))
 		if found && s.reverse {
 			position = set.Len() - 1 - position
@@ -149,14 +139,19 @@ func (s SortedSet) entries(q zset.Query, offset, count int) (entries []Entry, er
 	if err != nil {
 		return nil, err
 	}
-	err = s.read(func(set zset.Reader) error {
+	collect := func(set zset.Reader) error {
 		from, to := q.Positions(set)
 		entries = make([]Entry, 0, to-from)
 		for e := range zset.Entries(set, from, to) {
 			entries = append(entries, Entry{string(e.Member), e.Score.Float()})
 		}
 		return nil
-	})
+	}
+	if isLong(count) {
+		err = s.readFrozenSorted(collect)
+	} else {
+		err = s.readSorted(collect)
+	}
 	if s.reverse {
 		slices.Reverse(entries)
 	}

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"cmp"
+	"iter"
 	"strconv"
 	"sync"
 
-	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 )
@@ -14,8 +14,7 @@ import (
 // members, or its teams, in one period. It holds no data. Each read is of one instant, and a
 // method that returns a View leaves its receiver as it was.
 type View struct {
-	db    *DB
-	key   []byte
+	handle
 	query board.Query
 
 	selection board.Selection // less Offset and Count
@@ -56,9 +55,9 @@ func (v View) WithPrevious() View {
 	return v
 }
 
-// Between keeps [View.Top], [View.Range] and [View.Count] to the rows whose first term,
-// a plain field, lies from low to high inclusive. An unset bound is no bound. The rows
-// keep their ranks. Other reads refuse such a view.
+// Between keeps [View.Top], [View.Range], [View.Rows] and [View.Count] to the rows whose
+// first term, a plain field, lies from low to high inclusive. An unset bound is no bound.
+// The rows keep their ranks. Other reads refuse such a view.
 func (v View) Between(low, high Value) View {
 	v.selection.Low, v.selection.High = []byte("-inf"), []byte("inf")
 	if low.set {
@@ -77,30 +76,24 @@ func (v View) WithTies() View {
 	return v
 }
 
-func (v *View) readBoard(read func(*board.Board) error) error {
-	return v.db.read(v.key, func(sp *state.Space) error {
-		b, err := sp.Board(v.key)
-		if err != nil {
-			return err
-		}
-		return read(b)
-	})
-}
-
 var views = sync.Pool{New: func() any { return new(board.View) }}
 
-// readWith lends read a board.View that is not open yet.
+// readWith lends read a board.View that is not open yet. count is how many rows it may read.
 func (v *View) readWith(count int, read func(*board.Board, *board.View) error) error {
 	if err := board.CheckCount(count); err != nil {
 		return err
 	}
 	if v.selection.Low != nil {
-		return fault.Invalid("Between is only for Top, Range and Count")
+		return fault.Invalid("Between is only for Top, Range, Rows and Count")
 	}
 	view := views.Get().(*board.View)
 	defer views.Put(view)
 	defer view.Close()
-	return v.readBoard(func(b *board.Board) error { return read(b, view) })
+	lend := func(b *board.Board) error { return read(b, view) }
+	if isLong(count) {
+		return v.readFrozenBoard(lend)
+	}
+	return v.readBoard(lend)
 }
 
 // tryRead lends read the view, opened.
@@ -121,13 +114,21 @@ func (v *View) read(count int, read func(*board.View)) error {
 	})
 }
 
-// readSelected gives read the positions of up to count of the selected rows.
-func (v View) readSelected(offset, count int, read func(view *board.View, from, to int)) error {
+// takeSelection moves the selection out of v, for a read that goes by it.
+func (v *View) takeSelection(offset, count int) board.Selection {
 	selection := v.selection
 	selection.Offset, selection.Count, v.selection = offset, count, board.Selection{}
+	return selection
+}
+
+// readSelected gives read the positions of up to count of the selected rows.
+func (v View) readSelected(offset, count int, read func(view *board.View, from, to int)) error {
+	selection := v.takeSelection(offset, count)
 	return v.tryRead(count, func(view *board.View) error {
 		from, to, err := view.Select(selection)
-		read(view, from, to)
+		if err == nil {
+			read(view, from, to)
+		}
 		return err
 	})
 }
@@ -142,7 +143,12 @@ func collect(view *board.View, from, to int) []Row {
 
 // Count returns the number of rows, less the unranked ones.
 func (v View) Count() (n int, err error) {
-	err = v.readSelected(0, AllRows, func(_ *board.View, from, to int) { n = to - from })
+	selection := v.takeSelection(0, AllRows)
+	err = v.tryRead(1, func(view *board.View) error {
+		from, to, err := view.Select(selection)
+		n = to - from
+		return err
+	})
 	return n, err
 }
 
@@ -158,6 +164,26 @@ func (v View) Range(offset, count int) (rows []Row, err error) {
 	return rows, err
 }
 
+// Rows yields all rows, best first, as they are when a loop over it begins. It holds no
+// lock, so the loop may be slow, and may write to the board. But the old version of what
+// changes in the board stays in memory until the loop ends.
+//
+// If the view cannot be read, Rows yields that error and nothing else.
+func (v View) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		err := v.readSelected(0, AllRows, func(view *board.View, from, to int) {
+			for row := range view.Walk(from, to) {
+				if !yield(newRow(row), nil) {
+					return
+				}
+			}
+		})
+		if err != nil {
+			yield(Row{}, err)
+		}
+	}
+}
+
 func checkOffset(offset int) error {
 	if offset < 0 {
 		return fault.Invalid("offset is at least 0, not " + strconv.Itoa(offset))
@@ -168,7 +194,7 @@ func checkOffset(offset int) error {
 // Rank returns a member's row, if it has one. An unranked row has rank 0.
 func (v View) Rank(member string) (row Row, found bool, err error) {
 	v.query.Member = borrow(member)
-	err = v.read(AllRows, func(view *board.View) {
+	err = v.read(1, func(view *board.View) {
 		if r := view.Find(borrow(member)); r != nil {
 			row, found = newRow(r), true
 		}
@@ -210,7 +236,7 @@ func (v View) Around(member string, count int) (rows []Row, err error) {
 // Among returns the rows of those members that have a position, once each, in
 // the view's order and with its ranks.
 func (v View) Among(members ...string) (rows []Row, err error) {
-	err = v.read(AllRows, func(view *board.View) {
+	err = v.read(max(len(members), 1), func(view *board.View) {
 		for _, position := range view.Among(borrowAll(members)) {
 			rows = append(rows, newRow(view.At(position)))
 		}
@@ -227,9 +253,13 @@ func (v View) Place(values ...Clause) (rank int, err error) {
 		if c.role != roleUpdate || c.verb != board.Set {
 			return 0, fault.Invalid("Place takes only Set clauses")
 		}
-		w.Updates = append(w.Updates, board.Update{Field: borrow(c.field), Value: w.operand(&v, c)})
+		operand, err := w.operand(&v, c)
+		if err != nil {
+			return 0, err
+		}
+		w.Updates = append(w.Updates, board.Update{Field: borrow(c.field), Value: operand})
 	}
-	err = v.tryRead(AllRows, func(view *board.View) (err error) {
+	err = v.tryRead(1, func(view *board.View) (err error) {
 		rank, err = view.Place(w.Updates)
 		return err
 	})

@@ -71,7 +71,7 @@ func (b *Board) Write(member string, clauses ...Clause) (Change, error) {
 	if err := w.set(b, member, clauses); err != nil {
 		return Change{}, err
 	}
-	if err := b.db.write(&w.WriteRow); err != nil {
+	if err := b.write(&w.WriteRow); err != nil {
 		return Change{}, err
 	}
 	return changeOf(&w.Result), nil
@@ -81,11 +81,16 @@ func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 	w.Key, w.operands = b.key, w.operands[:0]
 	w.Write = board.Write{Member: borrow(member), Updates: w.Updates[:0], Expectations: w.Expectations[:0]}
 	for i := range clauses {
-		switch c := &clauses[i]; {
+		c := &clauses[i]
+		var err error
+		var operand []byte
+		switch {
 		case c.role == roleUpdate:
-			w.Updates = append(w.Updates, board.Update{Verb: c.verb, Field: borrow(c.field), Value: w.operand(&b.View, c)})
+			operand, err = w.operand(&b.View, c)
+			w.Updates = append(w.Updates, board.Update{Verb: c.verb, Field: borrow(c.field), Value: operand})
 		case c.role == roleExpect:
-			w.Expectations = append(w.Expectations, board.Expectation{Field: borrow(c.field), Value: w.operand(&b.View, c)})
+			operand, err = w.operand(&b.View, c)
+			w.Expectations = append(w.Expectations, board.Expectation{Field: borrow(c.field), Value: operand})
 		case c.role == roleWithPassed && c.bits != 0 && w.WithPassed == 0:
 			w.WithRow, w.WithPassed = true, int(c.bits)
 		case c.role == roleWithPeriods:
@@ -99,31 +104,37 @@ func (w *rowWrite) set(b *Board, member string, clauses []Clause) error {
 		case c.role == roleWithRow:
 			w.WithRow = true
 		default:
-			return fault.Invalid("a write has at most one condition, one ID, one At and one WithPassed, which is not 0, and no zero Clause")
+			err = fault.Invalid("a write has at most one condition, one ID, one At and one WithPassed, which is not 0, and no zero Clause")
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 // operand returns a clause's operand as a client would have sent it, in w's memory.
-func (w *rowWrite) operand(v *View, c *Clause) []byte {
-	start := len(w.operands)
-	if c.duration && v.holdsSeconds(c.field) {
+func (w *rowWrite) operand(v *View, c *Clause) (operand []byte, err error) {
+	start, inSeconds := len(w.operands), false
+	if c.duration {
+		inSeconds, err = v.holdsSeconds(c.field)
+	}
+	if inSeconds {
 		w.operands = seconds(time.Duration(c.bits)).Append(w.operands)
 	} else {
 		w.operands = c.appendOperand(w.operands)
 	}
-	return w.operands[start:]
+	return w.operands[start:], err
 }
 
 // holdsSeconds reports whether the board has a Duration field of that name.
-func (v *View) holdsSeconds(field string) (duration bool) {
-	_ = v.readBoard(func(b *board.Board) error { // The call that has the operand meets the same error.
+func (v *View) holdsSeconds(field string) (duration bool, err error) {
+	err = v.readBoard(func(b *board.Board) error {
 		i := b.Definition().FieldIndex(borrow(field))
 		duration = i >= 0 && b.Definition().Fields[i].Duration
 		return nil
 	})
-	return duration
+	return duration, err
 }
 
 func changeOf(result *board.Change) Change {

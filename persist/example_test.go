@@ -1,6 +1,7 @@
 package persist_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"log"
@@ -102,4 +103,23 @@ func ExampleSave() {
 	check(err)
 	fmt.Println(status.LogBytes, "bytes of log")
 	// Output: 0 bytes of log
+}
+
+// A DB that is only in memory can be backed up too.
+func ExampleBackup() {
+	db := engine.New()
+	defer func() { check(db.Close()) }()
+	_, err := db.SortedSet("likes").Increment("ann", 3)
+	check(err)
+	var file bytes.Buffer
+	check(persist.Backup(db, &file))
+
+	dir, remove := tempDir()
+	defer remove()
+	check(persist.Restore(dir, &file))
+	restored, err := persist.Open(dir)
+	check(err)
+	defer func() { check(restored.Close()) }()
+	fmt.Println(restored.SortedSet("likes").Range(0, 10))
+	// Output: [{ann 3}] <nil>
 }

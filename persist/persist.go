@@ -59,11 +59,11 @@ func WithSync(mode SyncMode) Option { return func(c *config) { c.sync = mode } }
 // WithClock sets the clock that the data sees, as [engine.WithClock] does.
 func WithClock(clock func() time.Time) Option { return func(c *config) { c.clock = clock } }
 
-// WithClockGuard guards the data against a wrong clock, as [engine.WithClockGuard]
+// WithMaxClockJump guards the data against a wrong clock, as [engine.WithMaxClockJump]
 // does. Also, if the clock is more than maxJump past the data's time when the
 // directory is opened, writes get an error of the kind [engine.ErrConflict] until
 // the clock is set right or [engine.DB.AcceptClock] is called.
-func WithClockGuard(maxJump time.Duration) Option {
+func WithMaxClockJump(maxJump time.Duration) Option {
 	return func(c *config) { c.maxClockJump = maxJump }
 }
 

@@ -5,10 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/tiebreakdb/tiebreak/internal/disk/backup"
-	"github.com/tiebreakdb/tiebreak/internal/disk/local"
-	"github.com/tiebreakdb/tiebreak/internal/disk/vfs"
 	"github.com/tiebreakdb/tiebreak/internal/tool/progress"
+	"github.com/tiebreakdb/tiebreak/persist"
 )
 
 type restoreCommand struct {
@@ -43,12 +41,5 @@ func (c *restoreCommand) Run() error {
 func restore(in io.Reader, dir string) error {
 	bar := progress.Bytes(os.Stderr, "restoring", -1)
 	defer bar.Done()
-	state, err := backup.NewReader(io.TeeReader(in, bar))
-	if err != nil {
-		return err
-	}
-	return local.Create(vfs.OS{}, dir, func(w io.Writer) error {
-		_, err := io.Copy(w, state)
-		return err
-	})
+	return persist.Restore(dir, io.TeeReader(in, bar))
 }

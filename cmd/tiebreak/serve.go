@@ -108,13 +108,13 @@ func (c *serveCommand) openDB(ports *ports) (*engine.DB, error) {
 		return c.openNode(ports.resp.Addr(), clock, maxJump)
 	}
 	if c.MemoryOnly {
-		return engine.New(engine.WithClock(clock), engine.WithClockGuard(maxJump)), nil
+		return engine.New(engine.WithClock(clock), engine.WithMaxClockJump(maxJump)), nil
 	}
 	mode := persist.SyncAlways
 	if c.Sync == "everysec" {
 		mode = persist.SyncEverySecond
 	}
-	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock), persist.WithClockGuard(maxJump), persist.WithKeepHistory(c.KeepHistory)}
+	options := []persist.Option{persist.WithSync(mode), persist.WithClock(clock), persist.WithMaxClockJump(maxJump), persist.WithKeepHistory(c.KeepHistory)}
 	if c.KeepFormat {
 		options = append(options, persist.WithKeepFormat())
 	}

@@ -40,6 +40,9 @@ func (db *DB) ReadSnapshot() (*Snapshot, error) {
 // Level returns the level at which Save writes.
 func (s *Snapshot) Level() wire.Level { return s.frozen.Level() }
 
+// Space returns one of the spaces, for reading until Release.
+func (s *Snapshot) Space(i int) state.SnapshotSpace { return s.frozen.Space(i) }
+
 // Pinned returns the bytes that the Snapshot keeps alive; see paged.Reader.
 func (s *Snapshot) Pinned() int64 { return s.frozen.Pinned() }
 

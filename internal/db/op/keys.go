@@ -9,10 +9,10 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
 
-var (
-	errNoKey   = fault.Invalid("no such key")
-	errSameKey = fault.Invalid("source and destination objects are the same")
-)
+// ErrNoKey refuses a Rename of a key that does not exist.
+var ErrNoKey = fault.Invalid("no such key")
+
+var errSameKey = fault.Invalid("source and destination objects are the same")
 
 // Delete deletes keys.
 type Delete struct {
@@ -61,7 +61,7 @@ func (o *Rename) Apply(space *state.Space) error {
 	from, to := space.Find(o.From), space.Find(o.To)
 	o.Applied = false
 	if !from.Exists() {
-		return errNoKey
+		return ErrNoKey
 	}
 	if bytes.Equal(o.From, o.To) || o.OnlyNew && to.Exists() {
 		return nil
@@ -110,6 +110,7 @@ type Copy struct {
 	Replace   bool
 
 	Applied bool
+	Found   bool // From exists
 }
 
 // Kind implements Op.
@@ -132,7 +133,8 @@ func (o *Copy) Apply(space *state.Space) error {
 		return errSameKey
 	}
 	from, to := space.Find(o.From), toSpace.Find(o.To)
-	if !from.Exists() || to.Exists() && !o.Replace {
+	o.Found = from.Exists()
+	if !o.Found || to.Exists() && !o.Replace {
 		return nil
 	}
 	job := &state.Job{Rows: o.Rows(space), Expiry: from.Expiry(), NextEnd: nextEnd(from.Value())}
