@@ -42,7 +42,7 @@ func TestCursorKeepsToItsView(t *testing.T) {
 	mustDo(t, c, "LB.CREATE k BY n DESC TEAMS 1 PERIOD day RETAIN 0", "LB.JOIN k red a b", "ZADD k 2 a 1 b", "LB.CREATE other BY n DESC PERIOD day")
 	cursor := mustDo(t, c, "LB.PAGE k 0 1 TEAM red").Items[0].Text
 	expect(t, c, "LB.PAGE k "+cursor+" 1 TEAM red", `["0",[[2,"b","1"]]]`)
-	for _, view := range []string{"k %s 1 TEAM blue", "k %s 1 TEAMS", "other %s 1"} {
+	for _, view := range []string{"k %s 1 TEAM blue", "k %s 1 TEAMS", "k %s 1", "other %s 1"} {
 		if got := c.Do(strings.Fields("LB.PAGE " + strings.Replace(view, "%s", cursor, 1))...); !got.Matches(casetest.Error("cursor")) {
 			t.Errorf("%s: %v", view, got)
 		}

@@ -2,7 +2,6 @@ package board
 
 import (
 	"encoding/base64"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 type cursor struct {
 	period periodRef
 	teams  bool
-	// words are those of the row that placingWords lists, and then the view's mark.
+	// words are those of the row that placingWords lists.
 	words  []int64
 	member []byte
 	// origin marks the place where names do not: in a final period under TIES MEMBER,
@@ -29,9 +28,9 @@ type cursor struct {
 	reorderings uint32
 
 	// A cursor of the first release is not portable. It has all the words of the row,
-	// and its kind of period is an index.
-	portable    bool
-	kind, order int64 // hashes of the kind of period, and of what orders its rows
+	// its kind of period is an index, and its team is taken on trust.
+	portable           bool
+	kind, group, order int64 // hashes of the kind of period, of the team or group, and of what orders the rows
 }
 
 const (
@@ -50,6 +49,7 @@ func (k *cursor) code(c *wire.Codec) {
 	c.Flag(tagPortable, &k.portable)
 	if k.portable {
 		wire.Int(c, &k.kind)
+		wire.Int(c, &k.group)
 		wire.Int(c, &k.order)
 	}
 	if c.Option(tagCursorReorderings, k.reorderings != 0) {
@@ -99,59 +99,49 @@ func (s *rowSchema) placingWords() []int {
 	return words
 }
 
-// mark stands in a cursor for the view's team or group, whose number differs between
-// nodes. It is negative. The first release put a number of 0 or more there, which is
-// taken on trust.
-func (v *View) mark() int64 {
-	if v.index == table.All {
-		return number.Unset
+// hashOfGroup stands in a cursor for the team or group that a query names, or is -1.
+// It goes by names, since their numbers differ between nodes.
+func hashOfGroup(q *Query, g group) int64 {
+	switch {
+	case q.Team != nil:
+		return stableHash(q.Team)
+	case g.field == nil:
+		return -1
+	case g.field.Type == number.Text:
+		return stableHash(slices.Concat([]byte(g.field.Name+" "), q.Value))
 	}
-	g, value := v.schema.Groups[v.index-1], v.group&math.MaxUint32
-	if g.Named {
-		value = stableHash(v.board.groups.Name(table.Row(v.group), nil))
-	}
-	if g.Word < v.schema.Fields {
-		value ^= stableHash([]byte(v.schema.fields[g.Word].Name))
-	}
-	return -1 - value
+	return stableHash([]byte(spell("WHERE", g.field, g.word, nil)))
 }
 
 // cursorAt returns the cursor for the row at a position, with no origin.
-func (v *View) cursorAt(position int, teams bool) cursor {
+func (v *View) cursorAt(position int, q *Query, g group) cursor {
 	v.At(position)
-	k := cursor{period: v.period, teams: teams, member: v.row.Member, origin: -1, portable: true, order: v.rules.order}
-	k.kind = hashOfKind(v.board.schema.def.Periods[v.period.kind])
+	k := cursor{period: v.period, teams: q.Teams, member: v.row.Member, origin: -1, portable: true}
+	k.kind, k.group, k.order = hashOfKind(v.board.schema.def.Periods[v.period.kind]), hashOfGroup(q, g), v.rules.order
 	for _, word := range v.schema.placingWords() {
 		k.words = append(k.words, v.row.words[word])
 	}
-	k.words = append(k.words, v.mark())
 	return k
 }
 
-// restoreWords makes a cursor's words those of a row of the view, and reports whether
-// the cursor is from that view.
+// restoreWords makes a cursor's words those of a row of the view, and reports whether it could.
 func (v *View) restoreWords(k *cursor) bool {
 	s := v.schema
 	if k.portable {
 		placing, words := s.placingWords(), make([]int64, s.Width)
-		if len(k.words) != len(placing)+1 {
+		if len(k.words) != len(placing) {
 			return false
 		}
 		for i, word := range placing {
 			words[word] = k.words[i]
-		}
-		if v.index != table.All {
-			words[s.GroupWord(v.index)] = k.words[len(placing)]
 		}
 		k.words = words
 	}
 	if len(k.words) != s.Width {
 		return false
 	}
-	if v.index == table.All {
-		return true
+	if v.index != table.All {
+		k.words[s.GroupWord(v.index)] = v.group
 	}
-	mark := k.words[s.GroupWord(v.index)]
-	k.words[s.GroupWord(v.index)] = v.group
-	return mark >= 0 || mark == v.mark()
+	return true
 }

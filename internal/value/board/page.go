@@ -14,10 +14,14 @@ const NoCursor = "0"
 // began. It returns the positions of the count rows after a cursor, and the
 // cursor of the next page.
 func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to int, next string, err error) {
+	g, err := b.checkQuery(&q)
+	if err != nil {
+		return 0, 0, "", err
+	}
 	if string(after) == NoCursor {
 		err = v.Open(b, q)
 	} else {
-		from, err = v.resume(b, &q, after)
+		from, err = v.resume(b, &q, g, after)
 	}
 	if err != nil {
 		return 0, 0, "", err
@@ -26,20 +30,16 @@ func (v *View) OpenPage(b *Board, q Query, after []byte, count int) (from, to in
 	if to == v.Len() {
 		return from, to, NoCursor, nil
 	}
-	k := v.cursorAt(to-1, q.Teams)
+	k := v.cursorAt(to-1, &q, g)
 	if v.schema.Ties == table.TiesMember && !q.Teams && b.isFinal(v.period) {
 		k.origin, k.reorderings = v.origin(to-1), b.rowsOf(v.period).reorderings
 	}
 	return from, to, k.String(), nil
 }
 
-func (v *View) resume(b *Board, q *Query, text []byte) (position int, err error) {
-	g, err := b.checkQuery(q)
-	if err != nil {
-		return 0, err
-	}
+func (v *View) resume(b *Board, q *Query, g group, text []byte) (position int, err error) {
 	k, err := b.parseCursor(text)
-	if err != nil || k.teams != q.Teams {
+	if err != nil || k.teams != q.Teams || k.portable && k.group != hashOfGroup(q, g) {
 		return 0, errCursor(text)
 	}
 	if !b.keeps(k.period) {
