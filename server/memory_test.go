@@ -118,6 +118,31 @@ func TestAdoptingIntoManyPeriodsIsRefused(t *testing.T) {
 	}
 }
 
+// Idle periods under CARRY share their rows until one of them is amended.
+func TestAmendingIdlePeriodsIsRefusedOnceTheirCopiesDoNotFit(t *testing.T) {
+	s, limit := startWithRanking(t)
+	c := s.Dial()
+	const rounds = 200
+	c.Do(strings.Fields("LB.CREATE global BY score DESC CARRY PERIOD round ADOPT")...)
+	for n := range rounds {
+		c.Do("LB.NEXT", "global", fmt.Sprint("R", n+1))
+	}
+	for n := range rounds {
+		c.Send("LB.AMEND", "global", fmt.Sprint("R", n+1), "ann", "SET", "score", "1")
+	}
+	made := 0
+	for range rounds {
+		if reply := c.Read(); reply.Err() == nil {
+			made++
+		} else if !strings.HasPrefix(reply.JSON(), "error: OOM") {
+			t.Fatal(reply.JSON())
+		}
+	}
+	if over := liveHeap() - limit; made < 2 || over > 1<<20 {
+		t.Errorf("%d periods were amended, which take %d bytes more than the limit", made, over)
+	}
+}
+
 func TestSnapshotGetsNoUpdateRefused(t *testing.T) {
 	s, limit := startWithRanking(t)
 	c := s.Dial()

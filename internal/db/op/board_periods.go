@@ -50,6 +50,27 @@ func (o *Amend) Apply(space *state.Space) error {
 	return nil
 }
 
+func (o *Amend) cost(space *state.Space) (rows int, bytes int64) {
+	b, _ := state.Read[*board.Board](space, o.Key) // Apply reports the error
+	if b == nil {
+		return 0, 0
+	}
+	return b.AmendCost(o.Period)
+}
+
+// Rows implements Heavy. The rows are copied in place, since that only copies whole pages.
+func (o *Amend) Rows(space *state.Space) int {
+	rows, _ := o.cost(space)
+	return rows
+}
+
+// Forecast implements Grower.
+func (o *Amend) Forecast(f *Forecast, space *state.Space) {
+	if _, bytes := o.cost(space); bytes > 0 {
+		f.put(space, o.Key, f.size(space, o.Key)+bytes)
+	}
+}
+
 // Warm implements state.Mover.
 func (o *Amend) Warm(v state.Value, _ *zset.Warmer, boards *board.Warmer) {
 	if b, ok := v.(*board.Board); ok {

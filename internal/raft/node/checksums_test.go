@@ -104,6 +104,12 @@ func TestChecksumDoesNotDependOnWhereANodeLoadedItsData(t *testing.T) {
 	c.start()
 	write()
 	cl.awaitSameData()
+	cl.awaitSameChecksums()
+}
+
+// awaitSameChecksums waits until each node knows that the others have its latest checksum.
+func (cl *testCluster) awaitSameChecksums() {
+	cl.Helper()
 	cl.eventually(func() error {
 		for _, n := range cl.nodes {
 			if r := n.report().Checksums; r.Agreed != r.Last || r.Last.Checksum == 0 {

@@ -68,6 +68,7 @@ type checker struct {
 	blank   tally    // rows with a member only
 	rowless tally    // rows that give a member only a team or a profile
 	rounded tally    // members that look like rounded numbers
+	unadded tally    // rows with a cell that stands for no number, where numbers are added
 	late    tally    // rows that the kind of period lateFor skips
 	lateFor string
 
@@ -131,6 +132,9 @@ func (c *checker) see(rec *record) {
 	c.lateFor = cmp.Or(c.lateFor, rec.skippedBy)
 	if rec.skippedBy != "" && rec.skippedBy == c.lateFor {
 		c.late.add(rec)
+	}
+	if slices.ContainsFunc(rec.values, func(v value) bool { return v.unset && c.im.adds(v.field) }) {
+		c.unadded.add(rec)
 	}
 	if strings.Contains(rec.member, "E+") && roundedNumber.MatchString(rec.member) {
 		c.rounded.add(rec)

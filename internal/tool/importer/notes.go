@@ -37,6 +37,10 @@ func (c *checker) notes() (notes []string) {
 	if t := c.rowless; t.rows > 0 {
 		note("Made no row from %s with only a team or a profile, the first on line %d.", plural(t.rows, "line"), t.line)
 	}
+	if t := c.unadded; t.rows > 0 {
+		note("In %s a cell has no number to add, the first for %s on line %d. A member that has a sum keeps it, and is not listed last.",
+			plural(t.rows, "row"), fault.Quote(t.member), t.line)
+	}
 	if t := c.late; t.rows > 0 {
 		note("PERIOD %s skips %s whose period is final or beyond RETAIN, the first on line %d.", c.lateFor, plural(t.rows, "row"), t.line)
 	}

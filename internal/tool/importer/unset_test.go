@@ -19,6 +19,10 @@ func TestNonFinishersAreListedLast(t *testing.T) {
 			t.Errorf("%s: got %v", mode, result)
 		}
 		f.expect("LB.TOP b -1", want)
+		if mode == importer.Add {
+			f.expectNotes("Fields without a column, left as they are: 'note'.\n" +
+				"In 3 rows a cell has no number to add, the first for 'a' on line 2. A member that has a sum keeps it, and is not listed last.\n")
+		}
 	}
 }
 

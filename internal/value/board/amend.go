@@ -73,6 +73,26 @@ func (b *Board) Amend(a *Amendment, now int64, c *Change) (changed bool, err err
 	return b.once(a.Token, wr.requestOfAmendment(a), now, Step{Write: subject, Change: c}, func() (bool, error) { return wr.amend(a, c) })
 }
 
+// AmendCost returns how many rows, and about how many bytes, an amendment of a period
+// would copy first. That is none, unless the period shares its rows with others.
+func (b *Board) AmendCost(period []byte) (rows int, bytes int64) {
+	p, err := b.findAmendable(period)
+	if err != nil {
+		return 0, 0
+	}
+	s := &b.series[p.kind]
+	i, found := s.search(p.n)
+	if !found {
+		return 0, 0
+	}
+	shared := &s.closed.Items[i]
+	copies := min(shared.last-p.n, 1) + min(p.n-max(shared.first, s.first), 1)
+	if copies == 0 {
+		return 0, 0
+	}
+	return int(copies) * shared.members.Size(), copies * int64(shared.members.Memory())
+}
+
 // findAmendable is findPeriod for an amendment, which may also name a period from before the board.
 func (b *Board) findAmendable(name []byte) (periodRef, error) {
 	p, err := b.parsePeriod(name)
