@@ -14,7 +14,7 @@ import (
 // No write needs it to be durable. It shortens the next Open, and two in a row
 // remove from the directory all that was deleted or erased before them.
 func Save(db *engine.DB) error {
-	s, err := storageOf(db)
+	s, err := diskLogOf(db)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ type Status struct {
 
 // Stat returns the status of db's files.
 func Stat(db *engine.DB) (Status, error) {
-	s, err := storageOf(db)
+	s, err := diskLogOf(db)
 	if err != nil {
 		return Status{}, err
 	}
@@ -51,7 +51,7 @@ func Stat(db *engine.DB) (Status, error) {
 	}, nil
 }
 
-func storageOf(db *engine.DB) (core.DiskLog, error) {
+func diskLogOf(db *engine.DB) (core.DiskLog, error) {
 	s, ok := (*core.DB)(db).Log().(core.DiskLog)
 	if !ok {
 		return nil, fault.Invalid("the database is not kept on disk: open it with persist.Open")

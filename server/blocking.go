@@ -12,8 +12,8 @@ import (
 var errTimedOut = errors.New("timed out")
 
 // block is called, under the DB's lock, when a blocking command has found nothing
-// to pop, so no write comes between its looking and its joining the lines. It
-// is the last call of its batch.
+// to pop. So no write can come before the client is in the queues of its keys. The
+// command is the last call of its batch.
 func (c *conn) block() {
 	switch {
 	case c.tx.running:
@@ -68,8 +68,8 @@ func (c *conn) resumePop(w *waiter, signalled bool, interrupted error) {
 }
 
 // retry runs a blocked command again, as a new operation, if one of its keys
-// still holds something to pop. What came and went, or gave way to another type,
-// is no reason to stop waiting.
+// still holds something to pop. If the member has gone again, or the key now has another
+// type, the client goes on waiting.
 func (c *conn) retry(w *waiter) error {
 	found := false
 	err := c.server.db.ReadKeys(c.space, func(space *state.Space) error {
@@ -89,7 +89,7 @@ func (c *conn) retry(w *waiter) error {
 	return err
 }
 
-// unblock takes the client out of the lines, if it is in any.
+// unblock takes the client out of the queues, if it is in any.
 func (c *conn) unblock() {
 	if w := c.waiter; w != nil {
 		if w.timer != nil {

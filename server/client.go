@@ -19,12 +19,12 @@ type client struct {
 	lastCommand   atomic.Pointer[command.Command]
 	asksSentinel  atomic.Bool // it has asked for news of the cluster, and has used no data since
 
-	mu      sync.Mutex
-	profile profile // written under mu, by the connection's goroutine alone
+	mu         sync.Mutex
+	attributes attributes // written under mu, by the connection's goroutine alone
 }
 
-// A profile is what a client has set or chosen.
-type profile struct {
+// attributes are what a client has set or chosen.
+type attributes struct {
 	user, name, library, libraryVersion string
 
 	space              int
@@ -34,21 +34,21 @@ type profile struct {
 	channels, patterns int // subscribed to
 }
 
-func (c *client) edit(edit func(*profile)) {
+func (c *client) edit(edit func(*attributes)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	edit(&c.profile)
+	edit(&c.attributes)
 }
 
-// readProfile is for the goroutines of other connections.
-func (c *client) readProfile() profile {
+// readAttributes is for the goroutines of other connections.
+func (c *client) readAttributes() attributes {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.profile
+	return c.attributes
 }
 
 func (c *client) subscribed() bool {
-	p := c.readProfile()
+	p := c.readAttributes()
 	return p.channels+p.patterns > 0
 }
 
@@ -64,7 +64,7 @@ func (s *Server) age(c *conn) int64 { return int64((s.uptime() - c.client.opened
 // describe returns the line of c in CLIENT LIST.
 func (s *Server) describe(c *conn) string {
 	client := &c.client
-	p := client.readProfile()
+	p := client.readAttributes()
 	state, queued := "N", -1
 	switch {
 	case p.multi:

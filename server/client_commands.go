@@ -47,36 +47,36 @@ func clientID(c *conn, _ [][]byte) error {
 }
 
 func clientGetName(c *conn, _ [][]byte) error {
-	if c.client.profile.name == "" {
+	if c.client.attributes.name == "" {
 		c.Out.Null()
 	} else {
-		c.Out.BulkString(c.client.profile.name)
+		c.Out.BulkString(c.client.attributes.name)
 	}
 	return nil
 }
 
 func clientSetName(c *conn, args [][]byte) error {
-	return setLabel(c, &c.client.profile.name, args[2], "Client names")
+	return setLabel(c, &c.client.attributes.name, args[2], "Client names")
 }
 
 func clientSetInfo(c *conn, args [][]byte) error {
 	switch attribute := args[2]; {
 	case command.Is(attribute, "lib-name"):
-		return setLabel(c, &c.client.profile.library, args[3], string(attribute))
+		return setLabel(c, &c.client.attributes.library, args[3], string(attribute))
 	case command.Is(attribute, "lib-ver"):
-		return setLabel(c, &c.client.profile.libraryVersion, args[3], string(attribute))
+		return setLabel(c, &c.client.attributes.libraryVersion, args[3], string(attribute))
 	default:
 		return command.Error(fmt.Sprintf("ERR Unrecognized option '%s'", command.Excerpt(attribute)))
 	}
 }
 
-// setLabel sets a field of the profile, and replies.
+// setLabel sets one of the attributes, and replies.
 func setLabel(c *conn, field *string, arg []byte, what string) error {
 	label, err := parseLabel(arg, what)
 	if err != nil {
 		return err
 	}
-	c.client.edit(func(*profile) { *field = label })
+	c.client.edit(func(*attributes) { *field = label })
 	c.Out.OK()
 	return nil
 }

@@ -66,7 +66,7 @@ func parseKillFilter(c *conn, name string, value []byte) (clientFilter, error) {
 		if !slices.Contains(c.server.users.Names(), string(value)) {
 			return nil, command.Error(fmt.Sprintf("ERR No such user '%s'", command.Excerpt(value)))
 		}
-		return func(other *conn) bool { return other.client.readProfile().user == string(value) }, nil
+		return func(other *conn) bool { return other.client.readAttributes().user == string(value) }, nil
 	case "skipme":
 		if skip := command.Is(value, "yes"); skip || command.Is(value, "no") {
 			return func(other *conn) bool { return !skip || other != c }, nil

@@ -60,7 +60,7 @@ func hostPort(address string) (host string, port int) {
 	return host, port
 }
 
-// choose is for Redis's many pairs of words.
+// choose returns one of two words, such as master or slave.
 func choose(condition bool, ifTrue, ifFalse string) string {
 	if condition {
 		return ifTrue

@@ -92,7 +92,7 @@ func (s *Server) fixedSettings() map[string]string {
 		"save":             "",
 		"appendonly":       "no",
 	}
-	if files, ok := s.storage(); ok {
+	if files, ok := s.diskLog(); ok {
 		status := files.Status()
 		fixed["appendonly"], fixed["appendfsync"], fixed["dir"] = "yes", "everysec", status.Dir
 		if status.SyncAlways {

@@ -14,9 +14,9 @@ import (
 
 // Why a connection ends. None of these is sent to the client.
 var (
-	errHangUp = errors.New("the server ended the connection")
-	errUnread = errors.New("the client leaves too many replies unread")
-	errUnsent = errors.New("the client sent too much behind a blocked command or a long reply")
+	errHangUp       = errors.New("the server ended the connection")
+	errUnread       = errors.New("the client leaves too many replies unread")
+	errTooMuchInput = errors.New("the client sent too much behind a blocked command or a long reply")
 )
 
 // maxUnreadBeforeAuth keeps strangers from filling memory with error replies.
@@ -71,7 +71,7 @@ func (c *conn) serve() {
 		c.Buffer()
 		err = cmp.Or(c.Received(0), err)
 	}
-	if errors.Is(err, errUnread) || errors.Is(err, errUnsent) {
+	if errors.Is(err, errUnread) || errors.Is(err, errTooMuchInput) {
 		c.server.options.Logger.Warn("closed a connection", "client", c.client.remote, "reason", err)
 		c.socket.Abort()
 	}
@@ -126,7 +126,7 @@ func (c *conn) Received(n int) error {
 		c.flush()
 	}
 	if len(c.input) > resp.Trusted.Command {
-		c.end(errUnsent)
+		c.end(errTooMuchInput)
 	}
 	if c.paused {
 		c.holdInput(cap(c.input))

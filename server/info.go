@@ -59,56 +59,6 @@ func (s *Server) info(c *command.Context, args [][]byte) error {
 	return nil
 }
 
-// A report is the text of INFO.
-type report struct {
-	strings.Builder
-	asSentinel bool
-	address    string // at which the caller reached the server, if it is a connection
-}
-
-var oneLine = strings.NewReplacer("\r", " ", "\n", " ")
-
-func (r *report) section(title string) {
-	if r.Len() > 0 {
-		r.WriteString("\r\n")
-	}
-	r.WriteString("# " + title + "\r\n")
-}
-
-func (r *report) text(name, value string) {
-	r.WriteString(name + ":" + oneLine.Replace(value) + "\r\n")
-}
-
-func (r *report) number(name string, n int64) { r.text(name, fmt.Sprint(n)) }
-
-func (r *report) flag(name string, set bool) {
-	if set {
-		r.number(name, 1)
-	} else {
-		r.number(name, 0)
-	}
-}
-
-// size writes a number of bytes twice: for a program and for a person.
-func (r *report) size(name string, n int64) {
-	r.number(name, n)
-	human := fmt.Sprintf("%dB", n)
-	if power := (bits.Len64(uint64(n)) - 1) / 10; power > 0 {
-		human = fmt.Sprintf("%.2f%c", float64(n)/float64(int64(1)<<(10*power)), "BKMGTPE"[power])
-	}
-	r.text(name+"_human", human)
-}
-
-// outcome writes Redis's field for how some work went and, if badly, why.
-func (r *report) outcome(name string, err error) {
-	if err == nil {
-		r.text(name+"_status", "ok")
-		return
-	}
-	r.text(name+"_status", "err")
-	r.text(name+"_error", err.Error())
-}
-
 func (s *Server) infoServer(r *report) {
 	r.text("redis_version", redisVersion)
 	r.text("redis_mode", choose(r.asSentinel, "sentinel", "standalone"))
@@ -147,8 +97,8 @@ func (s *Server) infoMemory(r *report) {
 
 // infoPersistence calls snapshots RDB and the log AOF, for the tools that watch Redis.
 func (s *Server) infoPersistence(r *report) {
-	_, stored := s.storage()
-	status := s.storageStatus()
+	_, stored := s.diskLog()
+	status := s.diskStatus()
 	r.flag("loading", s.cluster().Loading)
 	r.number("storage_format", int64(s.db.Level()))
 	r.number("rdb_changes_since_last_save", int64(status.Unsaved))

@@ -90,7 +90,7 @@ func (g *greeting) parse(args [][]byte) (err error) {
 }
 
 func hello(c *conn, args [][]byte) error {
-	g := greeting{version: protocolVersion(c.resp3), name: c.client.profile.name}
+	g := greeting{version: protocolVersion(c.resp3), name: c.client.attributes.name}
 	if err := g.parse(args[1:]); err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func hello(c *conn, args [][]byte) error {
 			"HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the " +
 			"RESP protocol version at the same time")
 	}
-	c.client.edit(func(p *profile) { p.name = g.name })
+	c.client.edit(func(p *attributes) { p.name = g.name })
 	c.setRESP3(g.version == 3)
 
 	c.Out.Map(7)

@@ -115,7 +115,7 @@ func (kind topicKind) unsubscribe(c *conn, args [][]byte) error {
 		}
 		c.confirm(verb, name)
 	}
-	if p := &c.client.profile; p.channels+p.patterns == 0 {
+	if p := &c.client.attributes; p.channels+p.patterns == 0 {
 		c.dropSubscriber()
 	}
 	return nil
@@ -123,9 +123,9 @@ func (kind topicKind) unsubscribe(c *conn, args [][]byte) error {
 
 // confirm tells the client of a change to its subscriptions. name may be nil.
 func (c *conn) confirm(verb string, name []byte) {
-	p := &c.client.profile
+	p := &c.client.attributes
 	if s := c.subscriber; s != nil {
-		c.client.edit(func(*profile) { p.channels, p.patterns = len(s.names[channelTopic]), len(s.names[patternTopic]) })
+		c.client.edit(func(*attributes) { p.channels, p.patterns = len(s.names[channelTopic]), len(s.names[patternTopic]) })
 	}
 	c.Out.Push(3)
 	c.Out.BulkString(verb)
@@ -150,7 +150,7 @@ func (c *conn) dropSubscriber() {
 	}
 	s.mailbox.release(s.mailbox.take())
 	c.subscriber = nil
-	c.client.edit(func(p *profile) { p.channels, p.patterns = 0, 0 })
+	c.client.edit(func(p *attributes) { p.channels, p.patterns = 0, 0 })
 }
 
 func (s *Server) pubsubChannels(c *command.Context, args [][]byte) error {

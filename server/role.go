@@ -10,8 +10,8 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 )
 
-// linked reports whether a follower has caught up with a leader that it still hears.
-func linked(cluster *core.Cluster) bool {
+// followsLeader reports whether a follower has caught up with a leader that it still hears.
+func followsLeader(cluster *core.Cluster) bool {
 	_, known := cluster.Leader()
 	return known && !cluster.Loading
 }
@@ -25,7 +25,7 @@ func (s *Server) role(c *command.Context, _ [][]byte) error {
 		c.Out.BulkString("slave")
 		c.Out.BulkString(host)
 		c.Out.Int(port)
-		c.Out.BulkString(choose(linked(&cluster), "connected", choose(known, "sync", "connect")))
+		c.Out.BulkString(choose(followsLeader(&cluster), "connected", choose(known, "sync", "connect")))
 		c.Out.Int64(int64(cluster.Self.Applied))
 		return nil
 	}
@@ -62,7 +62,7 @@ func (s *Server) infoReplication(r *report) {
 		host, port := hostPort(leader.Client)
 		r.text("master_host", host)
 		r.number("master_port", int64(port))
-		r.text("master_link_status", choose(linked(&cluster), "up", "down"))
+		r.text("master_link_status", choose(followsLeader(&cluster), "up", "down"))
 		r.number("master_last_io_seconds_ago", int64(cluster.Silence/time.Second))
 		r.flag("master_sync_in_progress", cluster.Loading)
 		r.number("slave_repl_offset", int64(cluster.Self.Applied))

@@ -24,7 +24,7 @@ func (s *Server) saveCommands() []command.Command {
 var errMemoryOnly = errors.New("this server keeps its data in memory only, and has nowhere to save it")
 
 func (s *Server) save(c *command.Context, _ [][]byte) error {
-	files, ok := s.storage()
+	files, ok := s.diskLog()
 	if !ok {
 		return errMemoryOnly
 	}
@@ -39,7 +39,7 @@ func (s *Server) backgroundSave(c *command.Context, args [][]byte) error {
 	if len(args) > 2 || len(args) == 2 && !command.Is(args[1], "schedule") {
 		return command.ErrSyntax
 	}
-	files, ok := s.storage()
+	files, ok := s.diskLog()
 	if !ok {
 		return errMemoryOnly
 	}
@@ -50,17 +50,17 @@ func (s *Server) backgroundSave(c *command.Context, args [][]byte) error {
 	return nil
 }
 
-// storageStatus returns the status of the DB's files. Without any, the last save
+// diskStatus returns the status of the DB's files. Without any, the last save
 // is the start, as in Redis.
-func (s *Server) storageStatus() core.DiskStatus {
-	if files, ok := s.storage(); ok {
+func (s *Server) diskStatus() core.DiskStatus {
+	if files, ok := s.diskLog(); ok {
 		return files.Status()
 	}
 	return core.DiskStatus{LastSave: s.started}
 }
 
 func (s *Server) lastSave(c *command.Context, _ [][]byte) error {
-	c.Out.Int64(s.storageStatus().LastSave.Unix())
+	c.Out.Int64(s.diskStatus().LastSave.Unix())
 	return nil
 }
 
@@ -76,7 +76,7 @@ func shutdown(c *conn, args [][]byte) error {
 		}
 		given[option] = true
 	}
-	files, stored := c.server.storage()
+	files, stored := c.server.diskLog()
 	var err error
 	switch {
 	case given["save"] && given["nosave"], given["abort"] && len(given) > 1:

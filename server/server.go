@@ -250,8 +250,8 @@ func (s *Server) stop() error {
 	return err
 }
 
-// storage returns the files behind the DB, if it has any.
-func (s *Server) storage() (core.DiskLog, bool) {
+// diskLog returns the files behind the DB, if it has any.
+func (s *Server) diskLog() (core.DiskLog, bool) {
 	files, ok := s.db.Log().(core.DiskLog)
 	return files, ok
 }

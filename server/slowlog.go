@@ -37,7 +37,7 @@ func (s *Server) logSlow(client *client, cmd *command.Command, args [][]byte, to
 	if cmd.Name == "exec" {
 		return // Its commands have their own entries.
 	}
-	entry := slowEntry{when: time.Now(), took: took, args: abridge(cmd, args), client: client.remote, name: client.profile.name}
+	entry := slowEntry{when: time.Now(), took: took, args: abridge(cmd, args), client: client.remote, name: client.attributes.name}
 	log := &s.slowlog
 	log.mu.Lock()
 	defer log.mu.Unlock()

@@ -13,7 +13,7 @@ import (
 func (s *Server) newTable() *command.Table {
 	return command.NewTable(
 		command.Group{Name: "board", ACL: acl.Board, Commands: dumpCommands},
-		command.Group{Name: "connection", ACL: acl.Connection, Commands: slices.Concat(sessionCommands, loginCommands, clientCommands)},
+		command.Group{Name: "connection", ACL: acl.Connection, Commands: slices.Concat(connCommands, loginCommands, clientCommands)},
 		command.Group{Name: "transactions", ACL: acl.Transaction, Commands: transactionCommands},
 		command.Group{Name: "pubsub", Commands: s.pubsubCommands()},
 		command.Group{Name: "sentinel", Commands: s.sentinelCommands()},

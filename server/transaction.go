@@ -55,7 +55,7 @@ func multi(c *conn, _ [][]byte) error {
 }
 
 func (c *conn) showTransaction() {
-	c.client.edit(func(p *profile) { p.multi, p.queued, p.watched = c.tx.open, len(c.tx.queued), len(c.tx.watches) })
+	c.client.edit(func(p *attributes) { p.multi, p.queued, p.watched = c.tx.open, len(c.tx.queued), len(c.tx.watches) })
 }
 
 // queue keeps a command for EXEC. A transaction may be as large as one command.

@@ -40,7 +40,7 @@ func (s *Server) aclCommands() []command.Command {
 }
 
 func aclWhoAmI(c *conn, _ [][]byte) error {
-	c.Out.BulkString(c.client.profile.user)
+	c.Out.BulkString(c.client.attributes.user)
 	return nil
 }
 
@@ -99,7 +99,7 @@ func (c *conn) setUser(user *acl.User) {
 	if user != nil {
 		name, c.rules, c.framer.Limits, c.maxUnread = user.Name, user.Rules, &resp.Trusted, c.server.maxUnread
 	}
-	c.client.edit(func(p *profile) { p.user = name })
+	c.client.edit(func(p *attributes) { p.user = name })
 	if c.workspace != nil {
 		c.Rules = c.rules
 	}

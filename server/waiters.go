@@ -9,7 +9,7 @@ import (
 )
 
 // A blocked client keeps reading its socket, so that it notices a disconnection,
-// and pops for itself when it is woken. Only the first in line for a key is
+// and pops for itself when it is woken. Only the first in a key's queue is
 // woken, and on leaving it wakes the next. The invariant: while a key with
 // waiters holds a sorted set, the first of them is signalled.
 
@@ -23,7 +23,7 @@ type waiter struct {
 	followers *followerWait // of WAIT, which has no call and no keys
 
 	// Guarded by waiters.mu.
-	places      []*list.Element // in the line for each key
+	places      []*list.Element // in the queue for each key
 	signalled   bool            // a key may have something to pop
 	interrupted error           // why it must stop waiting
 }
@@ -31,14 +31,14 @@ type waiter struct {
 // waiters are the blocked clients of a server. Their lock is taken under the DB's.
 type waiters struct {
 	mu       sync.Mutex
-	lines    [state.Spaces]map[string]*list.List // of *waiter, by key
+	queues   [state.Spaces]map[string]*list.List // of *waiter, by key
 	byClient map[int64]*waiter
 }
 
 func (ws *waiters) init() {
 	ws.byClient = map[int64]*waiter{}
-	for i := range ws.lines {
-		ws.lines[i] = map[string]*list.List{}
+	for i := range ws.queues {
+		ws.queues[i] = map[string]*list.List{}
 	}
 }
 
@@ -58,14 +58,14 @@ func (ws *waiters) join(w *waiter) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	ws.byClient[w.conn.client.id] = w
-	lines := ws.lines[w.conn.space]
+	queues := ws.queues[w.conn.space]
 	for _, key := range w.keys {
-		line := lines[string(key)]
-		if line == nil {
-			line = list.New()
-			lines[string(key)] = line
+		queue := queues[string(key)]
+		if queue == nil {
+			queue = list.New()
+			queues[string(key)] = queue
 		}
-		w.places = append(w.places, line.PushBack(w))
+		w.places = append(w.places, queue.PushBack(w))
 	}
 }
 
@@ -73,14 +73,14 @@ func (ws *waiters) leave(w *waiter) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	delete(ws.byClient, w.conn.client.id)
-	lines := ws.lines[w.conn.space]
+	queues := ws.queues[w.conn.space]
 	for i, key := range w.keys {
-		line := lines[string(key)]
-		line.Remove(w.places[i])
-		if line.Len() == 0 {
-			delete(lines, string(key))
+		queue := queues[string(key)]
+		queue.Remove(w.places[i])
+		if queue.Len() == 0 {
+			delete(queues, string(key))
 		} else if w.signalled {
-			signalFirst(line)
+			signalFirst(queue)
 		}
 	}
 }
@@ -89,13 +89,13 @@ func (ws *waiters) leave(w *waiter) {
 func (ws *waiters) signal(space int, key []byte) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
-	if line := ws.lines[space][string(key)]; line != nil {
-		signalFirst(line)
+	if queue := ws.queues[space][string(key)]; queue != nil {
+		signalFirst(queue)
 	}
 }
 
-func signalFirst(line *list.List) {
-	if w := line.Front().Value.(*waiter); !w.signalled {
+func signalFirst(queue *list.List) {
+	if w := queue.Front().Value.(*waiter); !w.signalled {
 		w.signalled = true
 		w.conn.socket.Wake()
 	}

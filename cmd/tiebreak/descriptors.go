@@ -10,8 +10,8 @@ const (
 )
 
 // connectionsThatFit shares the process's descriptors out between the RESP port,
-// which comes first, and the HTTP port. Neither can then take those that the
-// server needs for its files.
+// which comes first, and the HTTP port. Neither port can then take those that
+// the server needs for its files.
 func connectionsThatFit(maxClients, descriptors int) (resp, http int) {
 	resp = max(min(maxClients, descriptors-ownDescriptors-httpDescriptors), 1)
 	if resp < maxClients {

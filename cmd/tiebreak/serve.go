@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/http/monitor"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
-	"github.com/tiebreakdb/tiebreak/internal/stats"
 	"github.com/tiebreakdb/tiebreak/persist"
 	"github.com/tiebreakdb/tiebreak/server"
 )
@@ -174,24 +171,6 @@ func warnIfAhead(db *core.DB) {
 		}
 		return nil
 	})
-}
-
-// keepHeapSmall tunes the collector for data that is cheap to scan: Go's default
-// would let garbage grow as large as the data.
-func keepHeapSmall(ctx context.Context, db *core.DB, srv *server.Server) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-	go memory.Reclaim(ctx, func() uint64 { return stats.Of(srv).Latency.Count + db.Tidied() })
-}
-
-// addProcessor lets Go run one more goroutine at a time, until undo is called. While
-// a build and the collector keep all processors busy, Go looks at the network only
-// every 10 ms, and a command can wait several times that. The system's scheduler
-// takes turns faster. See BenchmarkWaiting.
-func addProcessor() (undo func()) {
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	return runtime.SetDefaultGOMAXPROCS
 }
 
 func (c *serveCommand) logReady(ctx context.Context, attrs []slog.Attr, db *core.DB, started time.Time) {

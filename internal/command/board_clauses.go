@@ -64,7 +64,7 @@ func errUnknownClause(word []byte, known []clause) error {
 	return fault.Invalid("unknown clause " + fault.Quote(word) + ": this command takes " + strings.Join(keywords, ", "))
 }
 
-// parseWholeNumber reads the number of an LB.* command that is called what.
+// parseWholeNumber reads an operand of an LB.* command. An error calls it what.
 func parseWholeNumber(what string, least int, arg []byte) (int, error) {
 	n, err := ParseInt(arg)
 	if err != nil || n < int64(least) {

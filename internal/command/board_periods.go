@@ -92,7 +92,8 @@ func parseNextRound(o *op.NextRound, args [][]byte) error {
 	return nil
 }
 
-// The clauses of LB.AMEND that follow its verbs. An action's is the last verb's plus its value.
+// The indexes of the clauses of LB.AMEND that follow its verbs. The index of DELETE, HIDE
+// or SHOW is that of the last verb plus its board.Action.
 const (
 	clauseDelete  = int(board.Unset) + int(board.DeleteRow)
 	clauseOfTeam  = int(board.Unset) + int(board.ShowRow) + 1

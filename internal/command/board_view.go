@@ -117,7 +117,7 @@ func guessGroup(args [][]byte) []byte {
 	return nil
 }
 
-// given keeps an empty operand from reading as a clause that was left out.
+// given makes an empty operand non-nil, since nil stands for a clause that was left out.
 func given(operand []byte) []byte {
 	if operand == nil {
 		return []byte{}

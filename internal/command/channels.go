@@ -50,7 +50,7 @@ func (use ChannelUse) among(args [][]byte) [][]byte {
 	}
 }
 
-// Allowed reports whether the rules let their user use a channel, or a pattern, so.
+// Allowed reports whether the rules allow this use of a channel or a pattern.
 func (use ChannelUse) Allowed(rules *acl.Rules, name []byte) bool {
 	switch {
 	case use.onlySentinel(name):

@@ -63,7 +63,7 @@ func (f *timeForm) choose(keyword []byte) bool {
 	return false
 }
 
-// parse reads arg, one of args, as a time of at least least.
+// parse reads arg, one of args, as a time. A number below least is refused.
 func (f timeForm) parse(args [][]byte, arg []byte, least int64) (op.Expiry, error) {
 	n, err := ParseInt(arg)
 	if err != nil {
@@ -112,7 +112,7 @@ func parsePersist(o *op.Expire, args [][]byte) error {
 
 func replyExpire(c *Context, o *op.Expire) { c.Out.Bool(o.Applied) }
 
-// read is TTL and its kin, which round to the nearest unit.
+// read is the handler of TTL, PTTL, EXPIRETIME and PEXPIRETIME, which round to the nearest unit.
 func (f timeForm) read(c *Context, space *state.Space, args [][]byte) error {
 	key := space.Find(args[1])
 	switch at := key.Expiry(); {

@@ -56,7 +56,7 @@ func countedKeys(index int, access Access) []KeySpec {
 	return []KeySpec{{count: index, access: access}}
 }
 
-// foundKeys declares keys that a function finds, and that have at least some access.
+// foundKeys declares keys that a function finds. Each has at least the given access.
 func foundKeys(find func([]Key, [][]byte) ([]Key, bool), access Access) []KeySpec {
 	return []KeySpec{{find: find, step: 1, access: access}}
 }

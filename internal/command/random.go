@@ -30,7 +30,8 @@ func parseSample(args [][]byte, pairsKeyword string) (s sample, err error) {
 		return sample{single: true}, nil
 	}
 	s.pairs = len(args) == 4 && Is(args[3], pairsKeyword)
-	switch s.count, err = ParseInt(args[2]); {
+	s.count, err = ParseInt(args[2])
+	switch {
 	case err != nil:
 		return s, err
 	case s.count == math.MinInt64:

@@ -59,8 +59,8 @@ func (r *Rules) AllowsCommand(name string, categories Categories) bool {
 // AllowsAllKeys reports whether the user may read and write every key.
 func (r *Rules) AllowsAllKeys() bool { return r == nil || r.allKeys }
 
-// AllowsKey reports whether the user may use a key so. As in Redis, one pattern
-// must allow all of that use, and any pattern lets the user see that a key exists.
+// AllowsKey reports whether the user may read a key, write it, or both. As in Redis, one
+// pattern must allow both, and any pattern lets the user see that a key exists.
 func (r *Rules) AllowsKey(key []byte, read, write bool) bool {
 	return r.AllowsAllKeys() || slices.ContainsFunc(r.keys, func(p pattern) bool {
 		return (p.read || !read) && (p.write || !write) && (p.text == "*" || p.Match(key))

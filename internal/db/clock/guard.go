@@ -21,8 +21,8 @@ import (
 const (
 	// smallLeap is adopted at once: a machine has slept for a night or a day.
 	smallLeap = 25 * 60 * 60 * 1000
-	// probation is how long a larger leap must last to be adopted.
-	probation = 5 * 60 * 1000
+	// adoptAfter is how long a larger leap must last to be adopted.
+	adoptAfter = 5 * 60 * 1000
 	// jitter is how far the two clocks may drift apart before the Guard takes note.
 	jitter = 100
 )
@@ -114,7 +114,7 @@ func (g *Guard) judge() (now, system int64) {
 	case g.held == nil || offset-g.held.offset > smallLeap:
 		g.hold(offset, monotonic)
 		return g.adopted.Load() + monotonic, system
-	case ahead > g.maxJump || monotonic-g.held.since < probation:
+	case ahead > g.maxJump || monotonic-g.held.since < adoptAfter:
 		return g.adopted.Load() + monotonic, system
 	default:
 		g.logger.Warn("adopted a leap of the system clock, which has lasted five minutes", "clock", format(system))

@@ -48,7 +48,7 @@ func (db *DB) doPart(b *Batch) error {
 			return db.readBatch(b)
 		}
 		if heavy {
-			w.giveWay()
+			w.waitForOvertaken()
 		}
 		obstacle, err := db.commit(b, heavy)
 		if obstacle == nil {

@@ -26,8 +26,8 @@ func (db *DB) Read(space int, read func(*state.Space) error) error {
 }
 
 // ReadKeys is Read for a caller that looks at no value but those of the given keys,
-// and so waits only for their builds. To it, another key that is being built counts
-// as one, but is no board and has no expiry.
+// and so waits only for their builds. Another key that is being built is counted
+// among the keys, but holds no board and has no expiry.
 func (db *DB) ReadKeys(space int, read func(*state.Space) error, keys ...[]byte) error {
 	if _, err := db.beginReadAfter(func(s *state.State) *state.Build { return s.Space(space).BuildAt(keys...) }); err != nil {
 		return err

@@ -43,9 +43,6 @@ func (s *Snapshot) Level() wire.Level { return s.frozen.Level() }
 // Space returns one of the spaces, for reading until Release.
 func (s *Snapshot) Space(i int) state.SnapshotSpace { return s.frozen.Space(i) }
 
-// Pinned returns the bytes that the Snapshot keeps alive; see paged.Reader.
-func (s *Snapshot) Pinned() int64 { return s.frozen.Pinned() }
-
 // Save streams the data to w.
 func (s *Snapshot) Save(w io.Writer) error { return s.frozen.Save(w) }
 

@@ -2,9 +2,9 @@ package core
 
 import "github.com/tiebreakdb/tiebreak/internal/db/state"
 
-// A waiter is a caller that builds keep from running. One that names no key needs
-// a moment with no build at all, which never comes while others start builds that
-// overlap. So once a waiter has met a second build, new heavy steps give way to it.
+// A waiter is a caller that builds keep from running. A caller that names no key needs
+// a moment with no build at all, and overlapping builds could put that off for ever. So a
+// waiter that meets a second build is "overtaken", and new heavy steps wait until it has run.
 type waiter struct {
 	db     *DB
 	builds int // that it has waited for
@@ -28,9 +28,9 @@ func (w *waiter) leave() {
 	}
 }
 
-// giveWay precedes a heavy step. It waits until those who were overtaken have run,
+// waitForOvertaken precedes a heavy step. It waits until those who were overtaken have run,
 // unless w is one of them.
-func (w *waiter) giveWay() {
+func (w *waiter) waitForOvertaken() {
 	for !w.isOvertaken() && w.db.overtaken.Load() > 0 {
 		w.db.finishBuilds()
 		yieldLock()

@@ -7,13 +7,13 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/value/zset"
 )
 
-// storeSet runs a job that gives a key the sorted set that result returns. Unless heir is
+// storeSet runs a job that gives a key the sorted set that result returns. Unless adopter is
 // nil, that new board adopts the set and takes its place. An empty set deletes the key,
 // unless that would lose a board's definition.
-func storeSet(key *state.Key, heir *board.Board, job *state.Job, result func() *zset.Set) error {
+func storeSet(key *state.Key, adopter *board.Board, job *state.Job, result func() *zset.Set) error {
 	job.NextEnd = state.Never
-	if heir != nil {
-		job.NextEnd = heir.NextEnd()
+	if adopter != nil {
+		job.NextEnd = adopter.NextEnd()
 	}
 	job.Run = func(old state.Value) (state.Value, error) {
 		set := result()
@@ -21,17 +21,17 @@ func storeSet(key *state.Key, heir *board.Board, job *state.Job, result func() *
 		switch {
 		case set.Len() == 0 && !wasBoard:
 			return nil, nil
-		case heir == nil:
+		case adopter == nil:
 			return set, nil
 		}
-		return heir, heir.Adopt(set)
+		return adopter, adopter.Adopt(set)
 	}
 	return key.Build(job)
 }
 
-// heirOf returns the board that must adopt v if v is to come under a key, and v as a
-// sorted set. The board is nil if v is none, or if the key has no template.
-func heirOf(v state.Value, space *state.Space, name []byte) (*board.Board, *zset.Set) {
+// adopterOf returns the board that must adopt v if v is to come under a key, and v as a
+// sorted set. The board is nil if v is no sorted set, or if the key has no template.
+func adopterOf(v state.Value, space *state.Space, name []byte) (*board.Board, *zset.Set) {
 	set, isSet := v.(*zset.Set)
 	if !isSet {
 		return nil, nil
@@ -42,22 +42,22 @@ func heirOf(v state.Value, space *state.Space, name []byte) (*board.Board, *zset
 // moveValue puts a key's value and expiry under another key, and deletes the first.
 func moveValue(from *state.Key, toSpace *state.Space, toName []byte) error {
 	expiry := from.Expiry()
-	heir, set := heirOf(from.Value(), toSpace, toName)
+	adopter, set := adopterOf(from.Value(), toSpace, toName)
 	var value state.Value
 	switch {
-	case heir == nil:
+	case adopter == nil:
 		value = from.Take()
-	case heir.Definition().AdoptsAnySet():
+	case adopter.Definition().AdoptsAnySet():
 		job := &state.Job{Rows: set.Len(), Expiry: expiry}
 		set = state.Freeze(&job.Inputs, set)
 		from.Delete()
-		return storeSet(new(toSpace.Find(toName)), heir, job, func() *zset.Set { return set })
+		return storeSet(new(toSpace.Find(toName)), adopter, job, func() *zset.Set { return set })
 	default:
 		// A Job that failed could not give the first key back, so this one runs in place.
-		if err := heir.Adopt(set); err != nil {
+		if err := adopter.Adopt(set); err != nil {
 			return err
 		}
-		value = heir
+		value = adopter
 		from.Delete()
 	}
 	to := toSpace.Find(toName) // only now, since a deletion makes handles stale
@@ -72,8 +72,8 @@ func adoptedSize(d *boarddef.Definition, setBytes, members int64) int64 {
 	return (setBytes + members*wordBytes*int64(len(d.Fields))) * int64(len(d.Periods))
 }
 
-// putSet is put for a sorted set, which the key's template may adopt. So may its board, if
-// the write keeps that.
+// putSet is put for a sorted set, which the key's template may adopt. With keepsBoard, a
+// board that is under the key adopts it instead.
 func (f *Forecast) putSet(space *state.Space, name []byte, size int64, keepsBoard bool) {
 	const leastMemberBytes = 32
 	var d *boarddef.Definition

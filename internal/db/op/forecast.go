@@ -59,7 +59,7 @@ func (f *Forecast) addArguments(o Op, space *state.Space, factor int) {
 	}
 }
 
-// size returns the bytes that a key's value will take by now.
+// size returns the bytes that a key's value will take after the operations so far.
 func (f *Forecast) size(space *state.Space, name []byte) int64 {
 	if size, changed := f.sizes[forecastKey{space.Index(), string(name)}]; changed {
 		return size
@@ -70,7 +70,7 @@ func (f *Forecast) size(space *state.Space, name []byte) int64 {
 	return 0
 }
 
-// changed reports whether any of the keys will differ by now from what is stored.
+// changed reports whether the operations so far change any of the keys.
 func (f *Forecast) changed(space *state.Space, names ...[]byte) bool {
 	for _, name := range names {
 		if _, changed := f.sizes[forecastKey{space.Index(), string(name)}]; changed {

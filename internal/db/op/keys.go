@@ -140,8 +140,8 @@ func (o *Copy) Apply(space *state.Space) error {
 	job := &state.Job{Rows: o.Rows(space), Expiry: from.Expiry(), NextEnd: nextEnd(from.Value())}
 	source := state.Freeze(&job.Inputs, from.Value())
 	o.Applied = true
-	if heir, set := heirOf(source, toSpace, o.To); heir != nil {
-		return storeSet(&to, heir, job, func() *zset.Set { return set })
+	if adopter, set := adopterOf(source, toSpace, o.To); adopter != nil {
+		return storeSet(&to, adopter, job, func() *zset.Set { return set })
 	}
 	job.Run = func(state.Value) (state.Value, error) { return state.Clone(source), nil }
 	return to.Build(job)

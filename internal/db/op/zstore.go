@@ -33,8 +33,8 @@ func (o *ZRangeStore) Apply(space *state.Space) error {
 	source := new(space.Find(o.From)).Value()
 	set, err := state.AsSorted(source, o.Query.By)
 	key := space.Find(o.To)
-	heir, heirErr := storeHeir(space, &key)
-	if err := cmp.Or(space.RefuseBoardAtLevel1(source), err, heirErr); err != nil {
+	adopter, adopterErr := storeAdopter(space, &key)
+	if err := cmp.Or(space.RefuseBoardAtLevel1(source), err, adopterErr); err != nil {
 		return err
 	}
 	from, to := o.Query.Positions(set)
@@ -43,7 +43,7 @@ func (o *ZRangeStore) Apply(space *state.Space) error {
 	if source != nil {
 		set, _ = state.AsSorted(state.Freeze(&job.Inputs, source), o.Query.By) // it has just succeeded
 	}
-	return storeSet(&key, heir, job, func() *zset.Set { return zset.Slice(set, from, to) })
+	return storeSet(&key, adopter, job, func() *zset.Set { return zset.Slice(set, from, to) })
 }
 
 // ZCombine is ZUNIONSTORE, ZINTERSTORE and ZDIFFSTORE.
@@ -70,13 +70,13 @@ func (o *ZCombine) Apply(space *state.Space) error {
 		return err
 	}
 	key := space.Find(o.To)
-	heir, err := storeHeir(space, &key)
+	adopter, err := storeAdopter(space, &key)
 	if err != nil {
 		return err
 	}
 	job := &state.Job{Rows: o.Formula.Cost(inputs), Expiry: state.Never}
 	inputs = space.FrozenInputs(&job.Inputs, o.Formula.Keys)
-	return storeSet(&key, heir, job, func() *zset.Set {
+	return storeSet(&key, adopter, job, func() *zset.Set {
 		set := o.Formula.Set(inputs)
 		o.Stored = set.Len()
 		return set
@@ -85,9 +85,9 @@ func (o *ZCombine) Apply(space *state.Space) error {
 
 var errStoreOnBoard = fault.New(fault.ErrWrongType, "a board can be the destination only if its one kind of PERIOD is all, and it has no TEAMS")
 
-// storeHeir returns the new board that adopts what is stored under a key, or nil. It has the
+// storeAdopter returns the new board that adopts what is stored under a key, or nil. It has the
 // definition of the board that is there, or else that of the key's template.
-func storeHeir(space *state.Space, key *state.Key) (*board.Board, error) {
+func storeAdopter(space *state.Space, key *state.Key) (*board.Board, error) {
 	b, isBoard := key.Value().(*board.Board)
 	if !isBoard {
 		return space.NewBoard(key.Name()), nil

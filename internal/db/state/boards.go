@@ -92,7 +92,7 @@ func (sp *Space) Boards() []Key {
 	return slices.AppendSeq(make([]Key, 0, sp.BoardCount()), sp.BoardsFrom(""))
 }
 
-// BoardsFrom yields those that do not sort before start. They must not be deleted meanwhile.
+// BoardsFrom yields the keys of boards that do not sort before start. They must not be deleted meanwhile.
 func (sp *Space) BoardsFrom(start string) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		names := sp.schedule.keys.keys
@@ -120,8 +120,8 @@ func (sp *Space) dueBoard(times timeline) (Key, *board.Board) {
 	}
 }
 
-// smallEnd is how many times smaller than a heavy one the end of a period must be
-// to run in place whatever has run before it: a Build would cost as much.
+// The end of a period always runs in place if it has smallEnd times fewer rows than
+// heavy work has, since a Build would cost as much as the work itself.
 const smallEnd = 128
 
 // endPeriods cannot be put off like other work: reads would see the old period.

@@ -33,7 +33,7 @@ type Job struct {
 
 // A BuildPolicy lets Jobs run off the lock.
 type BuildPolicy struct {
-	// Rows is the size from which a Job does.
+	// Rows is the size from which a Job runs off the lock.
 	Rows int
 	// Before, if set, is called at the start of each such Job. Tests delay them by it.
 	Before func()

@@ -52,9 +52,6 @@ func (s *State) Freeze() *Snapshot {
 	return snap
 }
 
-// Pinned returns the bytes that the Snapshot keeps alive; see paged.Reader.
-func (snap *Snapshot) Pinned() int64 { return snap.reader.Pinned() }
-
 // Thaw ends the use of the Snapshot. It needs no lock.
 func (snap *Snapshot) Thaw() {
 	snap.reader.Release()
@@ -177,7 +174,8 @@ func (c *creations) save(e *wire.Encoder, builds []*Build) {
 		}
 	}
 	for _, b := range builds {
-		if i := creationBucket(b.space.index, b.name); b.creates {
+		if b.creates {
+			i := creationBucket(b.space.index, b.name)
 			used[i] = max(used[i], b.version)
 		}
 	}

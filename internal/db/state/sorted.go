@@ -10,7 +10,7 @@ import (
 )
 
 // AsSorted returns a sorted set, or a board seen as one, in the order that a kind of
-// range needs. No value is an empty set.
+// range needs. A nil value counts as an empty set.
 func AsSorted(v Value, by zset.By) (zset.Editor, error) {
 	b, isBoard := v.(*board.Board)
 	if !isBoard {

@@ -11,10 +11,10 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
-// A group is the batches that share one write and one fsync. The goroutine that
+// A commitGroup is the batches that share one write and one fsync. The goroutine that
 // opens a group leads it: it waits for its turn while others join, and then
 // does the work of all. So a lone writer never waits for another goroutine.
-type group struct {
+type commitGroup struct {
 	records []byte
 	batches []*core.Batch
 	done    sync.WaitGroup
@@ -23,8 +23,8 @@ type group struct {
 }
 
 var (
-	groups  = sync.Pool{New: func() any { return new(group) }}
-	buffers = sync.Pool{New: func() any { return new([]byte) }}
+	commitGroups = sync.Pool{New: func() any { return new(commitGroup) }}
+	buffers      = sync.Pool{New: func() any { return new([]byte) }}
 
 	errTooLarge = fault.Invalid("a transaction or batch must be under 2 GiB")
 )
@@ -44,13 +44,13 @@ func (l *Log) Commit(_ context.Context, b *core.Batch) error {
 	if g.members.Add(-1) == 0 {
 		clear(g.batches)
 		g.records, g.batches = g.records[:0], g.batches[:0]
-		groups.Put(g)
+		commitGroups.Put(g)
 	}
 	return err
 }
 
 // join adds a batch to the open group. Only a copy is made under the lock.
-func (l *Log) join(b *core.Batch) (g *group, leads bool, err error) {
+func (l *Log) join(b *core.Batch) (g *commitGroup, leads bool, err error) {
 	buf := buffers.Get().(*[]byte)
 	defer buffers.Put(buf)
 	var header [wal.HeaderSize]byte
@@ -64,7 +64,7 @@ func (l *Log) join(b *core.Batch) (g *group, leads bool, err error) {
 	defer l.mu.Unlock()
 	leads = l.open == nil
 	if leads {
-		l.open = groups.Get().(*group)
+		l.open = commitGroups.Get().(*commitGroup)
 		l.open.done.Add(1)
 	}
 	g = l.open
@@ -73,7 +73,7 @@ func (l *Log) join(b *core.Batch) (g *group, leads bool, err error) {
 	return g, leads, nil
 }
 
-func (l *Log) lead(g *group) error {
+func (l *Log) lead(g *commitGroup) error {
 	if backlog := l.saver.Backlog(); backlog != nil {
 		<-backlog
 	}
@@ -90,17 +90,17 @@ func (l *Log) lead(g *group) error {
 	return nil
 }
 
-// gather lets the goroutines that can run join the group. On one processor none
-// would otherwise run between a leader's arrival and its system calls. The loop
-// ends because a goroutine that has joined is blocked until the group is done.
-func gather(g *group) {
+// gather lets the goroutines that can run join the group. On one processor, none
+// would otherwise run before the group's leader makes its system calls. The loop ends,
+// because each goroutine that joins is then blocked until the group is done.
+func gather(g *commitGroup) {
 	for before := int32(0); before < g.members.Load(); runtime.Gosched() {
 		before = g.members.Load()
 	}
 }
 
 // write closes the group and logs it.
-func (l *Log) write(g *group) error {
+func (l *Log) write(g *commitGroup) error {
 	err := l.Writable()
 	l.mu.Lock()
 	l.open = nil

@@ -45,13 +45,7 @@ func Create(fsys vfs.FS, dir string, save func(io.Writer) error) (err error) {
 
 // acquire makes a directory if need be, locks it and lists it.
 func acquire(dir string) (io.Closer, []entry, error) {
-	if dir == "" {
-		return nil, nil, errors.New("the name of the data directory is empty")
-	}
-	if err := vfs.MakeDir(dir); err != nil {
-		return nil, nil, fmt.Errorf("cannot make the data directory: %w", err)
-	}
-	lock, err := vfs.Lock(dir)
+	lock, err := vfs.MakeAndLock(dir)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -73,7 +73,7 @@ type Log struct {
 	applying sync.Mutex
 
 	mu      sync.Mutex
-	open    *group // takes new batches; nil if none waits
+	open    *commitGroup // takes new batches; nil if none waits
 	usage   checkpoint.Usage
 	unsaved uint64 // records after the newest snapshot
 	savedAt time.Time

@@ -61,7 +61,7 @@ func (r *run) read(first, last uint64, need position) (synced uint64) {
 		}
 		return synced
 	}
-	s := r.culprit(need)
+	s := r.segmentOfNext(need)
 	what := "is damaged"
 	if s.Tail == 0 {
 		what = "is missing"
@@ -70,8 +70,8 @@ func (r *run) read(first, last uint64, need position) (synced uint64) {
 	return synced
 }
 
-// culprit returns the segment that should have held the record r.next.
-func (r *run) culprit(need position) segment {
+// segmentOfNext returns the segment that should have held the record r.next.
+func (r *run) segmentOfNext(need position) segment {
 	last := 0 // with good records
 	for i, s := range r.segments {
 		if s.records > 0 {

@@ -3,7 +3,6 @@ package local
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/disk/checkpoint"
 	"github.com/tiebreakdb/tiebreak/internal/disk/header"
+	"github.com/tiebreakdb/tiebreak/internal/disk/history"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
@@ -54,11 +54,8 @@ func (r *Report) add(name string) *File {
 
 // fail keeps the file's first error.
 func (f *File) fail(err error) {
-	if errors.Is(err, fs.ErrNotExist) {
-		err = header.Damaged("the file is missing")
-	}
 	if f.Err == nil {
-		f.Err = err
+		f.Err = history.NewFault(f.Name, err).Err
 	}
 }
 

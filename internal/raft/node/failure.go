@@ -7,7 +7,7 @@ import (
 )
 
 // A node that cannot go on does one of two things. If its data is right and only
-// grows old, as when its disk fails, it leaves the cluster and goes on serving
+// falls behind, as when its disk fails, it leaves the cluster and goes on serving
 // reads. If its data is wrong, or it cannot rebuild the data from its files, it
 // halts: it leaves, refuses reads too, and has its program exit.
 

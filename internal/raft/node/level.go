@@ -60,7 +60,7 @@ func (n *Node) raiseLevel(l *leadership) {
 		return
 	}
 	if reasons := n.levelHolders(); len(reasons) > 0 {
-		if why := strings.Join(reasons, "; "); l.isNews("level", why) {
+		if why := strings.Join(reasons, "; "); l.isNewMessage("level", why) {
 			n.log().Info("keeping the older storage format", "format", n.db.Level(), "why", why)
 		}
 		return

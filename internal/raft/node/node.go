@@ -116,8 +116,8 @@ func (n *Node) startRaft() error {
 	n.markApplied(n.dir.SnapshotIndex(), n.db.Checksum())
 	n.transport = newTransport(n, config.Logger)
 	n.reportReplay()
-	patient := patientStore{n.dir, n}
-	r, err := raft.NewRaft(config, &fsm{Node: n}, logStore{n.dir, n}, patient, patient, n.transport)
+	guarded := guardedStore{n.dir, n}
+	r, err := raft.NewRaft(config, &fsm{Node: n}, logStore{n.dir, n}, guarded, guarded, n.transport)
 	if err != nil {
 		return errors.Join(err, n.transport.Close())
 	}
@@ -126,7 +126,7 @@ func (n *Node) startRaft() error {
 	n.running.Go(func() { n.every(pollInterval, n.pollPeers) })
 	n.running.Go(func() { n.every(pollInterval, n.checkMembership) })
 	n.running.Go(func() { n.every(pollInterval, n.leaveIfFailed) })
-	n.running.Go(func() { n.every(n.options.Tick, n.tendFiles) })
+	n.running.Go(func() { n.every(n.options.Tick, n.maintainFiles) })
 	return nil
 }
 

@@ -75,8 +75,8 @@ func (n *Node) hasUnsavedWrites() bool {
 	return false
 }
 
-// tendFiles runs at every tick. If the flush fails, the node is about to leave.
-func (n *Node) tendFiles() {
+// maintainFiles runs at every tick. If the flush fails, the node is about to leave.
+func (n *Node) maintainFiles() {
 	if n.dir.Flush() == nil {
 		n.saver.SaveIfDue()
 		_ = n.dir.Expire() // the next tick tries again

@@ -14,16 +14,16 @@ import (
 // descriptorPause is the wait before an open is tried again.
 const descriptorPause = 20 * time.Millisecond
 
-// A patientStore is the directory as Raft uses it for terms and snapshots. It
+// A guardedStore is the directory as Raft uses it for terms and snapshots. It
 // takes over the two calls whose failure Raft does not survive.
-type patientStore struct {
+type guardedStore struct {
 	*store.Dir
 	node *Node
 }
 
 // SetUint64 stores a term. Raft panics if it cannot, so a failure is hidden and
 // the node is cut off instead. That is safe, because no other node will hear of the term.
-func (s patientStore) SetUint64(key []byte, term uint64) error {
+func (s guardedStore) SetUint64(key []byte, term uint64) error {
 	if s.node.awaitDescriptors(func() error { return s.Dir.SetUint64(key, term) }) != nil {
 		s.node.leaveIfFailed()
 	}
@@ -32,7 +32,7 @@ func (s patientStore) SetUint64(key []byte, term uint64) error {
 
 // Open opens a snapshot. One from the leader has already replaced the log, so the
 // node cannot go on without loading it.
-func (s patientStore) Open(id string) (meta *raft.SnapshotMeta, r io.ReadCloser, err error) {
+func (s guardedStore) Open(id string) (meta *raft.SnapshotMeta, r io.ReadCloser, err error) {
 	err = s.node.awaitDescriptors(func() error {
 		meta, r, err = s.Dir.Open(id)
 		return err

@@ -85,13 +85,7 @@ func Exists(path string) bool {
 // damaged, Open changes nothing. If it is no node's yet, the Dir has a new id,
 // and makes its files at Claim or with its first snapshot.
 func Open(fsys vfs.FS, path, name string, policy checkpoint.Policy) (*Dir, error) {
-	if path == "" {
-		return nil, errors.New("the name of the data directory is empty")
-	}
-	if err := vfs.MakeDir(path); err != nil {
-		return nil, fmt.Errorf("cannot make the data directory: %w", err)
-	}
-	lock, err := vfs.Lock(path)
+	lock, err := vfs.MakeAndLock(path)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func Copy(ctx context.Context, from, to *remote.Server, match string, out, messa
 		return fmt.Errorf("the destination: %w", err)
 	}
 	defer c.to.Close()
-	// Redis and Tiebreak have the same default address, so this mistake is near at hand.
+	// Redis and Tiebreak have the same default address, so they are easily mixed up.
 	if _, err := c.to.Do("LB.CLOCK"); err != nil {
 		return fmt.Errorf("the server at %s is not Tiebreak (--server names the destination): %w", to, err)
 	}

@@ -78,7 +78,7 @@ func (k *key) size() int {
 // hyperLogLog matches the start of a HyperLogLog, which TYPE calls a string.
 var hyperLogLog = regexp.MustCompile(`^HYLL[\x00\x01]\x00{3}`)
 
-// usable reports whether a key's last piece can be written, and if not, why.
+// usable reports whether a key's last piece can be written. If not, it adds why to the report.
 func (c *copier) usable(k *key) bool {
 	switch {
 	case k.ttl == ttlGone:

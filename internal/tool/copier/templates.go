@@ -40,8 +40,8 @@ func (c *copier) templateFor(name string) (definition *boarddef.Definition) {
 	return definition
 }
 
-// findBoards changes to typeBoard the types of those suspects that answer as a board. TYPE
-// does not tell of a ZSET board, or of a missing key under a template.
+// findBoards asks each key that suspect chooses whether it is a board, and if so sets its type
+// to typeBoard. TYPE does not show that for a ZSET board, or for a missing key under a template.
 func findBoards(conn *remote.Conn, names, types []string, suspect func(i int) bool) error {
 	var commands [][]string
 	var asked []int

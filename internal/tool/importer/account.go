@@ -66,7 +66,7 @@ func (a *account) explain(cause error) error {
 	for _, r := range a.refused {
 		fmt.Fprintf(&b, "\nline %d was refused: %s", r.line, r.reason)
 		if r.line > a.lastWritten {
-			break // it goes without saying that later lines were not written
+			break // no later line was written
 		}
 	}
 	if a.broken != nil {

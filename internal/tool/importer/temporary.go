@@ -16,7 +16,7 @@ func newTemporary() (temporary, error) {
 
 func (t temporary) discard() {
 	if t.File != nil {
-		_ = t.Close() // it has served
+		_ = t.Close() // nothing more is read from it
 		_ = os.Remove(t.Name())
 	}
 }

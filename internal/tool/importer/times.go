@@ -162,7 +162,7 @@ func (r *timeReader) judge(ms int64) (skippedBy string, err error) {
 	return skippedBy, nil
 }
 
-// takes reports whether the period that holds a time is kept and not final. Of rounds only the server knows.
+// takes reports whether the period that holds a time is kept and not final. Only the server knows that of a round.
 func (r *timeReader) takes(c period.Calendar, ms int64) bool {
 	n, end := c.At(ms), r.def.Closes
 	if next, bounded := c.End(n); bounded {

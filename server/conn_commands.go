@@ -3,7 +3,7 @@ package server
 import "github.com/tiebreakdb/tiebreak/internal/command"
 
 // These commands change the state of the connection that sends them.
-var sessionCommands = []command.Command{
+var connCommands = []command.Command{
 	{Name: "quit", Arity: -1, Flags: command.Fast | command.NoAuth | command.NoQueue, Summary: "Closes the connection.", Local: onConn(quit)},
 	{Name: "reset", Arity: 1, Flags: command.Fast | command.Everyone | command.NoQueue, Summary: "Makes the connection as it was when new.", Local: onConn(reset)},
 	{Name: "select", Arity: 2, Flags: command.Fast, Syntax: "index", Summary: "Chooses the database, from 0 to 15.", Local: onConn(selectSpace)},
@@ -26,7 +26,7 @@ func reset(c *conn, _ [][]byte) error {
 	c.discard()
 	c.setSpace(0)
 	c.setRESP3(false)
-	c.client.edit(func(p *profile) { p.name = "" })
+	c.client.edit(func(p *attributes) { p.name = "" })
 	c.dropSubscriber()
 	c.setUser(c.server.users.Unnamed())
 	c.Out.Status("RESET")
@@ -45,10 +45,10 @@ func selectSpace(c *conn, args [][]byte) error {
 
 func (c *conn) setSpace(space int) {
 	c.space = space
-	c.client.edit(func(p *profile) { p.space = space })
+	c.client.edit(func(p *attributes) { p.space = space })
 }
 
 func (c *conn) setRESP3(on bool) {
 	c.resp3, c.Out.RESP3 = on, on
-	c.client.edit(func(p *profile) { p.resp3 = on })
+	c.client.edit(func(p *attributes) { p.resp3 = on })
 }
