@@ -27,7 +27,7 @@ func (a Amender) Teams() Amender {
 // keeps its place among ties. The only option that it takes is [ID].
 func (a Amender) Write(name string, clauses ...Clause) (rank int, err error) {
 	var w rowWrite
-	if err := w.set(a.board, name, clauses); err != nil {
+	if err := w.set(&Board{a.board.Period(a.period)}, name, clauses); err != nil {
 		return 0, err
 	}
 	if w.If != board.Always || w.WithRow || w.HasAt || len(w.Expectations) > 0 {

@@ -92,3 +92,23 @@ func TestAllOrNone(t *testing.T) {
 	expect(t, ok(db.EraseUnder("other", "a"))+ok(db.EraseAsUnder("bo", "b", "gone")), 1)
 	expect(t, show(b.Top(3)), "1 c [6], 2 gone [2], 3 a []")
 }
+
+// Whether a time.Duration is seconds depends on its field, so a write must not go on without knowing.
+func TestADurationIsNeverWrittenInTheWrongUnit(t *testing.T) {
+	db, days := newDB(t)
+	batch := db.NewBatch()
+	batch.Write(db.Board("board"), "a", engine.Set("score", time.Second))
+	def := engine.Definition{By: byScore, Fields: []engine.Field{{Name: "score", Type: engine.Duration(0)}}, Periods: []engine.PeriodKind{engine.Day}}
+	b := newBoard(db, def)
+	expectKind(t, errOf(batch.Commit()), engine.ErrNoBoard)
+	expect(t, show(b.Top(1)), "")
+
+	// A final period keeps its Duration when the board loses it.
+	ok(b.Write("a", engine.Set("score", time.Second)))
+	days.Add(1)
+	def.Fields = nil
+	expect(t, b.Alter(def), nil)
+	ok(b.Amend("day:-1").Write("a", engine.Add("score", time.Minute)))
+	expect(t, show(b.Period("day:-1").Top(1)), "1 a [61]")
+	expect(t, ok(b.Period("day:-1").Place(engine.Set("score", time.Minute))), 2)
+}

@@ -86,13 +86,3 @@ func TestAnEndedContextRefusesOnlyItsOwnHandles(t *testing.T) {
 	}
 	expect(t, show(b.Top(1)), "1 a [2]")
 }
-
-// Whether a time.Duration is seconds depends on its field, so a write must not go on without knowing.
-func TestADurationIsNeverWrittenInTheWrongUnit(t *testing.T) {
-	db, _ := newDB(t)
-	batch := db.NewBatch()
-	batch.Write(db.Board("board"), "a", engine.Set("score", time.Second))
-	b := newBoard(db, engine.Definition{Fields: []engine.Field{{Name: "score", Type: engine.Duration(0)}}})
-	expectKind(t, errOf(batch.Commit()), engine.ErrNoBoard)
-	expect(t, show(b.Top(1)), "")
-}

@@ -7,6 +7,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
+	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
 
 // A Change is what a write did in its period of the board's first kind.
@@ -127,11 +128,19 @@ func (w *rowWrite) operand(v *View, c *Clause) (operand []byte, err error) {
 	return w.operands[start:], err
 }
 
-// holdsSeconds reports whether the board has a Duration field of that name.
+// holdsSeconds reports whether the board has a Duration field of that name, or the
+// view's period does, which may have kept it from an earlier definition.
 func (v *View) holdsSeconds(field string) (duration bool, err error) {
+	isDuration := func(d *boarddef.Definition) bool {
+		i := d.FieldIndex(borrow(field))
+		return i >= 0 && d.Fields[i].Duration
+	}
 	err = v.readBoard(func(b *board.Board) error {
-		i := b.Definition().FieldIndex(borrow(field))
-		duration = i >= 0 && b.Definition().Fields[i].Duration
+		duration = isDuration(b.Definition())
+		if !duration && v.query.Period != nil {
+			period := new(board.View)
+			duration = period.Open(b, board.Query{Period: v.query.Period}) == nil && isDuration(period.Definition())
+		}
 		return nil
 	})
 	return duration, err
