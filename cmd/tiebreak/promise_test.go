@@ -14,7 +14,7 @@ func TestReleasedFlags(t *testing.T) {
 	for _, command := range newParser().Model.Leaves(true) {
 		listCommand(current, command)
 	}
-	listing.Hold(t, "testdata/released/flags.txt", current)
+	listing.Hold(t, "flags.txt", current)
 }
 
 func listCommand(l listing.Listing, command *kong.Node) {

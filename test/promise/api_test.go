@@ -24,17 +24,19 @@ const module = "github.com/tiebreakdb/tiebreak/"
 
 var publicPackages = []string{module + "engine", module + "server", module + "persist", module + "cluster"}
 
-func apiListing(pkg string) string { return "testdata/api-" + path.Base(pkg) + ".txt" }
+func apiListing(pkg string) string { return "api-" + path.Base(pkg) + ".txt" }
 
 func TestReleasedGoAPI(t *testing.T) {
 	compiled := compiledPackages(t)
 	current := declarationsOf(t, compiled, publicPackages...)
-	released := map[string]string{}
-	for _, pkg := range publicPackages {
-		released[pkg] = listing.Read(t, apiListing(pkg))
-	}
-	for _, change := range incompatibilities(t, compiled, released, current) {
-		t.Error(change)
+	for _, release := range listing.Releases(t) {
+		released := map[string]string{}
+		for _, pkg := range publicPackages {
+			released[pkg] = listing.Read(t, release, apiListing(pkg))
+		}
+		for _, change := range incompatibilities(t, compiled, released, current) {
+			t.Errorf("%s, which breaks a promise of %s", change, release)
+		}
 	}
 	for pkg, source := range current {
 		listing.Renew(t, apiListing(pkg), source)

@@ -24,11 +24,17 @@ var requests = []string{
 	"/", "/?db=x", "/board?key=arena", "/board?key=missing", "/board?key=arena&db=1",
 	"/board?key=arena&period=1999", "/board?key=arena&view=teams", "/board?key=arena&view=x",
 	"/board?key=arena&offset=x", "/board?key=arena&rows=x", "/board?key=arena&member=ann",
+	"/readyz", "/?prefix=a", "/board?key=arena&group=x&value=y", "/board?key=arena&value=y", "/board?key=arena&columns=score&name=score",
+	"/api/openapi.json", "/api/boards", "/api/boards?db=x", "/api/boards?prefix=a&after=a",
+	"/api/board", "/api/board?key=arena", "/api/board?key=missing", "/api/board?key=arena&db=1", "/api/board?key=arena&period=1999",
+	"/api/board?key=arena&view=teams", "/api/board?key=arena&view=x", "/api/board?key=arena&offset=x", "/api/board?key=arena&rows=x",
+	"/api/board?key=arena&member=ann", "/api/board?key=arena&group=x&value=y", "/api/board?key=arena&value=y",
+	"/api/board/live?key=arena", "/api/board/live?key=arena&rows=x",
 }
 
 // The server is the one node of a cluster, since that has every metric.
 func TestReleasedServer(t *testing.T) {
-	node := casetest.Serve(t, casetest.Build(t), "--http", "127.0.0.1:0", "--node", "a", "--cluster", "a="+freeAddress(t))
+	node := casetest.Serve(t, casetest.Build(t), "--http", "127.0.0.1:0", "--http-commands", "--node", "a", "--cluster", "a="+freeAddress(t))
 	site := "http://" + regexp.MustCompile(`http=(\S+)`).FindStringSubmatch(node.Log())[1]
 	c := casetest.Dial(t, node.Addr())
 	deadline := time.Now().Add(time.Minute)
@@ -44,22 +50,27 @@ func TestReleasedServer(t *testing.T) {
 		current := listing.Listing{}
 		listCommands(current, c.Do("COMMAND"))
 		listKeywords(current, c.Do("COMMAND", "DOCS"))
-		listing.Hold(t, "testdata/commands.txt", current)
+		listing.Hold(t, "commands.txt", current)
 	})
 	t.Run("routes", func(t *testing.T) {
 		current := listing.Listing{}
 		for _, request := range requests {
-			status, mediaType, _ := get(t, site+request)
-			current.Add("GET "+request, fmt.Sprint(status), mediaType)
+			current.Add("GET "+request, send(t, http.MethodGet, site+request, "").outcome...)
 		}
-		listing.Hold(t, "testdata/routes.txt", current)
+		for _, body := range []string{`["LB.COUNT","arena"]`, `[]`} {
+			current.Add("POST /api/command "+body, send(t, http.MethodPost, site+"/api/command", body).outcome...)
+		}
+		listing.Hold(t, "routes.txt", current)
 	})
 	t.Run("metrics", func(t *testing.T) {
 		if runtime.GOOS != "linux" {
 			t.Skip("the listing has Linux's metrics of a process")
 		}
-		_, _, text := get(t, site+"/metrics")
-		listing.Hold(t, "testdata/metrics.txt", listMetrics(text))
+		text, err := io.ReadAll(send(t, http.MethodGet, site+"/metrics", "").body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		listing.Hold(t, "metrics.txt", listMetrics(string(text)))
 	})
 }
 
@@ -72,19 +83,26 @@ func freeAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-func get(t *testing.T, url string) (status int, mediaType, body string) {
+// An answer is a response whose body is still open, since that of a live view never ends.
+type answer struct {
+	outcome []string // the status and the media type
+	body    io.Reader
+}
+
+func send(t *testing.T, method, url, body string) answer {
 	t.Helper()
-	response, err := http.Get(url)
+	request, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close() //nolint:errcheck // it is only read
-	text, err := io.ReadAll(response.Body)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}
-	mediaType, _, _ = mime.ParseMediaType(response.Header.Get("Content-Type")) // a bad one is empty
-	return response.StatusCode, mediaType, string(text)
+	t.Cleanup(func() { _ = response.Body.Close() })                             // it is only read
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")) // a bad one is empty
+	return answer{[]string{fmt.Sprint(response.StatusCode), mediaType}, response.Body}
 }
 
 // listCommands lists each command's number of words and the places of its keys,

@@ -1,4 +1,4 @@
-// Package listing holds the program to what its last release offered.
+// Package listing holds the program to what its releases offered.
 //
 // A listing is a text file with a line for each thing that was released, such
 // as a command: its name, a colon, and words for what callers may rely on. A
@@ -8,15 +8,20 @@ package listing
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 )
 
-var renew = flag.Bool("renew", false, "write the listings of what is released anew, if they still hold")
+// folder has the listings of each release, in v1, v2 and so on.
+const folder = "testdata/released"
+
+var renew = flag.String("renew", "", "write the listings of this release, such as v2, if those of the earlier ones hold")
 
 // A Listing has the words of each thing, by its name.
 type Listing map[string][]string
@@ -50,32 +55,57 @@ func parse(text string) Listing {
 	return l
 }
 
-// Hold fails the test if current lacks something that the file at path lists.
-func Hold(t *testing.T, path string, current Listing) {
+// Hold fails the test if current lacks something that a release's file of that name lists.
+func Hold(t *testing.T, file string, current Listing) {
 	t.Helper()
-	for _, loss := range losses(parse(Read(t, path)), current) {
-		t.Errorf("%s, which breaks a promise of %s", loss, path)
+	for _, release := range Releases(t) {
+		for _, loss := range losses(parse(Read(t, release, file)), current) {
+			t.Errorf("%s, which breaks a promise of %s", loss, path(release, file))
+		}
 	}
-	Renew(t, path, current.String())
+	Renew(t, file, current.String())
 }
 
-// Read returns the text of a listing's file.
-func Read(t *testing.T, path string) string {
+func path(release, file string) string { return filepath.Join(folder, release, file) }
+
+// Releases returns the releases whose listings must hold: all but the one that -renew names.
+func Releases(t *testing.T) (releases []string) {
 	t.Helper()
-	text, err := os.ReadFile(path)
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		if entry.Name() != *renew {
+			releases = append(releases, entry.Name())
+		}
+	}
+	if next := fmt.Sprint("v", len(releases)+1); len(releases) == 0 || *renew != "" && *renew != next {
+		t.Fatalf("%s must have an earlier release, and -renew takes only the newest or the next, not %q", folder, *renew)
+	}
+	return releases
+}
+
+// Read returns the text of a release's file.
+func Read(t *testing.T, release, file string) string {
+	t.Helper()
+	text, err := os.ReadFile(path(release, file))
 	if err != nil || len(text) == 0 {
-		t.Fatalf("the listing %s is empty or cannot be read: %v", path, err)
+		t.Fatalf("the listing %s is empty or cannot be read: %v", path(release, file), err)
 	}
 	return string(text)
 }
 
-// Renew replaces a listing's file under the flag -renew, unless the test has failed.
-func Renew(t *testing.T, path, text string) {
+// Renew writes a file of the release that -renew names, if any, unless the test has failed.
+func Renew(t *testing.T, file, text string) {
 	t.Helper()
-	if !*renew || t.Failed() {
+	if *renew == "" || t.Failed() {
 		return
 	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+	if err := os.MkdirAll(path(*renew, ""), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path(*renew, file), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }
