@@ -26,10 +26,7 @@ func (o *Amend) Code(c *wire.Codec) {
 	wire.Enum(c, &o.Action, board.ShowRow)
 	wire.List(c, &o.Updates, codeUpdate)
 	c.Bool(&o.Teams)
-	c.Bool(&o.HasToken)
-	if o.HasToken {
-		c.Bytes(&o.Token)
-	}
+	codeToken(c, &o.HasToken, &o.Token)
 }
 
 // Apply implements Op.

@@ -31,10 +31,7 @@ func (*WriteRows) Kind() Kind { return KindWriteRows }
 
 // Code implements Op.
 func (o *WriteRows) Code(c *wire.Codec) {
-	c.Bool(&o.HasToken)
-	if o.HasToken {
-		c.Bytes(&o.Token)
-	}
+	codeToken(c, &o.HasToken, &o.Token)
 	wire.List(c, &o.Rows, func(c *wire.Codec, row *WriteRow) {
 		row.Code(c)
 		c.EndOptions()

@@ -33,10 +33,7 @@ func (o *WriteRow) Code(c *wire.Codec) {
 	wire.List(c, &o.Updates, codeUpdate)
 	wire.Enum(c, &o.If, board.IfExists)
 	c.Bool(&o.WithRow)
-	c.Bool(&o.HasToken)
-	if o.HasToken {
-		c.Bytes(&o.Token)
-	}
+	codeToken(c, &o.HasToken, &o.Token)
 	if c.Option(tagExpect, len(o.Expectations) > 0) {
 		wire.List(c, &o.Expectations, func(c *wire.Codec, x *board.Expectation) {
 			c.Bytes(&x.Field)
@@ -50,6 +47,13 @@ func (o *WriteRow) Code(c *wire.Codec) {
 	if c.Option(tagAt, o.HasAt) {
 		o.HasAt = true
 		wire.Int(c, &o.At)
+	}
+}
+
+func codeToken(c *wire.Codec, hasToken *bool, token *[]byte) {
+	c.Bool(hasToken)
+	if *hasToken {
+		c.Bytes(token)
 	}
 }
 

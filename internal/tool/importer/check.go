@@ -32,9 +32,9 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 	}
 	records, bar, err := im.pass("checking")
 	fields := len(im.definition.Fields)
-	c := checker{records: records, named: make([]bool, fields), totals: totalsFinder{sums: make([]sum, fields)}, census: newCensus()}
+	c := checker{records: records, named: make([]bool, fields), totals: totalsFinder{sums: make([]sum, fields)}, members: newMemberCounter()}
 	c.gaps = make([]gapFinder, fields)
-	defer func() { c.census.file.discard() }()
+	defer func() { c.members.file.discard() }()
 	if err == nil {
 		err = c.run()
 	}
@@ -43,7 +43,7 @@ func (im *Import) Check(ctx context.Context, file *os.File) error {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
 	notes := c.notes()
-	im.result.Members, im.result.Repeats, err = c.census.count()
+	im.result.Members, im.result.Repeats, err = c.members.count()
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("Could not look for members with several rows: %v.", err))
 	}
@@ -75,7 +75,7 @@ type checker struct {
 	commaInDoubt *sheet.Fault // applies if the file turns out to have decimal points
 	totals       totalsFinder
 	gaps         []gapFinder // by field
-	census       *census
+	members      *memberCounter
 }
 
 // A tally counts rows of some kind, and remembers the first.
@@ -123,7 +123,7 @@ func (c *checker) see(rec *record) {
 	}
 	switch {
 	case rec.makesRow():
-		c.census.add(rec.member, rec.row.Line)
+		c.members.add(rec.member, rec.row.Line)
 	case rec.team != "" || len(rec.values) > 0:
 		c.rowless.add(rec)
 	default:

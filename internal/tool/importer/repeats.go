@@ -21,12 +21,12 @@ const (
 	blockSize = 256 * entrySize
 )
 
-// A census counts the different members of a file, and finds the first repeats.
+// A memberCounter counts the different members of a file, and finds the first repeats.
 //
 // Its memory must not grow with the file. So it deals the members' hashes into
 // buckets, moves each bucket's full blocks to a temporary file, and at the end
 // counts one bucket at a time.
-type census struct {
+type memberCounter struct {
 	seed    maphash.Seed
 	buckets [buckets]struct {
 		stored []int64 // the offsets of its blocks in the file
@@ -37,9 +37,9 @@ type census struct {
 	err  error
 }
 
-func newCensus() *census { return &census{seed: maphash.MakeSeed()} }
+func newMemberCounter() *memberCounter { return &memberCounter{seed: maphash.MakeSeed()} }
 
-func (c *census) add(member string, line int) {
+func (c *memberCounter) add(member string, line int) {
 	hash := maphash.String(c.seed, member)
 	b := &c.buckets[hash%buckets]
 	b.last = binary.NativeEndian.AppendUint64(binary.NativeEndian.AppendUint64(b.last, hash), uint64(line))
@@ -50,7 +50,7 @@ func (c *census) add(member string, line int) {
 	}
 }
 
-func (c *census) store(block []byte) {
+func (c *memberCounter) store(block []byte) {
 	if c.err == nil && c.file.File == nil {
 		c.file, c.err = newTemporary()
 	}
@@ -60,7 +60,7 @@ func (c *census) store(block []byte) {
 }
 
 // count returns the number of members, and the first repeats without their names.
-func (c *census) count() (members int, repeats []Repeat, err error) {
+func (c *memberCounter) count() (members int, repeats []Repeat, err error) {
 	if c.err != nil {
 		return 0, nil, c.err
 	}
