@@ -2,6 +2,7 @@ package compat_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,11 +28,14 @@ func TestScriptsGiveRedisReplies(t *testing.T) {
 // relay is a script that calls its arguments as a command.
 const relay = "return redis.pcall(unpack(ARGV))"
 
+// notRelayed has commands that scripts may not call. Redis allows OBJECT and WAIT, whose replies
+// depend on the node, and it checks the others' arguments before it refuses them.
+var notRelayed = []string{"OBJECT", "WAIT", "MULTI", "EXEC", "DISCARD", "WATCH", "UNWATCH"}
+
 // commandOrScript returns a random command, which at times a script calls.
 func (g *generator) commandOrScript() []string {
 	command := g.command()
-	// What OBJECT reports depends on the node, so scripts may not call it.
-	if g.IntN(6) == 0 && !strings.EqualFold(command[0], "OBJECT") {
+	if g.IntN(6) == 0 && !slices.Contains(notRelayed, strings.ToUpper(command[0])) {
 		return append([]string{pick(g, []string{"EVAL", "EVAL", "EVAL", "EVAL_RO"}), relay, "0"}, command...)
 	}
 	return command
