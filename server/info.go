@@ -91,6 +91,7 @@ func (s *Server) infoClients(r *report) {
 func (s *Server) infoMemory(r *report) {
 	r.size("used_memory", memory.Used())
 	r.size("used_memory_rss", memory.Resident())
+	r.number("number_of_cached_scripts", int64(s.scripts.Len()))
 	r.size("maxmemory", s.options.MaxMemory)
 	r.text("maxmemory_policy", "noeviction")
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *Server) scriptCommands() []command.Command {
-	return append(script.Commands(new(script.Cache), s.options.Logger), command.Command{
+	return append(script.Commands(&s.scripts, s.options.Logger), command.Command{
 		Name: "function", Arity: -2, Summary: "Functions are not offered.", Subcommands: []command.Command{
 			{Name: "flush", Arity: -2, ACL: acl.Write, Syntax: "[ASYNC|SYNC]", Summary: "Does nothing: there are no functions.", Local: functionFlush},
 		},

@@ -25,6 +25,9 @@ func TestScriptsAreKeptByTheirDigest(t *testing.T) {
 		c.Do("EVAL_RO", fmt.Sprint("return -", i), "0")
 	}
 	exists("[1,0]")
+	if info := c.Do("INFO", "memory").Text; !strings.Contains(info, "number_of_cached_scripts:501\r") {
+		t.Errorf("INFO gives %q", info)
+	}
 	if got := c.Do("EVALSHA", strings.ToUpper(loaded), "0", "x").Text; got != "x" {
 		t.Errorf("EVALSHA gives %q", got)
 	}

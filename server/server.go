@@ -22,6 +22,7 @@ import (
 	"github.com/tiebreakdb/tiebreak/engine"
 	"github.com/tiebreakdb/tiebreak/internal/command"
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
+	"github.com/tiebreakdb/tiebreak/internal/command/script"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/memory"
 	"github.com/tiebreakdb/tiebreak/internal/rows/paged"
@@ -71,6 +72,7 @@ type Server struct {
 	waiters  waiters
 	readers  readers
 	broker   broker
+	scripts  script.Cache
 
 	workspaces sync.Pool // of *workspace
 
