@@ -191,7 +191,8 @@ func lbGroups(c *Context, space *state.Space, args [][]byte) error {
 	n := 0
 	for range groups { // The reply starts with their number, which only a walk can tell.
 		n++
-		if c.long(n) {
+		c.charge(2, 0)
+		if c.longSoFar(n) {
 			return nil
 		}
 	}

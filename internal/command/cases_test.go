@@ -23,6 +23,7 @@ type caller struct {
 	context *command.Context
 	// inWrite has each command run as part of an operation, under the lock.
 	inWrite bool
+	charged op.Cost // for those commands
 }
 
 func newCaller(t testing.TB, manualClock bool) *caller {
@@ -59,7 +60,7 @@ func (c *caller) run(words []string) error {
 		return command.ArityError(cmd.FullName)
 	case c.inWrite && cmd.Local == nil:
 		return c.db.Write(0, enclosing{apply: func(space *state.Space) error {
-			c.context.Script = unlimited{rand.NewPCG(1, 2), space}
+			c.context.Script = unlimited{rand.NewPCG(1, 2), space, &c.charged}
 			defer func() { c.context.Script = nil }()
 			return c.context.Apply(space, cmd, args)
 		}})
@@ -83,15 +84,24 @@ type enclosing struct {
 
 func (o enclosing) Apply(space *state.Space) error { return o.apply(space) }
 
-// unlimited is a script that has no budget.
+// unlimited is a script that adds up its charges, and has no budget.
 type unlimited struct {
 	rand.Source
-	space *state.Space
+	space   *state.Space
+	charged *op.Cost
 }
 
-func (u unlimited) Now() int64                                      { return u.space.Now() }
-func (unlimited) Read(_, _ int)                                     {}
-func (unlimited) Admit(*command.Command, op.Op, *state.Space) error { return nil }
+func (u unlimited) Now() int64 { return u.space.Now() }
+
+func (u unlimited) Charge(cost op.Cost) {
+	u.charged.Rows += cost.Rows
+	u.charged.Bytes += cost.Bytes
+}
+
+func (u unlimited) Admit(_ *command.Command, o op.Op, space *state.Space) error {
+	u.Charge(op.CostOf(o, space))
+	return nil
+}
 
 // TestCasesWithNoConnection replays the cases that need no command of a server.
 func TestCasesWithNoConnection(t *testing.T) {

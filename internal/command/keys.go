@@ -2,7 +2,6 @@ package command
 
 import (
 	"github.com/tiebreakdb/tiebreak/internal/command/acl"
-	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 )
@@ -103,13 +102,13 @@ func parseCopy(o *op.Copy, args [][]byte) (err error) {
 }
 
 func listKeys(c *Context, space *state.Space, args [][]byte) error {
-	pattern, err := glob.Compile(args[1])
+	matches, err := c.matcher(args[1])
 	if err != nil {
 		return err
 	}
 	mark, n := c.Out.Mark(), 0
 	c.scanKeys(space, 0, space.Len(), func(key state.Key) {
-		if !c.full() && pattern.Match(key.Name()) {
+		if !c.full() && matches(key.Name()) {
 			c.Out.Bulk(key.Name())
 			n++
 		}

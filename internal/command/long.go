@@ -28,9 +28,12 @@ const (
 
 // long reports whether a handler must return rather than work on that many rows.
 func (c *Context) long(rows int) bool {
-	if c.Script != nil {
-		c.Script.Read(rows, 0)
-	}
+	c.charge(rows, 0)
+	return c.longSoFar(rows)
+}
+
+// longSoFar is long for a handler that asks again after each row. It charges a script nothing.
+func (c *Context) longSoFar(rows int) bool {
 	if rows > longRows && c.mayPutOff {
 		c.stopped = true
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/db/core"
 	"github.com/tiebreakdb/tiebreak/internal/db/op"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
@@ -17,9 +18,9 @@ type Script interface {
 	rand.Source
 	// Now returns the script's time, in Unix milliseconds.
 	Now() int64
-	// Read is told of the rows, and the bytes outside the reply, that a read works on.
+	// Charge is told of the rows, and the bytes outside the reply, that a read works on.
 	// It panics to end a script that has used up its budget.
-	Read(rows, bytes int)
+	Charge(op.Cost)
 	// Admit may refuse an operation that is about to be applied.
 	Admit(cmd *Command, o op.Op, space *state.Space) error
 }
@@ -71,6 +72,30 @@ func (c *Context) Apply(space *state.Space, cmd *Command, args [][]byte) error {
 // Now returns the time of the running read, in Unix milliseconds.
 func (c *Context) Now() int64 { return c.now }
 
+// charge tells the script, if there is one, of a read's work.
+func (c *Context) charge(rows, bytes int) {
+	if c.Script != nil {
+		c.Script.Charge(op.Cost{Rows: int64(rows), Bytes: int64(bytes)})
+	}
+}
+
+// matcher returns a function that matches names with a pattern, and charges a script for that.
+func (c *Context) matcher(pattern []byte) (func(name []byte) bool, error) {
+	c.charge(len(pattern), 0)
+	p, err := glob.Compile(pattern)
+	if err != nil {
+		return nil, err
+	}
+	if c.Script == nil {
+		return p.Match, nil
+	}
+	const bytesPerPass = 32 // of a pattern, for each of which a name may be gone through once
+	return func(name []byte) bool {
+		c.Script.Charge(op.Cost{Bytes: int64(len(name)) * int64(2+len(pattern)/bytesPerPass)})
+		return p.Match(name)
+	}, nil
+}
+
 // intN returns a random number below n.
 func (c *Context) intN(n int) int {
 	if c.Script == nil {
@@ -86,10 +111,10 @@ func (c *Context) scanKeys(space *state.Space, cursor uint64, count int, visit f
 		return space.Scan(cursor, count, visit)
 	}
 	const rowsPerSortedKey = 2
-	c.Script.Read(rowsPerSortedKey*space.Len(), 0)
+	c.charge(rowsPerSortedKey*space.Len(), 0)
 	names, size := make([][]byte, 0, space.Len()), 0
 	space.Scan(0, space.Len(), func(key state.Key) { names, size = append(names, key.Name()), size+len(key.Name()) })
-	c.Script.Read(0, size)
+	c.charge(0, size)
 	slices.SortFunc(names, bytes.Compare)
 	for _, name := range names {
 		visit(space.Find(name))

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/tiebreakdb/tiebreak/internal/command/glob"
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/value/hash"
@@ -22,7 +21,7 @@ const scanSyntax = "cursor [MATCH pattern] [COUNT count]"
 type scanCall struct {
 	cursor   uint64
 	count    int
-	pattern  *glob.Pattern // nil without MATCH
+	match    func(name []byte) bool // nil without MATCH
 	typeName []byte
 	typed    bool // TYPE was given
 	noValues bool
@@ -33,7 +32,7 @@ type scanCall struct {
 }
 
 // parseOptions reads what follows the cursor of the named command.
-func (s *scanCall) parseOptions(command string, args [][]byte) (err error) {
+func (s *scanCall) parseOptions(c *Context, command string, args [][]byte) (err error) {
 	var pattern []byte
 	filtered := false
 	for s.count = 10; len(args) > 0; {
@@ -62,12 +61,12 @@ func (s *scanCall) parseOptions(command string, args [][]byte) (err error) {
 		args = args[taken:]
 	}
 	if filtered {
-		s.pattern, err = glob.Compile(pattern)
+		s.match, err = c.matcher(pattern)
 	}
 	return err
 }
 
-func (s *scanCall) matches(name []byte) bool { return s.pattern == nil || s.pattern.Match(name) }
+func (s *scanCall) matches(name []byte) bool { return s.match == nil || s.match(name) }
 
 func (s *scanCall) reply(c *Context, next uint64) {
 	c.Out.Array(2)
@@ -84,7 +83,7 @@ func scanKeys(c *Context, space *state.Space, args [][]byte) error {
 		return errScanCursor
 	}
 	s := scanCall{cursor: cursor}
-	if err := s.parseOptions("scan", args[2:]); err != nil {
+	if err := s.parseOptions(c, "scan", args[2:]); err != nil {
 		return err
 	}
 	s.reply(c, c.scanKeys(space, s.cursor, s.count, func(key state.Key) {
@@ -112,7 +111,7 @@ func scansValue[V interface{ Len() int }](read func(*state.Space, []byte) (V, er
 			s.reply(c, 0)
 			return nil
 		}
-		if err := s.parseOptions(commandName(args), args[3:]); err != nil {
+		if err := s.parseOptions(c, commandName(args), args[3:]); err != nil {
 			return err
 		}
 		if c.Script != nil {

@@ -93,7 +93,7 @@ func (call *combination) takeOption(name []byte, args [][]byte) (rest [][]byte, 
 }
 
 // start reports whether the handler may work the combination out.
-func (call *combination) start(c *Context, inputs []zset.Input) bool {
+func (call *combination) start(c *Context, space *state.Space, inputs []zset.Input) bool {
 	sizes, total := make([]int, len(inputs)), 0
 	for i, in := range inputs {
 		sizes[i] = in.Len()
@@ -108,6 +108,9 @@ func (call *combination) start(c *Context, inputs []zset.Input) bool {
 	}
 	if c.long(min(total, call.mostRows*len(inputs))) {
 		return false
+	}
+	if c.Script != nil {
+		c.Script.Charge(op.Cost{Bytes: op.CostOfFormula(&call.Formula, space).Bytes})
 	}
 	if c.sink == nil || call.result == counted || total == 0 {
 		return true
@@ -131,7 +134,7 @@ func combines(operator zset.Operator) readFunc {
 			return err
 		}
 		inputs, err := space.Inputs(call.Keys)
-		if err != nil || !call.start(c, inputs) {
+		if err != nil || !call.start(c, space, inputs) {
 			return err
 		}
 		if call.mostRows > mostListed {
@@ -151,7 +154,7 @@ func zintercard(c *Context, space *state.Space, args [][]byte) error {
 		return err
 	}
 	inputs, err := space.Inputs(call.Keys)
-	if err != nil || !call.start(c, inputs) {
+	if err != nil || !call.start(c, space, inputs) {
 		return err
 	}
 	c.Out.Int64(call.Len(inputs, call.limit))

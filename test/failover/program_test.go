@@ -19,6 +19,7 @@ func TestProgram(t *testing.T) {
 		"killed leaders": p.killedLeaders,
 		"paused leader":  p.pausedLeader,
 		"differing node": p.differingNode,
+		"scripts":        p.scripts,
 		"redis-py":       p.redisPy,
 		"ring":           p.ring,
 		"operator":       p.operator,

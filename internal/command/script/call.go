@@ -165,16 +165,17 @@ func (r *runner) Now() int64 { return r.now }
 // Uint64 implements command.Script.
 func (r *runner) Uint64() uint64 { return r.Random.Uint64() }
 
-// Read implements command.Script.
-func (r *runner) Read(rows, bytes int) {
-	r.Work(min(rows, math.MaxInt32/rowWork) * rowWork)
-	r.Handle(bytes)
+// Charge implements command.Script.
+func (r *runner) Charge(cost op.Cost) {
+	r.Work(int(min(cost.Rows, math.MaxInt32/rowWork)) * rowWork)
+	r.Handle(int(min(cost.Bytes, math.MaxInt32)))
 }
 
 // Admit implements command.Script.
 func (r *runner) Admit(cmd *command.Command, o op.Op, space *state.Space) error {
-	rows, added := op.Cost(o, space)
-	r.Read(rows, added)
+	cost := op.CostOf(o, space)
+	r.Charge(cost)
+	added := int(cost.Bytes)
 	if cmd.Is(command.Grows) || added > 0 {
 		stored := len(r.argBytes) + len(r.args)*argumentBytes
 		grace := 0
