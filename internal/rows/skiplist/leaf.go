@@ -23,6 +23,17 @@ func (l *List) Insert(o Owner, key uint64, row Row) Place {
 	return l.insertInto(o, leaf, key, row)
 }
 
+// InsertAt is Insert at a position, for a row that comparing cannot place. A search
+// then finds no exact point among the entries whose keys are out of order.
+func (l *List) InsertAt(o Owner, position int, key uint64, row Row) Place {
+	if l.n == 0 {
+		return l.Insert(o, key, row)
+	}
+	ahead := min(position, 1) // the entry goes behind the one ahead of it, if there is one
+	leaf, index := l.locate(position - ahead)
+	return l.put(o, leaf, uint8(index+ahead), key, row)
+}
+
 // Move gives the entry at p, which must not be marked, another key. It is Delete
 // and then Insert, but waits for the two leaves at the same time.
 func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
@@ -49,8 +60,13 @@ func (l *List) surrounds(leaf uint32, key uint64) bool {
 }
 
 func (l *List) insertInto(o Owner, leaf uint32, key uint64, row Row) Place {
+	index := l.searchLeaf(o, leaf, l.heads.At(leaf), l.leafKeys(leaf), &target{key, func(other Row) bool { return o.Before(other, row) }})
+	return l.put(o, leaf, uint8(index), key, row)
+}
+
+// put adds an entry at an index of a leaf.
+func (l *List) put(o Owner, leaf uint32, index uint8, key uint64, row Row) Place {
 	h, keys := l.heads.Edit(leaf), l.editKeys(leaf)
-	index := uint8(l.searchLeaf(o, leaf, h, keys, &target{key, func(other Row) bool { return o.Before(other, row) }}))
 	if h.n == leafSize {
 		leaf, index = l.makeRoom(o, leaf, index)
 		h, keys = l.heads.Edit(leaf), l.editKeys(leaf)

@@ -1,8 +1,7 @@
 package table
 
 import (
-	"encoding/binary"
-	"slices"
+	"bytes"
 	"sort"
 	"unsafe"
 
@@ -45,9 +44,14 @@ func (t *Table) DeleteUnranked() {
 
 // KeepOrder has a row go on being ordered by the name that it has now.
 func (t *Table) KeepOrder(r Row) {
-	if t.layout.Ties == TiesMember && t.formerName(r) == "" {
-		t.orderBy(r, string(t.Name(r, nil)))
+	if t.layout.Ties != TiesMember || t.formerName(r) != "" {
+		return
 	}
+	x := t.editExtra()
+	if x.formerNames == nil {
+		x.formerNames = newTextStore(t.epochs, t.layout.formerColumn, 1)
+	}
+	x.formerNames.set(t.Rows, r, 0, string(t.Name(r, nil)))
 }
 
 func (t *Rows) formerName(r Row) string {
@@ -57,62 +61,37 @@ func (t *Rows) formerName(r Row) string {
 	return t.extra.formerNames.get(t, r, 0)
 }
 
-// OrderByNames must precede a change that places a row, which may exist, by these words.
+// hasAliases reports whether some rows may be at the places of names that they no longer have.
+func (t *Rows) hasAliases() bool {
+	return t.extra != nil && (t.extra.namesLost || t.extra.formerNames != nil)
+}
+
+// placeAmongAliases returns the position that a row with these words is to have in an
+// index, which it joins after All.
 //
-// Among equals of which one is an alias, Rows that were loaded cannot compare as those
-// in memory do, since the former names are gone. So all those equals get names to be
-// ordered by that follow from their present names and places alone, and the row itself
-// is ordered by its own name unless it is one of them. Without an alias it does nothing.
-func (t *Table) OrderByNames(r Row, exists bool, words []int64) {
-	if t.extra == nil || t.extra.formerNames == nil && !t.extra.namesLost {
-		return
-	}
+// Rows that were loaded have no former names, and must come to the same position as those
+// in memory. So it goes by the present names, with a binary search that is the same in both
+// even where those are out of order. Among equals without an alias, that is the right place.
+func (t *Table) placeAmongAliases(x Index, r Row, words []int64) int {
+	t.extra.namesLost = true // the former names may no longer be in order either
 	var room Words
-	compare := func(position int) int {
-		return t.layout.orders[All].Compare(t.Words(t.At(All, position), &room), words)
-	}
-	from := sort.Search(t.Len(All), func(position int) bool { return compare(position) >= 0 })
-	equals := make([]Row, sort.Search(t.Len(All), func(position int) bool { return compare(position) > 0 })-from)
-	t.Fill(All, equals, from)
-	if exists && !slices.Contains(equals, r) {
-		t.orderBy(r, "")
-	}
-	names, differs := make([]string, len(equals)), false
-	var highest, last string
-	for i, equal := range equals {
-		if name := string(t.Name(equal, nil)); name > last {
-			highest, last = name, name
-		} else {
-			names[i] = string(binary.BigEndian.AppendUint32([]byte(highest+"\x00"), uint32(i)))
-			last = names[i]
+	var buf, otherBuf dict.NameBuffer
+	name := t.Name(r, &buf)
+	own, _ := t.Position(All, r)
+	return sort.Search(t.Len(x), func(position int) bool {
+		other := t.At(x, position)
+		if order := t.layout.orders[x].Compare(t.Words(other, &room), words); order != 0 {
+			return order > 0
 		}
-		differs = differs || names[i] != t.formerName(equal)
-	}
-	if !differs {
-		return
-	}
-	for _, equal := range equals {
-		t.SetRanked(equal, false)
-	}
-	for i, equal := range equals {
-		t.orderBy(equal, names[i])
-		t.SetRanked(equal, true)
-	}
+		if x == All {
+			return bytes.Compare(t.Name(other, &otherBuf), name) > 0
+		}
+		inAll, _ := t.Position(All, other)
+		return inAll > own
+	})
 }
 
-// orderBy gives a row a former name, or takes it away if that is empty. The row does not move.
-func (t *Table) orderBy(r Row, name string) {
-	if name == t.formerName(r) {
-		return
-	}
-	x := t.editExtra()
-	if x.formerNames == nil {
-		x.formerNames = newTextStore(t.epochs, t.layout.formerColumn, 1)
-	}
-	x.formerNames.set(t.Rows, r, 0, name)
-}
-
-// lostNames reports whether rows were loaded at the places of names that are gone.
+// lostNames reports whether the names by which rows are ordered may be out of order.
 func (t *Rows) lostNames() bool { return t.extra != nil && t.extra.namesLost }
 
 // sortName returns the name by which a row is ordered.

@@ -102,7 +102,7 @@ func (t *Rows) sharesDenseRank(x Index, r Row, words []int64) bool {
 func (t *Table) link(x Index, r Row, words []int64) {
 	in := t.index(x)
 	if in.list == nil {
-		at := sort.Search(len(in.few), func(i int) bool { return t.before(x, r, in.few[i]) })
+		at := t.placeAmongFew(x, r, words)
 		if len(in.few) == cap(in.few) { // It grows in small steps, where append would double it.
 			in.few = append(paged.Make[Row](len(in.few) + 1)[:0], in.few...)
 		}
@@ -112,7 +112,12 @@ func (t *Table) link(x Index, r Row, words []int64) {
 		}
 		return
 	}
-	p := in.list.Insert(t.owner(x), t.key(x, r, words), r)
+	var p skiplist.Place
+	if t.hasAliases() {
+		p = in.list.InsertAt(t.owner(x), t.placeAmongAliases(x, r, words), t.key(x, r, words), r)
+	} else {
+		p = in.list.Insert(t.owner(x), t.key(x, r, words), r)
+	}
 	if t.layout.Dense == 0 {
 		return
 	}
@@ -123,6 +128,14 @@ func (t *Table) link(x Index, r Row, words []int64) {
 	if next, ok := in.list.Next(p); ok && t.sharesDenseRank(x, next, words) {
 		in.list.Mark(t.place(x, next), false)
 	}
+}
+
+func (t *Table) placeAmongFew(x Index, r Row, words []int64) int {
+	if t.hasAliases() {
+		return t.placeAmongAliases(x, r, words)
+	}
+	few := t.index(x).few
+	return sort.Search(len(few), func(i int) bool { return t.before(x, r, few[i]) })
 }
 
 // unlink takes a row out of an index, and reports whether it was in it. It does
@@ -159,7 +172,7 @@ func (t *Table) unlink(x Index, r Row) bool {
 // move gives a row, if it is in an index, the place there that its new words give it.
 func (t *Table) move(x Index, r Row, words []int64) {
 	list := t.index(x).list
-	if list == nil || t.layout.Dense > 0 {
+	if list == nil || t.layout.Dense > 0 || t.hasAliases() {
 		if t.unlink(x, r) {
 			t.link(x, r, words)
 		}

@@ -186,7 +186,6 @@ func (wr *writer) amendMember(a *Amendment, p *plan) (changed bool, err error) {
 	}
 	p.hidden, p.rows = !p.hidden, wr.board.editPeriod(p.period)
 	t := wr.board.editMembers(p.rows)
-	t.OrderByNames(p.member.row, true, p.member.words)
 	p.rows.schema.rank(&t, p.member.row, p.hidden)
 	p.rows.trim(&t)
 	p.member.row, p.member.exists = t.Find(&wr.member)

@@ -72,6 +72,8 @@ func (b *Board) itsKinds() string {
 // checkKept returns an error that says why the board lacks a period, if it does.
 func (b *Board) checkKept(p periodRef, name []byte) error {
 	switch s, calendar := &b.series[p.kind], b.calendar(p.kind); {
+	case p.n > s.open && b.phase == over:
+		return errNoPeriod(fault.Quote(name) + " is after CLOSES: the last period is " + calendar.Label(s.open))
 	case p.n > s.open:
 		return errNoPeriod(fault.Quote(name) + " has not begun: the open period is " + calendar.Label(s.open))
 	case p.n >= s.first:

@@ -55,9 +55,6 @@ func (wr *writer) storeMember(p *plan) (changed bool) {
 		wr.completeWords(p)
 	}
 	wr.table = wr.board.editMembers(rows)
-	if wr.amends {
-		wr.table.OrderByNames(row.row, existed, row.words)
-	}
 	s.noteHidden(row.words, p.hidden)
 	ranked := !p.hidden && s.qualifies(row.words)
 	changed = wr.store(s.members, row, &wr.member, ranked)

@@ -29,6 +29,9 @@ func ParseChange(args [][]byte) (d *Definition, force bool, err error) {
 			force = true
 		}
 	}
+	if p.err == nil && len(p.def.Terms) == 0 {
+		p.fail("LB.ALTER takes the whole new definition, from its BY clauses on: LB.INFO gives the present one")
+	}
 	d, err = p.Finish()
 	return d, force, err
 }
