@@ -55,13 +55,13 @@ func (m *machine) restart() {
 	}
 	db := core.New(options)
 	if _, err := local.Open(m.dir, db, files); err != nil {
-		m.T.Fatal(err)
+		m.Fatal(err)
 	}
 	s := servertest.Serve(m.T, (*engine.DB)(db), server.Options{ManualClock: m.manual})
 	m.Client = s.Dial()
 	m.stop = func() {
 		if err := cmp.Or(s.Close(), db.Close()); err != nil {
-			m.T.Error(err)
+			m.Error(err)
 		}
 	}
 }

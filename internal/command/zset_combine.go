@@ -40,7 +40,8 @@ func parseCombination(operator zset.Operator, result combinationResult, args [][
 		rest = rest[1:]
 	}
 	keys, err := ParseInt(rest[0])
-	switch rest = rest[1:]; {
+	rest = rest[1:]
+	switch {
 	case err != nil:
 		return call, err
 	case keys < 1:

@@ -81,10 +81,10 @@ func (w *Writer) appendObject(line []byte, cells []Cell) []byte {
 			line = append(line, ',')
 		}
 		line = append(line, w.keys[i]...)
-		switch {
-		case cell.Kind == Empty:
+		switch cell.Kind {
+		case Empty:
 			line = append(line, "null"...)
-		case cell.Kind == Number:
+		case Number:
 			line = append(line, cell.Text...)
 		default:
 			line = jsontext.Append(line, cell.Text)
