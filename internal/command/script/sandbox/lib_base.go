@@ -20,7 +20,7 @@ func (s *Sandbox) functions(funcs map[string]Func) Fields {
 
 func (s *Sandbox) openBase() {
 	next := s.Function(func(s *Sandbox) int {
-		key, value := s.next(s.tableArg(1), s.Arg(2))
+		key, value := s.next(s.firstTableArg(), s.Arg(2))
 		if key == lua.LNil {
 			return s.Return(key)
 		}
@@ -28,7 +28,7 @@ func (s *Sandbox) openBase() {
 	})
 	nextInList := s.Function(func(s *Sandbox) int {
 		n := s.intArg(2) + 1
-		if value := s.tableArg(1).at(n); value != lua.LNil {
+		if value := s.firstTableArg().at(n); value != lua.LNil {
 			return s.Return(lua.LNumber(n), value)
 		}
 		return 0
@@ -38,10 +38,10 @@ func (s *Sandbox) openBase() {
 		"collectgarbage": func(s *Sandbox) int { return s.Return(lua.LNumber(0)) },
 		"error":          raiseError,
 		"getmetatable":   getMetatable,
-		"ipairs":         func(s *Sandbox) int { return s.Return(nextInList, s.tableArg(1), lua.LNumber(0)) },
+		"ipairs":         func(s *Sandbox) int { return s.Return(nextInList, s.firstTableArg(), lua.LNumber(0)) },
 		"load":           load,
 		"loadstring":     func(s *Sandbox) int { return s.loadSource(s.StringArg(1)) },
-		"pairs":          func(s *Sandbox) int { return s.Return(next, s.tableArg(1), lua.LNil) },
+		"pairs":          func(s *Sandbox) int { return s.Return(next, s.firstTableArg(), lua.LNil) },
 		"pcall":          pcall,
 		"rawequal":       rawEqual,
 		"rawget":         rawGet,
@@ -161,7 +161,7 @@ func getMetatable(s *Sandbox) int {
 }
 
 func setMetatable(s *Sandbox) int {
-	t := s.tableArg(1)
+	t := s.firstTableArg()
 	meta, ok := s.anyArg(2).(*Table)
 	if !ok && s.Arg(2) != lua.LNil {
 		s.badArg(2, "nil or table expected")
@@ -181,11 +181,11 @@ func rawEqual(s *Sandbox) int {
 
 func rawGet(s *Sandbox) int {
 	s.weigh(s.Arg(2))
-	return s.Return(s.tableArg(1).Get(s.anyArg(2)))
+	return s.Return(s.firstTableArg().Get(s.anyArg(2)))
 }
 
 func rawSet(s *Sandbox) int {
-	s.Set(s.tableArg(1), s.anyArg(2), s.anyArg(3))
+	s.Set(s.firstTableArg(), s.anyArg(2), s.anyArg(3))
 	return s.Return(s.Arg(1))
 }
 
@@ -249,7 +249,7 @@ func (s *Sandbox) describe(v lua.LValue) lua.LValue {
 }
 
 func unpack(s *Sandbox) int {
-	t := s.tableArg(1)
+	t := s.firstTableArg()
 	first, last := s.optionalInt(2, 1), s.optionalInt(3, len(t.list))
 	s.makeRoom(last-first+1, "too many results to unpack")
 	for n := first; n <= last; n++ {

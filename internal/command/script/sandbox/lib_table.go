@@ -12,7 +12,7 @@ func (s *Sandbox) openTable() {
 		"concat":   tableConcat,
 		"foreach":  func(s *Sandbox) int { return s.visit(s.next) },
 		"foreachi": func(s *Sandbox) int { return s.visit(nextPosition) },
-		"getn":     func(s *Sandbox) int { return s.Return(lua.LNumber(len(s.tableArg(1).list))) },
+		"getn":     func(s *Sandbox) int { return s.Return(lua.LNumber(len(s.firstTableArg().list))) },
 		"insert":   tableInsert,
 		"maxn":     tableMaxN,
 		"remove":   tableRemove,
@@ -21,7 +21,7 @@ func (s *Sandbox) openTable() {
 }
 
 func tableConcat(s *Sandbox) int {
-	t, separator := s.tableArg(1), ""
+	t, separator := s.firstTableArg(), ""
 	if s.Arg(2) != lua.LNil {
 		separator = s.StringArg(2)
 	}
@@ -42,7 +42,7 @@ func tableConcat(s *Sandbox) int {
 
 // visit calls a function for each key that next gives, until it returns something.
 func (s *Sandbox) visit(next func(*Table, lua.LValue) (key, value lua.LValue)) int {
-	t := s.tableArg(1)
+	t := s.firstTableArg()
 	for key, value := next(t, lua.LNil); key != lua.LNil; key, value = next(t, key) {
 		if result := s.call(s.Arg(2), key, value); result != lua.LNil {
 			return s.Return(result)
@@ -62,7 +62,7 @@ func nextPosition(t *Table, key lua.LValue) (nextKey, value lua.LValue) {
 const slotsPerWork = 16
 
 func tableInsert(s *Sandbox) int {
-	t, value := s.tableArg(1), s.Arg(s.ArgCount())
+	t, value := s.firstTableArg(), s.Arg(s.ArgCount())
 	end := len(t.list) + 1
 	n := end
 	if s.ArgCount() == 3 {
@@ -80,7 +80,7 @@ func tableInsert(s *Sandbox) int {
 }
 
 func tableRemove(s *Sandbox) int {
-	t := s.tableArg(1)
+	t := s.firstTableArg()
 	n := s.optionalInt(2, len(t.list))
 	if n < 1 || n > len(t.list) {
 		return 0
@@ -95,7 +95,7 @@ func tableRemove(s *Sandbox) int {
 
 func tableMaxN(s *Sandbox) int {
 	var most lua.LNumber
-	for key := range s.All(s.tableArg(1)) {
+	for key := range s.All(s.firstTableArg()) {
 		if n, ok := key.(lua.LNumber); ok && n > most {
 			most = n
 		}
@@ -104,7 +104,7 @@ func tableMaxN(s *Sandbox) int {
 }
 
 func tableSort(s *Sandbox) int {
-	t, less := s.tableArg(1), s.less
+	t, less := s.firstTableArg(), s.less
 	s.checkWritable(t)
 	if order := s.Arg(2); order.Type() == lua.LTFunction {
 		less = func(a, b lua.LValue) bool { return lua.LVAsBool(s.call(order, a, b)) }

@@ -67,10 +67,10 @@ func (s *Sandbox) anyArg(n int) lua.LValue {
 	return s.Arg(n)
 }
 
-func (s *Sandbox) tableArg(n int) *Table {
-	t, ok := s.Arg(n).(*Table)
+func (s *Sandbox) firstTableArg() *Table {
+	t, ok := s.Arg(1).(*Table)
 	if !ok {
-		s.wrongType(n, "table")
+		s.wrongType(1, "table")
 	}
 	return t
 }
