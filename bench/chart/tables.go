@@ -114,6 +114,10 @@ var tables = []table{
 		{"`ZADD` of an existing member", "Template/ZADD", "ns/op", "set", atMost(1.2)},
 		{"memory", "Template/Memory", "B/member", "set", atMost(1.25)},
 	}},
+	{"Scripts", "Processor time for each `EVALSHA`.", false, []row{
+		{"a script of `ZINCRBY` and `ZREVRANK`", "Script/pipelined", "ns/op", redis, timesLess(1)},
+		{"the same, no pipeline", "Script/single", "ns/op", redis, timesLess(1)},
+	}},
 	{"Periods and retries", "There are a hundredth as many small boards, and as many rows on the board whose clock jumps, as there are members.", false, []row{
 		{"write to three periods", "Periods/ThreeKinds", "ns/op", "one", atMost(3)},
 		{"end of a day on boards of ten rows: others wait", "Periods/SmallBoards", "pause-ns/board", "", under(10_000)},
