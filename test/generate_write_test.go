@@ -21,6 +21,14 @@ func (g *generator) write(s *sketch) string {
 	return s.noting(token, "LB.WRITE "+g.row(s, g.member())+token)
 }
 
+// burst returns a pipeline of commands about single rows, which are prefetched together.
+func (g *generator) burst(s *sketch) (lines []string) {
+	for range 1 + g.IntN(5) {
+		lines = append(lines, pick(g, g.write, g.write, g.amend, g.manage, g.read, g.sortedSet)(s))
+	}
+	return lines
+}
+
 func (g *generator) token() string { return "ID t" + strconv.Itoa(g.IntN(80)) }
 
 // noting keeps a write that has a token for a retry.

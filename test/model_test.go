@@ -118,6 +118,8 @@ func (h *history) step(board int) {
 	case h.stepInTime(board):
 	case n < 20:
 		h.readAndWrite(s)
+	case n < 40:
+		h.send(h.burst(s)...)
 	case n < 330:
 		h.send(h.write(s))
 	case n < 430:

@@ -35,7 +35,9 @@ func (h *history) stepInTime(board int) bool {
 func (h *history) alter(s *sketch) {
 	next := h.redesign(s.design)
 	line := "LB.ALTER " + s.key + " " + next.String()
-	if h.send(line+h.maybe(30, "FORCE")).Type == casetest.ErrorType && h.send(line+" FORCE").Type == casetest.ErrorType {
+	// The write is prefetched under one definition, and made under the next.
+	h.send(line+h.maybe(30, "FORCE"), h.write(s))
+	if h.steps[len(h.steps)-2].got.Type == casetest.ErrorType && h.send(line+" FORCE").Type == casetest.ErrorType {
 		h.send(s.create())
 		return
 	}

@@ -117,12 +117,7 @@ func (a *alteration) alterPeriods() error {
 	if err := a.convertProfiles(); err != nil {
 		return err
 	}
-	for p, rows := range a.storedIn(notFinalPeriods) {
-		if rows.overCap() {
-			rows = a.editStored(p)
-			rows.trim(new(a.editMembers(rows)))
-		}
-	}
+	a.applyCap()
 	a.noteFormerSchema(a.old.schema, a.now)
 	return nil
 }

@@ -54,9 +54,7 @@ func (s *rowSchema) matching(other *rowSchema) []int {
 func (c *conversion) words(r table.Row) ([]int64, error) {
 	from, to := c.from, c.to
 	old, words := c.table.Words(r, &c.room[0]), c.room[1][:to.Width]
-	for i := range words {
-		words[i] = number.Unset
-	}
+	unsetAll(words)
 	for i, source := range c.sources {
 		if source < 0 || old[source] == number.Unset {
 			continue

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -196,9 +195,7 @@ func (wr *writer) amendMember(a *Amendment, p *plan) (changed bool, err error) {
 func (wr *writer) deleteRow(p *plan) error {
 	p.team.exists = false
 	if p.teamName.Number != table.NoNumber {
-		for i := range p.member.words {
-			p.member.words[i] = number.Unset
-		}
+		unsetAll(p.member.words)
 		if err := wr.planTeam(p); err != nil {
 			return err
 		}

@@ -127,9 +127,7 @@ func (c *combiner) refresh(n table.Row) {
 // combine works out the row from those in all the base periods, and reports whether there is one.
 func (c *combiner) combine() (found bool) {
 	s, words := c.schema, c.row.words
-	for i := range words {
-		words[i] = number.Unset
-	}
+	unsetAll(words)
 	clear(c.sums[:s.Fields])
 	c.clearTexts()
 	for _, p := range c.basePeriods {

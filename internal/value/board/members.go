@@ -64,6 +64,12 @@ func (b *Board) markOf(n table.Row) mark {
 	return m
 }
 
+// Hides reports whether a member is marked as hidden. Final periods do not follow
+// the mark, so a view may have the row of such a member.
+func (b *Board) Hides(member []byte) bool {
+	return b.hidden > 0 && b.markOf(b.member(member).Number).hidden
+}
+
 // setMark changes a member's mark, but not its rows.
 func (b *Board) setMark(member *table.Member, m mark) {
 	old := b.markOf(member.Number)
@@ -160,14 +166,19 @@ func (b *Board) SetHidden(members [][]byte, hidden bool) (n int, err error) {
 			n++
 		}
 	}
+	b.applyCap()
+	b.sweepAfter(len(members))
+	return n, nil
+}
+
+// applyCap deletes the rows below CAP in all the periods that are not final.
+func (b *Board) applyCap() {
 	for p, rows := range b.storedIn(notFinalPeriods) {
 		if rows.overCap() {
 			rows = b.editStored(p)
 			rows.trim(new(b.editMembers(rows)))
 		}
 	}
-	b.sweepAfter(len(members))
-	return n, nil
 }
 
 // rank ranks a member's row in t if it qualifies and is not hidden, or else unranks it.

@@ -162,7 +162,3 @@ func (b *Board) dropEmptyProfile(member *table.Member) {
 		new(b.editProfiles()).Delete(r)
 	}
 }
-
-func allUnset(words []int64) bool {
-	return !slices.ContainsFunc(words, func(word int64) bool { return word != number.Unset })
-}

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
-	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/table"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
 )
@@ -96,9 +95,7 @@ func (v *View) Place(updates []Update) (rank int, err error) {
 	}
 	s := v.schema
 	words := v.last[:s.Width]
-	for i := range words {
-		words[i] = number.Unset
-	}
+	unsetAll(words)
 	for i := range edits {
 		edits[i].apply(words)
 	}

@@ -178,6 +178,12 @@ func (v *View) Fields() []boarddef.Field {
 	return v.schema.fields
 }
 
+// Period describes the view's period.
+func (v *View) Period() Period { return v.board.describe(v.period.kind, v.period.n) }
+
+// Definition returns the definition of the view's period, which need not be the board's.
+func (v *View) Definition() *boarddef.Definition { return v.rules.def }
+
 // Label returns the label of the view's period.
 func (v *View) Label() string { return v.board.label(v.period) }
 

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"github.com/tiebreakdb/tiebreak/internal/invariants"
 	"github.com/tiebreakdb/tiebreak/internal/rows/dict"
 	"github.com/tiebreakdb/tiebreak/internal/rows/number"
 	"github.com/tiebreakdb/tiebreak/internal/rows/skiplist"
@@ -79,14 +80,22 @@ type probe struct {
 	found  bool
 }
 
-// worthWarming is the number of rows below which a table stays in the cache.
+// worthWarming is the number of rows below which a table stays in the cache. Under
+// invariants smaller ones are prefetched too, so that the model test comes through here.
 const worthWarming = 4096
+
+func worthProbing(rows *table.Rows, x table.Index) bool {
+	if invariants.Enabled {
+		return rows.Len(x) > 64 // a probe needs a skip list of more than one leaf
+	}
+	return rows.Len(x) >= worthWarming
+}
 
 // add adds a lookup without its hash, and returns it, unless the board is small.
 func (w *Warmer) add(b *Board, member []byte, ranked bool) *lookup {
 	t := b.memberTable(&b.series[0].rows)
 	names := t.Names()
-	if names == nil || names.Len() < worthWarming {
+	if names == nil || names.Len() < worthWarming && !invariants.Enabled {
 		return nil
 	}
 	w.lookups = append(w.lookups, lookup{}) // Filled in place: a copy shows in a profile.
@@ -202,7 +211,7 @@ func (w *Warmer) warmRows() (loaded uint64) {
 func (w *Warmer) addProbe(l *lookup, kind int, in *periodRows, x table.Index) {
 	// The index and the edits are those of the board's schema, and a final period may have another.
 	rows := in.members
-	if in.schema != l.board.schema || rows.Len(x) < worthWarming {
+	if in.schema != l.board.schema || !worthProbing(rows, x) {
 		return
 	}
 	w.probes = append(w.probes, probe{})
