@@ -15,7 +15,7 @@ type Expectation struct{ Field, Value []byte }
 type expected struct {
 	field int
 	word  int64
-	text  []byte // of a TEXT field
+	text  []byte // as it was given
 }
 
 // resolveExpectations checks expectations, and appends them to room.
@@ -35,10 +35,7 @@ func (s *schema) resolveExpectations(expectations []Expectation, room []expected
 		if err != nil {
 			return nil, err
 		}
-		room = append(room, expected{field: field, word: word})
-		if f.Type == number.Text {
-			room[len(room)-1].text = x.Value
-		}
+		room = append(room, expected{field, word, x.Value})
 	}
 	return room, nil
 }
@@ -69,10 +66,14 @@ func (wr *writer) checkExpected() error {
 
 // matches reports whether x, which is a value of the field want, equals a value of f.
 func (x *expected) matches(want, f *boarddef.Field, word int64, text []byte) bool {
-	if f.Type == want.Type {
-		return word == x.word && string(text) == string(x.text)
+	switch {
+	case f.Type == number.Text || want.Type == number.Text:
+		return f.Type == want.Type && string(text) == string(x.text)
+	case f.Type == want.Type:
+		return word == x.word
 	}
-	return f.Type != number.Text && want.Type != number.Text && spell("", f, word, nil) == spell("", want, x.word, nil)
+	v := number.Value{Word: word, Type: f.Type}
+	return spellNumber(v, v.Append(nil)) == spellNumber(number.Value{Word: x.word, Type: want.Type}, x.text)
 }
 
 func quoteValue(f *boarddef.Field, word int64, text []byte) string {

@@ -64,7 +64,7 @@ func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
 	var clauses []string
 	for i := range wr.edits {
 		e := &wr.edits[i]
-		clauses = append(clauses, spell(e.verb.String(), &fields[e.field], e.word, wr.textOf(e)))
+		clauses = append(clauses, spell(e.verb.String(), &fields[e.field], e.word, wr.updates[e.update].Value))
 	}
 	for _, x := range wr.expected {
 		clauses = append(clauses, spell("EXPECT", &fields[x.field], x.word, x.text))
@@ -80,7 +80,7 @@ func (wr *writer) encodeRequest(c *wire.Codec, w *Write) {
 	wire.Int(c, &w.At)
 }
 
-// spell returns the one spelling of a clause.
+// spell returns the one spelling of a clause, whose value was given as text and read as word.
 func spell(keyword string, f *boarddef.Field, word int64, text []byte) string {
 	clause := keyword + " " + f.Name
 	switch {
@@ -88,10 +88,23 @@ func spell(keyword string, f *boarddef.Field, word int64, text []byte) string {
 		return clause
 	case f.Type == number.Text:
 		return clause + " " + string(text)
-	case f.Type == number.Int || f.Type == number.Float:
-		return clause + " " + f.Format(word)
 	}
-	return clause + " " + strings.TrimSuffix(strings.TrimRight(f.Format(word), "0"), ".")
+	return clause + " " + spellNumber(number.Value{Word: word, Type: f.Type}, text)
+}
+
+// spellNumber spells v, which was read from text, alike for every type that takes the text.
+// So a FLOAT is spelled as it was before it was rounded, if an exact type could hold it.
+func spellNumber(v number.Value, text []byte) string {
+	for t := number.Int; v.Type == number.Float && t <= number.MaxDigits; t++ {
+		if word, fit := t.Parse(text); fit == number.Fits {
+			v = number.Value{Word: word, Type: t}
+		}
+	}
+	spelled := string(v.Append(nil))
+	if v.Type == number.Int || v.Type == number.Float {
+		return spelled
+	}
+	return strings.TrimSuffix(strings.TrimRight(spelled, "0"), ".")
 }
 
 func requestOfSteps(steps []Step) request {
