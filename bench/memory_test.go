@@ -53,7 +53,7 @@ func (r ranking) thin(b *testing.B, servers ...*server) {
 func BenchmarkMemory(b *testing.B) {
 	set := sortedSet(*members)
 	board := set.board("")
-	peers := startPeers(b, serverCore)
+	peers := startPeers(b)
 	withSet := append([]*server{startTiebreak(b, serverCore, "--memory-only")}, peers...)
 	ourBoard := startTiebreak(b, serverCore, "--memory-only")
 	withBoard := append([]*server{ourBoard}, peers...)
@@ -78,7 +78,7 @@ func BenchmarkMemory(b *testing.B) {
 func BenchmarkMemoryOfUUIDs(b *testing.B) {
 	set := sortedSet(*members)
 	set.uuids = true
-	servers := append(startPeers(b, serverCore), startTiebreak(b, serverCore, "--memory-only"))
+	servers := append(startPeers(b), startTiebreak(b, serverCore, "--memory-only"))
 	set.churn(b, servers...)
 	settle()
 	reportMemory(b, set.size, "B/member", servers...)
@@ -87,7 +87,7 @@ func BenchmarkMemoryOfUUIDs(b *testing.B) {
 // BenchmarkMemoryOfSmallSets has the same members in sorted sets of ten.
 func BenchmarkMemoryOfSmallSets(b *testing.B) {
 	all, sets := sortedSet(*members), *members/10
-	servers := append(startPeers(b, serverCore), startTiebreak(b, serverCore, "--memory-only"))
+	servers := append(startPeers(b), startTiebreak(b, serverCore, "--memory-only"))
 	for _, s := range servers {
 		s.feed(b, 10*sets, func(i int) []string {
 			one := all

@@ -11,7 +11,7 @@ import (
 func BenchmarkScript(b *testing.B) {
 	const source = "redis.call('ZINCRBY', KEYS[1], ARGV[1], ARGV[2]) return redis.call('ZREVRANK', KEYS[1], ARGV[2])"
 	set := sortedSet(*members)
-	servers := append([]*server{startTiebreak(b, serverCore, "--memory-only")}, startPeers(b, serverCore)...)
+	servers := append([]*server{startTiebreak(b, serverCore, "--memory-only")}, startPeers(b)...)
 	set.fill(b, servers...)
 
 	for _, work := range []struct {

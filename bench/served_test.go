@@ -6,7 +6,7 @@ import "testing"
 func BenchmarkServed(b *testing.B) {
 	set := sortedSet(*members)
 	board := set.board("")
-	peers := startPeers(b, serverCore)
+	peers := startPeers(b)
 	ours := startTiebreak(b, serverCore, "--memory-only")
 	all := append([]*server{ours}, peers...)
 	set.fill(b, all...)

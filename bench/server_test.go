@@ -84,9 +84,9 @@ func peerNames() []string {
 	return []string{"redis", "valkey"}
 }
 
-func startPeers(b *testing.B, where placement) (peers []*server) {
+func startPeers(b *testing.B) (peers []*server) {
 	for _, name := range peerNames() {
-		peers = append(peers, startPeer(b, name, where))
+		peers = append(peers, startPeer(b, name, serverCore))
 	}
 	return peers
 }

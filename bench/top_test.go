@@ -11,7 +11,7 @@ import (
 func BenchmarkTopUnderWrites(b *testing.B) {
 	set := sortedSet(*members)
 	board := set.board("")
-	peers := startPeers(b, serverCore)
+	peers := startPeers(b)
 	ours := startTiebreak(b, serverCore, "--memory-only")
 	set.fill(b, append([]*server{ours}, peers...)...)
 	board.fill(b, ours)

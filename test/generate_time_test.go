@@ -51,7 +51,8 @@ func (g *generator) near(t time.Time) time.Time {
 // edges returns the instants at which a board changes, and those just before.
 func edges(s *sketch) (list []time.Time) {
 	for _, t := range slices.Concat(s.edges, []time.Time{s.bound("OPENS"), s.bound("CLOSES")}) {
-		if final := t.Add(s.grace()); !t.IsZero() {
+		if !t.IsZero() {
+			final := t.Add(s.grace())
 			list = append(list, t, t, final, t.Add(-time.Millisecond), final.Add(-time.Millisecond))
 		}
 	}

@@ -34,8 +34,8 @@ func (l layout) rows(t *standings.Table, at address) []row {
 		column := &l.columns[c]
 		for i, text := range column.texts(t) {
 			shown := cell{column: column, Text: text}
-			if r := &t.Rows[i]; text != "" && t.Fields[column.field].Group {
-				group := at.top()
+			if text != "" && t.Fields[column.field].Group {
+				r, group := &t.Rows[i], at.top()
 				group.Group, group.Value, group.HasValue, group.Member = column.Name, r.Cells[column.field].String(), true, r.Member
 				shown.Link = group.boardLink()
 			}

@@ -138,7 +138,7 @@ func (p *Page) Touch(row int) uint64 {
 
 // Insert makes a row of zeros, and moves the rows from there on back by one.
 func (p *Page) Insert(e *paged.Epochs, row int) {
-	if n := p.Len(); p.rows == p.room {
+	if n := p.Len(); n == int(p.room) {
 		// Small steps keep a small Page lean. They stop at each power of two, where
 		// the Pages of most owners are full.
 		p.Reserve(e, min(n+1+n/16*2, 1<<bits.Len(uint(n))))

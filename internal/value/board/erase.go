@@ -25,7 +25,8 @@ func (b *Board) Erase(name, alias []byte, now int64) (changed bool) {
 	if !b.Knows(name) {
 		return changed
 	}
-	if member := b.member(name); alias == nil {
+	member := b.member(name)
+	if alias == nil {
 		b.remove(&member)
 	} else {
 		b.rename(&member, alias)

@@ -172,7 +172,8 @@ func newRowSchema(d *boarddef.Definition, source []int, terms []boarddef.Term, s
 	for i, field := range source {
 		f := d.Fields[field]
 		fields = append(fields, f)
-		if text := f.Type == number.Text; f.Group {
+		text := f.Type == number.Text
+		if f.Group {
 			groups = append(groups, table.Group{Word: i, Named: text, Listed: text})
 		} else if text {
 			shape.Texts = append(shape.Texts, i)

@@ -83,7 +83,8 @@ func (b *Board) rebuildWindow(w window) {
 
 // rebuild makes the table afresh, and sorts it once.
 func (c *combiner) rebuild() {
-	if p := &c.board.series[c.window.kind].rows; c.teams {
+	p := &c.board.series[c.window.kind].rows
+	if c.teams {
 		c.board.dropRows(nil, p.teams)
 		p.teams = nil
 	} else {
