@@ -65,10 +65,27 @@ func TestADefinitionCanBeInspected(t *testing.T) {
 	expect(t, throughJSON(engine.Retention{}), engine.Retention{})
 }
 
+// The first release wrote no terms, so a program had to supply them after reading.
+func TestADefinitionFromTheFirstReleaseIsRead(t *testing.T) {
+	const written = `{"By":[{}],"Fields":[{"Name":"note","Type":"TEXT"}],"Ties":"LAST","Ranks":{},"Cap":5,` +
+		`"Remember":60000000000,"Periods":["day"],"Zone":"Europe/Paris","Retain":{},"Teams":0}`
+	def := engine.Definition{Retain: engine.RetainLast(3)}
+	expect(t, json.Unmarshal([]byte(written), &def), nil)
+	want := engine.Definition{
+		By: []engine.Term{{}}, Fields: []engine.Field{{Name: "note", Type: engine.Text}}, Ties: engine.TiesLast, Cap: 5,
+		Remember: time.Minute, Periods: []engine.PeriodKind{engine.Day}, Zone: "Europe/Paris", Retain: engine.RetainLast(3),
+	}
+	if again := throughJSON(def); !reflect.DeepEqual(def, want) || !reflect.DeepEqual(again, want) {
+		t.Errorf("got %+v, and then %+v", def, again)
+	}
+	db, _ := newDB(t)
+	expectKind(t, errOf(db.CreateBoard("b", def)), engine.ErrInvalid)
+}
+
 func TestABadDefinitionInJSONIsRefused(t *testing.T) {
 	for _, text := range []string{
 		`{"By":["score"]}`, `{"By":["score DOWN"]}`, `{"Ranks":"DENSE"}`, `{"Ranks":"OLYMPIC 1"}`, `{"Retain":"all"}`,
-		`{"Qualify":{"AtLeast":true}}`, `{"Qualify":{"AtLeast":1e999}}`,
+		`{"By":[{"Name":"score"}]}`, `{"Retain":3}`, `{"Qualify":{"AtLeast":true}}`, `{"Qualify":{"AtLeast":1e999}}`,
 	} {
 		expectKind(t, json.Unmarshal([]byte(text), new(engine.Definition)), engine.ErrInvalid)
 	}

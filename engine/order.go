@@ -30,7 +30,7 @@ func (t Term) Descending() bool { return t.direction == "DESC" }
 
 // MarshalText writes the term as LB.CREATE has it: "score DESC", "total/count ASC" or "CARRY".
 func (t Term) MarshalText() ([]byte, error) {
-	if t == Carry() {
+	if t == Carry() || t == (Term{}) {
 		return []byte(t.direction), nil
 	}
 	return []byte(t.name + " " + t.direction), nil
@@ -40,6 +40,8 @@ func (t Term) MarshalText() ([]byte, error) {
 func (t *Term) UnmarshalText(text []byte) error {
 	name, direction, _ := strings.Cut(string(text), " ")
 	switch {
+	case len(text) == 0:
+		*t = Term{}
 	case strings.EqualFold(direction, "ASC"):
 		*t = Asc(name)
 	case strings.EqualFold(direction, "DESC"):
@@ -51,6 +53,9 @@ func (t *Term) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// UnmarshalJSON reads a string as UnmarshalText does. It ignores {}, which the first release wrote.
+func (t *Term) UnmarshalJSON(data []byte) error { return unmarshalString(data, t) }
 
 // Ties says which of two rows is ahead if they are equal in every term.
 type Ties string
@@ -109,3 +114,6 @@ func (r *Ranks) UnmarshalText(text []byte) error {
 	}
 	return nil
 }
+
+// UnmarshalJSON reads a string as UnmarshalText does. It ignores {}, which the first release wrote.
+func (r *Ranks) UnmarshalJSON(data []byte) error { return unmarshalString(data, r) }

@@ -76,6 +76,9 @@ func (r *Retention) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// UnmarshalJSON reads a string as UnmarshalText does. It ignores {}, which the first release wrote.
+func (r *Retention) UnmarshalJSON(data []byte) error { return unmarshalString(data, r) }
+
 func (d *Definition) buildSchedule(b *boarddef.Builder) error {
 	switch {
 	case d.Grace%time.Second != 0:
