@@ -83,6 +83,8 @@ func (sp *Space) LoadDump(pieces [][]byte) (*board.Board, error) {
 	}
 	if known := s.zones[zone.Name()]; known != nil {
 		zone = known
+	} else if !s.hasRoomFor(zone) {
+		return nil, fault.Invalid("the dump brings the time zone " + fault.Quote(zone.Name()) + ", and the data already holds as many zones as it may")
 	}
 	zones := map[string]*period.Zone{zone.Name(): zone}
 	// A dump from a later time loads if the same periods are open now.

@@ -20,6 +20,17 @@ func (s *State) Zones() []*period.Zone {
 // Zone returns the stored rules of the named zone, or nil.
 func (s *State) Zone(name string) *period.Zone { return s.zones[name] }
 
+// hasRoomFor reports whether a dump may add a zone. Stored zones stay for good, and a dump can
+// make up any. The limit is above the weight of all real zones together.
+func (s *State) hasRoomFor(zone *period.Zone) bool {
+	const mostWeight = 128 << 20
+	weight := zone.Weight()
+	for _, z := range s.zones {
+		weight += z.Weight()
+	}
+	return weight <= mostWeight
+}
+
 // ZoneFor returns the zone for a new board, which brings the rules that its
 // creator knew. They are stored if the State has none for that zone. The rules
 // are data, and not looked up, so that a replay ends periods when they did end.

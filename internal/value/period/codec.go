@@ -3,9 +3,11 @@ package period
 import (
 	"compress/flate"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"weak"
 
 	"github.com/tiebreakdb/tiebreak/internal/wire"
 )
@@ -19,9 +21,17 @@ import (
 // maxEncoded bounds a zone before compression, at several times the largest.
 const maxEncoded = 1 << 20
 
-// shared maps encodings to zones, so that all the boards of a zone share one
-// table, however they came by it.
+// shared maps encodings to weak pointers to zones, so that all the boards of a zone share
+// one table, however they came by it. A dump can bring any zone, so unused ones must go.
 var shared sync.Map
+
+// sharedZone returns the zone with this encoding, or nil if none is in use.
+func sharedZone(encoded string) *Zone {
+	if entry, ok := shared.Load(encoded); ok {
+		return entry.(weak.Pointer[Zone]).Value()
+	}
+	return nil
+}
 
 // share returns the zone with this name and these shifts.
 func share(name string, shifts []shift) *Zone {
@@ -34,10 +44,15 @@ func share(name string, shifts []shift) *Zone {
 }
 
 func shareAs(encoded, name string, shifts []shift) *Zone {
+	if z := sharedZone(encoded); z != nil {
+		return z
+	}
 	z := newZone(name, slices.Clone(shifts))
 	z.encoded = encoded
-	first, _ := shared.LoadOrStore(encoded, z)
-	return first.(*Zone)
+	entry := weak.Make(z)
+	shared.Store(encoded, entry) // A race only leaves two equal zones.
+	runtime.AddCleanup(z, func(encoded string) { shared.CompareAndDelete(encoded, entry) }, encoded)
+	return z
 }
 
 // CodeZone encodes or decodes a zone. One that fails to decode is left as UTC.
@@ -61,8 +76,8 @@ func codeStrings(c *wire.Codec, encoded, release *string) {
 }
 
 func decodeZone(encoded string) (*Zone, bool) {
-	if z, ok := shared.Load(encoded); ok {
-		return z.(*Zone), true
+	if z := sharedZone(encoded); z != nil {
+		return z, true
 	}
 	var name string
 	var shifts []shift

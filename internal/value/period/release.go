@@ -2,6 +2,7 @@ package period
 
 import (
 	"bufio"
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -54,7 +55,7 @@ func (z *Zone) WithRelease(release string) *Zone {
 		return z
 	}
 	named := *z
-	named.release = release
+	named.release, named.origin = release, cmp.Or(z.origin, z)
 	return &named
 }
 

@@ -18,6 +18,7 @@ type Zone struct {
 	skipped []int64 // the dates that its clocks never show, in order
 	encoded string  // the name and the shifts, as they are stored
 	release string  // of the time zone database, such as 2025b; empty if unknown
+	origin  *Zone   // that WithRelease copied; it stays shared while the copy is in use
 }
 
 // A shift is a change of offset.
@@ -52,6 +53,12 @@ func (s shift) localTime(ms int64) int64 { return max(ms+int64(s.offset), s.reac
 
 // Name returns the zone's IANA name.
 func (z *Zone) Name() string { return z.name }
+
+// Weight returns about the bytes that z takes, and at least 64 KiB. It is the same on every machine.
+func (z *Zone) Weight() int {
+	const shiftBytes, least = 24, 64 << 10
+	return max(len(z.name)+shiftBytes*len(z.shifts), least)
+}
 
 // Format returns the instant ms in RFC 3339, as the zone's clocks show it.
 func (z *Zone) Format(ms int64) string {

@@ -2,9 +2,11 @@ package period
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 	"github.com/tiebreakdb/tiebreak/internal/wire"
@@ -81,6 +83,30 @@ func TestZoneIsStoredWhole(t *testing.T) {
 	}
 	if len(data) > 2048 {
 		t.Errorf("a zone takes %d bytes", len(data))
+	}
+}
+
+func TestOnlyZonesInUseAreKept(t *testing.T) {
+	decode := func(name string) *Zone {
+		z, err := parseZone(forgotten(share(name, []shift{{at: dawn}}).WithRelease("2025b")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return z
+	}
+	used, unused := decode("Used"), decode("Unused").encoded
+	for tries := 0; ; tries++ {
+		runtime.GC()
+		if _, kept := shared.Load(unused); !kept {
+			break
+		}
+		if tries == 1000 {
+			t.Fatal("a zone that nothing uses is kept")
+		}
+		time.Sleep(time.Millisecond)
+	}
+	if z := sharedZone(used.encoded); z == nil || &z.shifts[0] != &used.shifts[0] {
+		t.Error("a zone that is in use is no longer shared")
 	}
 }
 
