@@ -37,7 +37,7 @@ type Definition struct {
 	// Cap, unless 0, keeps only that many of the best rows of each period.
 	Cap int `json:",omitzero"`
 	// Remember is how long an [ID] is remembered, in whole seconds. The default
-	// is ten minutes.
+	// is ten minutes. [Board.Info] reports at most the 292 years that a Duration holds.
 	Remember time.Duration `json:",omitzero"`
 	// Periods gives the board one series of tables for each kind. Writes go to
 	// all of them, and reads by default to the first. The default is [AllTime].
