@@ -113,6 +113,9 @@ func TestAdoptingIntoManyPeriodsIsRefused(t *testing.T) {
 		c.Do(numbered(copies[0], i)...)
 	}
 	create := "LB.CREATE global BY score DESC PERIOD day PERIOD week PERIOD month PERIOD all ADOPT"
+	for i := range 20 {
+		create += fmt.Sprintf(" LET f%d score*%d", i, int(1e12)+i)
+	}
 	if reply := c.Do(strings.Fields(create)...).JSON(); !strings.HasPrefix(reply, "error: OOM") {
 		t.Errorf("got %s", reply)
 	}
@@ -164,5 +167,56 @@ func TestSnapshotGetsNoUpdateRefused(t *testing.T) {
 	update(1)
 	if over := liveHeap() - limit; over <= 0 {
 		t.Errorf("the heap is still %d bytes below the limit, so this shows nothing", -over)
+	}
+}
+
+// A definition can make a row take a hundred times the bytes of its name and score.
+func TestWideBoardsAreRefusedHoweverTheyAreMade(t *testing.T) {
+	fields := ""
+	for i := range 60 {
+		fields += fmt.Sprintf(" LET f%d score*%d", i, int(1e12)+i)
+	}
+	flat := "BY score DESC" + fields
+	wide := flat + " PERIOD day PERIOD week PERIOD month PERIOD year PERIOD all"
+	windows := flat + " PERIOD day PERIOD last 2 day PERIOD last 3 day PERIOD last 4 day PERIOD last 5 day"
+	const narrow = "LB.CREATE global BY score DESC PERIOD day ADOPT"
+	repeat := func(n int, text string) string {
+		var b strings.Builder
+		for i := range n {
+			b.WriteString(strings.NewReplacer(":N+1", fmt.Sprint(i+1), ":N", fmt.Sprint(i)).Replace(text))
+		}
+		return b.String()
+	}
+	// Commands are parted by semicolons. Those of the transaction would not fit.
+	for name, test := range map[string]struct{ before, transaction string }{
+		"a new template":        {"", "LB.TEMPLATE SET t " + wide + "; COPY global t1"},
+		"a template uncovered":  {"LB.TEMPLATE SET t " + wide + "; LB.TEMPLATE SET t1 BY score DESC", "LB.TEMPLATE DEL t1; RENAME global t1"},
+		"a copy for a template": {"", "COPY global t1; LB.TEMPLATE SET t " + wide + " ADOPT"},
+		"a copy for a board":    {"", "COPY global t1; LB.CREATE t1 " + wide + " ADOPT"},
+		"new destinations":      {"", repeat(3, "LB.CREATE t:N "+flat+"; ZUNIONSTORE t:N 1 global;")},
+		"an altered copy":       {narrow, "COPY global t1; LB.ALTER t1 " + windows},
+		"new windows":           {narrow, "LB.ALTER global " + windows},
+		"many small sets":       {repeat(2000, "ZADD t:N 1 ann;"), "LB.TEMPLATE SET t " + wide + " ADOPT"},
+		"many new rows":         {"LB.CREATE t1 " + wide, "ZADD t1" + repeat(10_000, " 1 m:N")},
+		"many new boards":       {"LB.TEMPLATE SET t " + wide, repeat(4000, "LB.WRITE t:N ann SET score 1;")},
+		"carried rounds": {
+			"LB.CREATE global BY score DESC CARRY PERIOD round ADOPT", repeat(100, "LB.NEXT global R:N+1; LB.WRITE global ann ADD score 1;"),
+		},
+		"copies after a flush": {"SELECT 1;" + repeat(9, "SET t:N 1;"), "FLUSHDB; SELECT 0;" + repeat(9, "COPY global t:N DB 1;")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := startWithRanking(t)
+			c := s.Dial()
+			for line := range strings.SplitSeq(test.before+"; MULTI;"+test.transaction, ";") {
+				if words := strings.Fields(line); len(words) > 0 {
+					if err := c.Do(words...).Err(); err != nil {
+						t.Fatalf("%.60s: %v", line, err)
+					}
+				}
+			}
+			if reply := c.Do("EXEC").JSON(); !strings.Contains(reply, "OOM") || !strings.Contains(reply, "would not fit") {
+				t.Errorf("got %.200s", reply)
+			}
+		})
 	}
 }

@@ -24,7 +24,7 @@ type Limit struct {
 	exempt   func() int64
 	freed    atomic.Bool
 	reserved atomic.Int64
-	granted  atomic.Int64 // by Reserve, since the last collection
+	granted  atomic.Int64 // by Reserve, and perhaps not seen by the last collection
 
 	mu        sync.Mutex
 	counted   int64     // the bytes that counted after the last collection, or fewer if seen since
@@ -111,7 +111,7 @@ func (l *Limit) fits(n, uncounted int64) bool {
 func (l *Limit) collect(b *budget) {
 	start := time.Now()
 	l.freed.Store(false)
-	l.granted.Store(0)
+	l.granted.Store(l.reserved.Load()) // These may reach the heap only after the count.
 	// What a reader lets go of during the collection may outlive it.
 	exempt := l.exempt()
 	runtime.GC()

@@ -77,6 +77,23 @@ func TestCopiesCountWithoutACollection(t *testing.T) {
 	}
 }
 
+func TestCopiesCountThoughACollectionCameBeforeTheyWereMade(t *testing.T) {
+	const size = 6 << 20
+	runtime.GC()
+	limit := NewLimit(Used() + 9<<20)
+	if !limit.Reserve(size) {
+		t.Fatal("6 MiB do not fit into 9 MiB")
+	}
+	limit.collect(&limit.budget)
+	limit.budget.useUp()
+	ballast = make([]byte, size)
+	defer func() { ballast = nil }()
+	limit.Release(size)
+	if limit.Reserve(size) {
+		t.Error("two copies of 6 MiB were let into 9 MiB")
+	}
+}
+
 func TestSchedule(t *testing.T) {
 	start := time.Unix(1000, 0)
 	var plan schedule

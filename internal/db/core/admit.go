@@ -8,6 +8,10 @@ import (
 	"github.com/tiebreakdb/tiebreak/internal/fault"
 )
 
+// Ordinary writes to boards are judged only by the memory in use, up to this many rows or
+// bytes in a batch. So a usual pipeline needs no forecast, and updates get no early refusal.
+const freeRows, freeBytes = 1024, 8 << 20
+
 // admit judges the present part of b against its memory limit, by what its steps
 // would copy or build. It reserves that much until the part has run. If there is no
 // room, those steps of a pipeline are refused, and a transaction is as a whole.
@@ -19,10 +23,12 @@ func (db *DB) admit(b *Batch) (obstacle *state.Build, err error) {
 		return nil, nil
 	}
 	db.limitScripts(b, steps)
-	if !slices.ContainsFunc(steps, Step.grows) {
+	if !slices.ContainsFunc(steps, Step.grows) && rowsWritten(steps) <= freeRows {
 		return nil, nil
 	}
-	bytes, obstacle := db.forecast(b, steps)
+	f, obstacle := db.forecast(b, steps)
+	written := max(f.Written-freeBytes, 0)
+	bytes := f.Peak + written
 	switch {
 	case obstacle != nil || bytes == 0:
 		return obstacle, nil
@@ -33,7 +39,7 @@ func (db *DB) admit(b *Batch) (obstacle *state.Build, err error) {
 		return nil, fault.ErrFull
 	}
 	for i := range steps {
-		if steps[i].grows() {
+		if steps[i].grows() || written > 0 && op.RowsWritten(steps[i].Op) > 0 {
 			steps[i].Refused = fault.ErrFull
 		}
 	}
@@ -63,19 +69,25 @@ func (s Step) grows() bool {
 	return ok && s.Refused == nil
 }
 
-func (db *DB) forecast(b *Batch, steps []Step) (bytes int64, obstacle *state.Build) {
+func rowsWritten(steps []Step) (rows int) {
+	for i := range steps {
+		rows += op.RowsWritten(steps[i].Op)
+	}
+	return rows
+}
+
+func (db *DB) forecast(b *Batch, steps []Step) (f op.Forecast, obstacle *state.Build) {
 	db.mu.RLock()
 	defer db.mu.RUnlock()
 	if build := b.obstacle(db.state, b.Time); build != nil {
-		return 0, build
+		return f, build
 	}
-	var f op.Forecast
 	for i := range steps {
 		if steps[i].writes() {
 			f.Add(steps[i].Op, db.state.Space(steps[i].Space))
 		}
 	}
-	return f.Peak, nil
+	return f, nil
 }
 
 // release gives back what admit has reserved.

@@ -1,6 +1,8 @@
 package op
 
 import (
+	"cmp"
+
 	"github.com/tiebreakdb/tiebreak/internal/db/state"
 	"github.com/tiebreakdb/tiebreak/internal/value/board"
 	"github.com/tiebreakdb/tiebreak/internal/value/boarddef"
@@ -65,42 +67,57 @@ func moveValue(from *state.Key, toSpace *state.Space, toName []byte) error {
 	return nil
 }
 
-// adoptedSize estimates the bytes of the board that adopts a sorted set. Each member gains
-// a word for each field, in each kind of period.
-func adoptedSize(d *boarddef.Definition, setBytes, members int64) int64 {
-	const wordBytes = 8
-	return (setBytes + members*wordBytes*int64(len(d.Fields))) * int64(len(d.Periods))
+// boardOf estimates the board that adopts a sorted set.
+func boardOf(d *boarddef.Definition, setBytes, members int64) forecastValue {
+	const inSetBytes = 24 // of a member's rows, about this much is in the set already
+	return forecastValue{definition: d}.plus(board.LeastMemory(d) + setBytes + members*(board.MemberMemory(d)-inSetBytes))
+}
+
+// adopted estimates the board that adopts the sorted set at a key.
+func (f *Forecast) adopted(space *state.Space, name []byte, d *boarddef.Definition) forecastValue {
+	v := f.value(space, name)
+	if f.changed(space, name) {
+		return boardOf(d, v.bytes, v.members())
+	}
+	return boardOf(d, v.bytes, int64(lengthAt(space, name)))
 }
 
 // putSet is put for a sorted set, which the key's template may adopt. With keepsBoard, a
 // board that is under the key adopts it instead.
 func (f *Forecast) putSet(space *state.Space, name []byte, size int64, keepsBoard bool) {
-	const leastMemberBytes = 32
-	var d *boarddef.Definition
-	if b, _ := state.Read[*board.Board](space, name); b != nil && keepsBoard {
-		d = b.Definition()
-	} else if t := space.Templates().For(name); t != nil {
-		d = t.Definition
+	v, d := forecastValue{bytes: size}, f.templateFor(space, name)
+	if keepsBoard {
+		d = cmp.Or(f.value(space, name).definition, d)
 	}
 	if d != nil {
-		size = adoptedSize(d, size, size/leastMemberBytes)
+		v = boardOf(d, size, v.members())
 	}
-	f.put(space, name, size)
+	f.put(space, name, v)
+}
+
+// maySet reports whether a key may hold a sorted set after the operations so far.
+func (f *Forecast) maySet(space *state.Space, name []byte) bool {
+	if f.changed(space, name) {
+		v := f.value(space, name)
+		return v.bytes > 0 && v.definition == nil
+	}
+	set, _ := state.Read[*zset.Set](space, name)
+	return set != nil
 }
 
 // adopts reports whether a template may adopt the value of one key as it comes under another.
 func (f *Forecast) adopts(space *state.Space, from []byte, toSpace *state.Space, to []byte) bool {
-	set, _ := state.Read[*zset.Set](space, from)
-	return (set != nil || f.changed(space, from)) && toSpace.Templates().For(to) != nil
+	return f.templateFor(toSpace, to) != nil && f.maySet(space, from)
 }
 
 // move follows a value to another key. The move may fail or be skipped, so both keys
 // keep the larger size.
 func (f *Forecast) move(space *state.Space, from []byte, toSpace *state.Space, to []byte) {
-	size, replaced := f.size(space, from), f.size(toSpace, to)
+	v, replaced := f.value(space, from), f.value(toSpace, to)
 	if f.adopts(space, from, toSpace, to) {
-		f.putSet(toSpace, to, size, false)
-		size = f.size(toSpace, to)
+		v = f.adopted(space, from, f.templateFor(toSpace, to))
+		f.put(toSpace, to, v)
 	}
-	f.note(toSpace, to, max(size, replaced))
+	v.bytes, v.open = max(v.bytes, replaced.bytes), max(v.open, replaced.open)
+	f.note(toSpace, to, v)
 }

@@ -75,12 +75,20 @@ func (o *AlterBoard) Rows(space *state.Space) int {
 
 // Forecast implements Grower. The old tables stay until all the new ones are made.
 func (o *AlterBoard) Forecast(f *Forecast, space *state.Space) {
-	size := f.size(space, o.Key)
+	v := f.value(space, o.Key)
 	if f.changed(space, o.Key) {
-		f.put(space, o.Key, 2*size)
+		growth := board.MemberMemory(o.Definition)
+		if v.definition != nil {
+			growth = max(growth-board.MemberMemory(v.definition), 0)
+		}
+		v = v.plus(v.bytes + v.members()*growth)
 	} else if b, _ := o.target(space); b != nil {
-		f.put(space, o.Key, size+b.AlterMemory(o.Definition))
+		v = v.plus(b.AlterMemory(o.Definition))
+	} else {
+		return
 	}
+	v.definition = o.Definition
+	f.put(space, o.Key, v)
 }
 
 // Apply implements Op.

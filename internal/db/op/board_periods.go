@@ -64,7 +64,9 @@ func (o *Amend) Rows(space *state.Space) int {
 // Forecast implements Grower.
 func (o *Amend) Forecast(f *Forecast, space *state.Space) {
 	if _, bytes := o.cost(space); bytes > 0 {
-		f.put(space, o.Key, f.size(space, o.Key)+bytes)
+		v := f.value(space, o.Key)
+		v.bytes += bytes
+		f.put(space, o.Key, v)
 	}
 }
 
@@ -131,6 +133,19 @@ func (o *NextRound) Rows(space *state.Space) int {
 		return 0
 	}
 	return b.RoundCost()
+}
+
+// Forecast implements Grower. Under CARRY, the next round opens with a copy of the rows.
+func (o *NextRound) Forecast(f *Forecast, space *state.Space) {
+	if b := boardAt(space, o.Key); b != nil && !f.changed(space, o.Key) {
+		if ends, _, _ := b.PlanNext(o.Label); !ends { // Apply reports the error
+			return
+		}
+	}
+	if v := f.value(space, o.Key); v.definition == nil || v.definition.Carry > 0 {
+		v.bytes += v.open
+		f.put(space, o.Key, v)
+	}
 }
 
 // Summary implements Op.

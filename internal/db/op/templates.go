@@ -28,7 +28,7 @@ func (*SetTemplate) Summary() Summary { return summary("LB.TEMPLATE SET") }
 
 // Apply implements Op. It adopts in place and not by Jobs, since it is all or none.
 func (o *SetTemplate) Apply(space *state.Space) error {
-	templates, adopted, err := o.plan(space)
+	templates, adopted, err := o.plan(space, space.Templates())
 	if err != nil {
 		return err
 	}
@@ -48,11 +48,11 @@ func (o *SetTemplate) Apply(space *state.Space) error {
 	return nil
 }
 
-// plan returns the templates that the space will have, and the keys of the sorted sets to
+// plan returns the templates that take the place of old, and the keys of the sorted sets to
 // adopt, in order.
-func (o *SetTemplate) plan(space *state.Space) (templates state.Templates, adopted []state.Key, err error) {
+func (o *SetTemplate) plan(space *state.Space, old state.Templates) (templates state.Templates, adopted []state.Key, err error) {
 	t := &state.Template{Prefix: string(o.Key), Definition: o.Definition}
-	templates, err = space.Templates().With(t)
+	templates, err = old.With(t)
 	if err != nil || !o.Adopt {
 		return templates, nil, err
 	}
@@ -77,12 +77,29 @@ func (o *SetTemplate) Rows(*state.Space) int {
 
 // Forecast implements Grower. Every board is made before any set is freed.
 func (o *SetTemplate) Forecast(f *Forecast, space *state.Space) {
-	_, adopted, _ := o.plan(space) // Apply reports the error
+	templates, stored, err := o.plan(space, f.templatesOf(space))
+	if err != nil { // Apply reports it
+		return
+	}
+	f.setTemplates(space, templates)
+	if !o.Adopt {
+		return
+	}
 	var freed int64
-	for _, key := range adopted {
-		size := f.size(space, key.Name())
-		f.added, freed = f.added+size, freed+size
-		f.put(space, key.Name(), adoptedSize(o.Definition, size, int64(key.Value().(*zset.Set).Len())))
+	adopt := func(name []byte) {
+		if t := templates.For(name); t != nil && t.Prefix == string(o.Key) && f.maySet(space, name) {
+			size := f.size(space, name)
+			f.added, freed = f.added+size, freed+size
+			f.put(space, name, f.adopted(space, name, o.Definition))
+		}
+	}
+	for key := range f.values {
+		if key.space == space.Index() {
+			adopt([]byte(key.name))
+		}
+	}
+	for _, key := range stored {
+		adopt(key.Name())
 	}
 	f.added -= freed
 }

@@ -147,15 +147,16 @@ func (b *Board) AlterRows(d *boarddef.Definition) int {
 // AlterMemory returns about how many bytes Alter would need beside those of b.
 func (b *Board) AlterMemory(d *boarddef.Definition) int64 {
 	old, next := b.schema, schemaOf(d)
-	_, windows := b.newWindowsCost(d)
+	windowRows, windows := b.newWindowsCost(d)
 	if old.keepsTables(next) {
 		return windows
 	}
-	const wordBytes, indexBytes, nameBytes, sortingBytes = 8, 24, 32, 36 // for each row
+	const nameBytes, sortingBytes = 32, 36 // for each row
 	growth := wordBytes*max(next.members.Width-old.members.Width, 0) + indexBytes*max(len(next.members.Groups)-len(old.members.Groups), 0)
 	if old.named != next.named {
 		growth += nameBytes
 	}
+	windows += int64(min(windowRows, len(next.windows)*b.members.Len())) * int64(growth)
 	bytes, largest := int64(b.profiles.Memory()), 0
 	for _, p := range b.storedIn(notFinalPeriods) {
 		bytes += int64(p.members.Memory()+p.teams.Memory()) + int64(p.members.Size())*int64(growth)
