@@ -44,9 +44,6 @@ const (
 // differ only in spaces.
 func (e *Expression) String() string { return e.text }
 
-// Fields returns the indexes of the fields that the expression names.
-func (e *Expression) Fields() []int { return e.fields }
-
 // Evaluate returns the computed field's word for a row, and whether it is in
 // range. If it is not, the word is the nearer end of the range. Evaluate
 // allocates only if some step of the calculation needs more than 64 bits.
