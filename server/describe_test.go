@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"cmp"
 	"os/exec"
 	"strings"
 	"testing"
@@ -47,13 +48,20 @@ func TestCommandsAreDeclaredAsInRedis(t *testing.T) {
 		}
 		return text
 	}
+	different := map[string]string{
+		"function|flush": "-2 0 0 0",                   // Here it changes nothing.
+		"eval":           "-3 0 0 0 write movablekeys", // It is logged, whatever the script does.
+		"evalsha":        "-3 0 0 0 write movablekeys",
+		"script|load":    "3 0 0 0 denyoom", // A loaded script is never evicted.
+	}
 	for _, name := range ours.Do("COMMAND", "LIST").Items {
-		want := theirs.Do("COMMAND", "INFO", name.Text).Items[0]
-		if want.Null || name.Text == "function|flush" { // Here it changes nothing.
+		inRedis := theirs.Do("COMMAND", "INFO", name.Text).Items[0]
+		if inRedis.Null {
 			continue
 		}
-		if got := ours.Do("COMMAND", "INFO", name.Text).Items[0]; declaration(got) != declaration(want) {
-			t.Errorf("%s: got %s, want %s", name.Text, declaration(got), declaration(want))
+		want := cmp.Or(different[name.Text], declaration(inRedis))
+		if got := declaration(ours.Do("COMMAND", "INFO", name.Text).Items[0]); got != want {
+			t.Errorf("%s: got %s, want %s", name.Text, got, want)
 		}
 	}
 }

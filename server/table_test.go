@@ -23,7 +23,7 @@ func TestEveryCommandIsDescribed(t *testing.T) {
 			t.Errorf("%s has no summary", cmd.FullName)
 		case err != nil || takesArguments && arguments == nil:
 			t.Errorf("%s has no syntax that can be read (%v)", cmd.FullName, err)
-		case cmd.Local == nil && cmd.Subcommands == nil && cmd.ACL&(acl.Read|acl.Write) == 0:
+		case cmd.Local == nil && cmd.Subcommands == nil && cmd.ACL&(acl.Read|acl.Write|acl.Scripting) == 0:
 			t.Errorf("%s has no handler", cmd.FullName)
 		}
 	}
