@@ -26,6 +26,17 @@ func liveHeap() int64 {
 	return memory.Used()
 }
 
+// emptyHeap is liveHeap once the data of earlier tests is gone. The runtime can keep a
+// stopped timer, and with it a closed server, until the timer was due.
+func emptyHeap(t *testing.T) (bytes int64) {
+	t.Helper()
+	eventually(t, "the data of earlier tests is freed", func() bool {
+		bytes = liveHeap()
+		return bytes < 2<<20
+	})
+	return bytes
+}
+
 func TestProtocolErrorClosesOnlyItsConnection(t *testing.T) {
 	s := servertest.Start(t, server.Options{})
 	bystander := s.Dial()
@@ -75,7 +86,7 @@ func TestHTTPRequestIsNotExecuted(t *testing.T) {
 func TestDeclaredLengthsTakeNoMemory(t *testing.T) {
 	const clients = 20
 	s := servertest.Start(t, server.Options{})
-	before := liveHeap()
+	before := emptyHeap(t)
 	for range clients {
 		c := s.Dial()
 		c.Write("PING\r\n*4194304\r\n$67108864\r\nx")
@@ -89,7 +100,7 @@ func TestDeclaredLengthsTakeNoMemory(t *testing.T) {
 func TestIdleClientsHoldNoBuffers(t *testing.T) {
 	const clients = 100
 	s := servertest.Start(t, server.Options{})
-	before := liveHeap()
+	before := emptyHeap(t)
 	for i := range clients {
 		size := 100
 		if i%50 == 0 {
@@ -201,7 +212,7 @@ func TestLackOfDescriptorsIsWaitedOut(t *testing.T) {
 
 func TestMemoryLimit(t *testing.T) {
 	const oom = "error: OOM command not allowed when used memory > 'maxmemory'."
-	s := servertest.Start(t, server.Options{MaxMemory: liveHeap() + 16<<20})
+	s := servertest.Start(t, server.Options{MaxMemory: emptyHeap(t) + 16<<20})
 	c, early := s.Dial(), s.Dial()
 	talk(t, early, `
 		MULTI -> "OK"

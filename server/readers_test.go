@@ -29,7 +29,7 @@ func (l *dropLog) Write(line []byte) (int, error) {
 
 // startLimited starts a server with that much room below its memory limit.
 func startLimited(t *testing.T, room int64) (s *servertest.Server, limit int64, log *dropLog) {
-	log, limit = new(dropLog), liveHeap()+room
+	log, limit = new(dropLog), emptyHeap(t)+room
 	s = servertest.Start(t, server.Options{MaxMemory: limit, Logger: slog.New(slog.NewTextHandler(log, nil))})
 	s.SetStallTime(time.Hour)
 	return s, limit, log
