@@ -37,12 +37,13 @@ var updatesSent = map[*server]int{}
 // less that of the same pipelines with no reads. The two take short turns, so
 // that a slow spell of the machine falls on both.
 func (r ranking) topUnderWrites(b *testing.B, s *server) contender {
-	const writesPerRead, readsPerPipeline = 10, 3
+	const writesPerRead, readsPerPipeline, pipelinesPerTurn = 10, 3, 4
+	const readsPerTurn = readsPerPipeline * pipelinesPerTurn * connections
 	senders := make([]sender, connections)
 	for i := range senders {
 		senders[i].Client = servertest.Dial(b, s.addr)
 	}
-	// turn returns the time of one pipeline on each connection, for each ten writes.
+	// turn returns the time of some pipelines on each connection, for each ten writes.
 	turn := func(reads int) float64 {
 		commands := func(i int) []string {
 			if i%(writesPerRead+reads) == writesPerRead {
@@ -51,19 +52,22 @@ func (r ranking) topUnderWrites(b *testing.B, s *server) contender {
 			updatesSent[s]++
 			return r.update(updatesSent[s])
 		}
-		return s.measure(connections*readsPerPipeline, func() {
-			for i := range senders {
-				senders[i].send(b, commands, 0, readsPerPipeline*(writesPerRead+reads))
-			}
-			for i := range senders {
-				senders[i].receive(b)
+		return s.measure(readsPerTurn, func() {
+			for range pipelinesPerTurn {
+				for i := range senders {
+					senders[i].send(b, commands, 0, readsPerPipeline*(writesPerRead+reads))
+				}
+				for i := range senders {
+					senders[i].receive(b)
+				}
 			}
 		}).processor
 	}
-	turns := max(1, roundSize()/2/(connections*readsPerPipeline*writesPerRead))
+	turns := max(1, roundSize()/2/(readsPerTurn*writesPerRead))
 	return contender{s.name, func() (cost float64) {
 		for range turns {
-			cost += (turn(1) - turn(0)) / float64(turns)
+			// In this order, what one turn leaves to the next falls on both kinds alike.
+			cost += (turn(1) - turn(0) - turn(0) + turn(1)) / 2 / float64(turns)
 		}
 		return cost
 	}}

@@ -61,7 +61,7 @@ func TestTablesAndChart(t *testing.T) {
 	}{
 		{"| `ZADD` of an existing member | 1,000 ns | Redis: 4,000 ns | 4× as fast | 4× as fast: met | 5,000 ns |\n", true, false},
 		{"| `ZREVRANK` | 1,000 ns | Redis: 3,990 ns | 3.99× as fast | 4× as fast: **missed** |", true, true},
-		{"| `LB.TOP 100` | 12,500 ns | Redis: 10,000 ns | 1.25× as long | no more: **missed** |", false, true},
+		{"| `LB.TOP 100` | 12,500 ns | Redis: 10,000 ns | 1.25× as long | no more: **missed** |", true, true},
 		{"| `ZSCORE` | not run |  |  | 1.8× as fast |", false, false},
 		{"| 19.9 B/member | Redis: 14 B/member | 1.42× as much | under 20 B/member: met |\n", false, true},
 		{"| 140 B/member | Redis: 70 B/member | 2× as much |  |\n", false, true},

@@ -44,7 +44,7 @@ type table struct {
 // headlines are the rows of the summary, by benchmark and unit.
 var headlines = []string{
 	"Served/ZADD ns/op", "Served/ZREVRANK ns/op", "Served/Unpipelined ns/op", "Served/LB.WRITE ns/op", "ThreePeriods ns/op",
-	"Served/LB.RANK ns/op", "TopUnderWrites/LB.TOP ns/op", "Durable/Pipelined ns/op", "Game/Processor ns/op",
+	"Served/LB.RANK ns/op", "Served/LB.TOP ns/op", "Durable/Pipelined ns/op", "Game/Processor ns/op",
 	"Memory/SortedSet B/member", "MemoryOfUUIDs B/member", "Memory/Board B/member", "MemoryOfThreePeriods B/member",
 }
 
@@ -80,13 +80,13 @@ var tables = []table{
 		{"at its peak", "Memory/Board", "peak-B/member", redis, none},
 		{"with nine tenths deleted, for each member left", "Memory/ThinnedBoard", "B/member", redis, none},
 		{"memory of UUIDs in day, week and all time, beside three sets", "MemoryOfThreePeriods", "B/member", redis, atMost(0.5)},
-		{"memory of each further closed period of those", "MemoryOfClosedPeriods", "B/member", redis, under(20)},
+		{"memory of each further closed period of the same UUIDs", "MemoryOfClosedPeriods", "B/member", redis, under(20)},
 		{"memory of boards of ten rows and two terms", "MemoryOfSmallBoards", "B/board", redis, atMost(3)},
 		{"memory of sorted sets of ten members", "MemoryOfSmallSets", "B/set", redis, atMost(1.1)},
 	}},
 	{"Embedded", "A board of three terms, by the wall clock, beside an ordered container and a map.", false, []row{
-		{"update", "Embedded/Update", "ns/op", "skiplist", timesLess(4)},
-		{"update", "Embedded/Update", "ns/op", "btree", none},
+		{"embedded update", "Embedded/Update", "ns/op", "skiplist", timesLess(4)},
+		{"embedded update", "Embedded/Update", "ns/op", "btree", none},
 		{"allocations of an update", "Embedded/Update", "allocs/op", "skiplist", under(0.01)},
 		{"update in a `Batch` of 32", "Embedded/Batch", "ns/op", "skiplist", none},
 		{"rank", "Embedded/Rank", "ns/op", "btree", none},
@@ -111,8 +111,8 @@ var tables = []table{
 		{"names of 120 bytes with a common prefix: `ZREVRANK`", "Shapes/LongNames/Rank", "ns/op", redis, none},
 	}},
 	{"Templates", "A board under the template `BY score DESC ZSET` stands beside a plain sorted set of Tiebreak's.", false, []row{
-		{"`ZADD` of an existing member", "Template/ZADD", "ns/op", "set", atMost(1.2)},
-		{"memory", "Template/Memory", "B/member", "set", atMost(1.25)},
+		{"`ZADD` under the template", "Template/ZADD", "ns/op", "set", atMost(1.2)},
+		{"memory under the template", "Template/Memory", "B/member", "set", atMost(1.25)},
 	}},
 	{"Scripts", "Processor time for each `EVALSHA`.", false, []row{
 		{"a script of `ZINCRBY` and `ZREVRANK`", "Script/pipelined", "ns/op", redis, timesLess(1)},
@@ -145,13 +145,14 @@ var tables = []table{
 		{"wait during a period's end with `CARRY`", "Waiting/Board/Carry", "ms", "idle", within(20)},
 		{"wait during `ZREMRANGEBYRANK` of half a board", "Waiting/Board/ZREMRANGEBYRANK", "ms", "idle", within(20)},
 		{"wait at midnight, with the members in daily boards of ten", "ManyBoards/Midnight", "ms", "idle", under(300)},
-		{"wait during 50 pipelined `LB.ERASE` on those, beside the mean time of one", "ManyBoards/Erase", "ms", "one", atMost(1)},
+		{"wait during 50 pipelined `LB.ERASE` on daily boards of ten, beside the mean time of one", "ManyBoards/Erase", "ms", "one", atMost(1)},
 		{"peak memory at New Year, with `CARRY` in month, quarter and year", "NewYear", "B/member", "before", atMost(1.5)},
 	}},
 	{"Changing a board", "`LB.ALTER` by the wall clock, beside the processor time of writing the rows by pipeline. \"Idle\" is the worst wait when nothing else happens.", false, []row{
 		{"another first term", "Alter/Sort/Time", "ms", "writing", timesLess(3)},
 		{"another first term: worst wait of a client of another key", "Alter/Sort/Waiting", "ms", "idle", within(20)},
 		{"another first term on a weekly board", "Alter/SortWeekly/Time", "ms", "writing", timesLess(3)},
+		{"another first term on a weekly board: worst wait of a client of another key", "Alter/SortWeekly/Waiting", "ms", "idle", within(20)},
 		{"`RETAIN`, `REMEMBER`, `GRACE` and `CLOSES`, beside a board a hundredth of the size", "Alter/Schedule", "ns/op", "hundredth", none},
 	}},
 	{"Corrections", "A closed day, beside writing its rows by pipeline and beside an ordinary write to an open day.", false, []row{
@@ -166,6 +167,7 @@ var tables = []table{
 		{"end of a day under `last 7 day`", "Rolling/Last7/End/Time", "ms", "writing", atMost(1)},
 		{"end of a day under `last 7 day`: worst wait of a client of another key", "Rolling/Last7/End/Waiting", "ms", "idle", within(20)},
 		{"end of a day under `last 30 day`", "Rolling/Last30/End/Time", "ms", "writing", none},
+		{"end of a day under `last 30 day`: worst wait of a client of another key", "Rolling/Last30/End/Waiting", "ms", "idle", within(20)},
 	}},
 	{"Views", "Processor time of `LB.AROUND` for five rows, beside a board a hundredth of the size. A read that took O(n) would cost 100× as much.", false, []row{
 		{"the open period", "Views/Open", "ns/op", "hundredth", none},
@@ -190,21 +192,21 @@ var tables = []table{
 		{"`ZREVRANK`", "LargeScale/SortedSet/Rank", "ns/op", "tenth", atMost(2)},
 		{"`ZSCORE`", "LargeScale/SortedSet/Score", "ns/op", "tenth", atMost(2)},
 		{"`ZREVRANGE 0 99 WITHSCORES`", "LargeScale/SortedSet/Top", "ns/op", "tenth", atMost(2)},
-		{"memory of a sorted set", "LargeScale/SortedSet/Memory", "B/member", "tenth", atMost(1)},
+		{"memory of a sorted set of ten times the members", "LargeScale/SortedSet/Memory", "B/member", "tenth", atMost(1)},
 		{"`LB.WRITE`", "LargeScale/Board/Write", "ns/op", "tenth", atMost(2)},
 		{"`LB.RANK`", "LargeScale/Board/Rank", "ns/op", "tenth", atMost(2)},
 		{"`ZSCORE` on a board", "LargeScale/Board/Score", "ns/op", "tenth", atMost(2)},
 		{"`LB.TOP 100`", "LargeScale/Board/Top", "ns/op", "tenth", atMost(2)},
-		{"memory of a board", "LargeScale/Board/Memory", "B/member", "tenth", atMost(1)},
+		{"memory of a board of ten times the members", "LargeScale/Board/Memory", "B/member", "tenth", atMost(1)},
 		{"peak memory of `tiebreak import`", "LargeImport", "MB", "tenth", atMost(1.1)},
 	}},
 	{"Latency and pauses", "How long a writer waits, with ten times the members. \"Idle\" is its worst wait when nothing else happens.", false, []row{
-		{"while a board grows: 99.9th percentile", "LargeLatency/Growth", "p99.9-ms", redis, none},
-		{"while a board grows: worst", "LargeLatency/Growth", "worst-ms", redis, none},
+		{"wait while a board grows: 99.9th percentile", "LargeLatency/Growth", "p99.9-ms", redis, none},
+		{"wait while a board grows: worst", "LargeLatency/Growth", "worst-ms", redis, none},
 		{"a snapshot starts: worst for one write", "LargeLatency/Snapshot", "single-start-ms", redis, under(5)},
 		{"a snapshot starts: worst for 32 writes", "LargeLatency/Snapshot", "start-ms", redis, under(5)},
-		{"during a snapshot: 99.9th percentile", "LargeLatency/Snapshot", "p99.9-ms", redis, none},
-		{"during a snapshot: worst", "LargeLatency/Snapshot", "worst-ms", redis, none},
+		{"wait during a snapshot: 99.9th percentile", "LargeLatency/Snapshot", "p99.9-ms", redis, none},
+		{"wait during a snapshot: worst", "LargeLatency/Snapshot", "worst-ms", redis, none},
 		{"a period ends: worst", "LargePeriodEnd/Plain", "ms", "idle", under(5)},
 		{"a period ends with `CARRY`: worst", "LargePeriodEnd/Carry", "ms", "writing", timesLess(20)},
 		{"the key is deleted: worst", "LargeRemoval/DEL", "ms", "idle", none},
