@@ -40,11 +40,14 @@ func (l *List) TouchLinks(p Place) uint64 {
 	return b.keys[i] + uint64(b.child[i])
 }
 
-// TouchNear loads, after TouchLinks, the leaf that SeekNear reads.
-func (l *List) TouchNear(p Place, key uint64) uint64 {
-	leaf, ok := l.leafNear(p, key)
-	if !ok {
-		return 0
+// Near returns, after TouchLinks, a Place in the leaf that SeekNear reads, or
+// Nowhere if it starts at the root.
+func (l *List) Near(p Place, key uint64) Place {
+	if leaf, ok := l.leafNear(p, key); ok {
+		return place(leaf, 0)
 	}
-	return uint64(l.heads.At(leaf).n) + l.leafKeys(leaf).touch()
+	return Nowhere
 }
+
+// TouchLeaf loads what a search reads of the leaf that p is in.
+func (l *List) TouchLeaf(p Place) uint64 { return l.TouchPlace(p) + l.leafKeys(p.leaf()).touch() }

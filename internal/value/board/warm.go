@@ -267,7 +267,12 @@ func (w *Warmer) warmGroupStarts() (loaded uint64) {
 	for i := range w.probes {
 		if p := &w.probes[i]; p.lookup.index != table.All && p.place != skiplist.Nowhere {
 			word := p.rows.Word(p.lookup.id, p.lookup.board.schema.members.GroupWord(p.index))
-			loaded += p.list.TouchNear(p.place, table.GroupKey(word).Low())
+			p.place = p.list.Near(p.place, table.GroupKey(word).Low())
+		}
+	}
+	for i := range w.probes {
+		if p := &w.probes[i]; p.lookup.index != table.All && p.place != skiplist.Nowhere {
+			loaded += p.list.TouchLeaf(p.place)
 		}
 	}
 	return loaded
