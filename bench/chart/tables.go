@@ -196,7 +196,7 @@ var tables = []table{
 		{"`LB.WRITE`", "LargeScale/Board/Write", "ns/op", "tenth", atMost(2)},
 		{"`LB.RANK`", "LargeScale/Board/Rank", "ns/op", "tenth", atMost(2)},
 		{"`ZSCORE` on a board", "LargeScale/Board/Score", "ns/op", "tenth", atMost(2)},
-		{"`LB.TOP 100`", "LargeScale/Board/Top", "ns/op", "tenth", atMost(2)},
+		{"`LB.TOP 100` with ten times the members", "LargeScale/Board/Top", "ns/op", "tenth", atMost(2)},
 		{"memory of a board of ten times the members", "LargeScale/Board/Memory", "B/member", "tenth", atMost(1)},
 		{"peak memory of `tiebreak import`", "LargeImport", "MB", "tenth", atMost(1.1)},
 	}},
