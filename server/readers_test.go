@@ -82,7 +82,9 @@ func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
 			if rest := readers[0].Rest(); len(rest) >= wideRows*1000 || log.dropped.Load() == 0 {
 				t.Errorf("the first reader got %d bytes, and %d are logged", len(rest), log.dropped.Load())
 			}
-			if dropped := log.dropped.Load(); dropped >= int64(len(readers)) {
+			if key == "z" { // One union and its version are over the limit by themselves.
+				eventually(t, "all the unions are dropped", func() bool { return log.dropped.Load() == int64(len(readers)) })
+			} else if dropped := log.dropped.Load(); dropped >= int64(len(readers)) {
 				t.Errorf("all %d readers are dropped", dropped)
 			}
 		})
