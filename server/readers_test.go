@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -18,13 +19,22 @@ import (
 )
 
 // A dropLog is a server's log, which counts the readers that are disconnected.
-type dropLog struct{ dropped atomic.Int64 }
+type dropLog struct {
+	dropped atomic.Int64
+	first   atomic.Pointer[string] // the first such line
+}
 
 func (l *dropLog) Write(line []byte) (int, error) {
 	if bytes.Contains(line, []byte("had stopped reading")) {
+		l.first.CompareAndSwap(nil, new(string(line)))
 		l.dropped.Add(1)
 	}
 	return len(line), nil
+}
+
+func (l *dropLog) droppedFirst(c *servertest.Client) bool {
+	line := l.first.Load()
+	return line != nil && strings.Contains(*line, "client="+c.Conn.LocalAddr().String()+" ")
 }
 
 // startLimited starts a server with that much room below its memory limit.
@@ -79,8 +89,13 @@ func TestStalledReadersAreDroppedAndGetNoWriteRefused(t *testing.T) {
 			}
 			expectReply(t, late, `"PONG"`)
 			eventually(t, "the readers are within the limit", func() bool { return paged.Pinned()+s.HeldByReaders() <= limit })
-			if rest := readers[0].Rest(); len(rest) >= wideRows*1000 || log.dropped.Load() == 0 {
-				t.Errorf("the first reader got %d bytes, and %d are logged", len(rest), log.dropped.Load())
+			// The kernel's buffers decide which reader seems to have stopped first.
+			first := slices.IndexFunc(readers, log.droppedFirst)
+			if first < 0 {
+				t.Fatal("the log does not begin with a stalled reader")
+			}
+			if rest := readers[first].Rest(); len(rest) >= wideRows*1000 {
+				t.Errorf("a dropped reader got %d bytes", len(rest))
 			}
 			if key == "z" { // One union and its version are over the limit by themselves.
 				eventually(t, "all the unions are dropped", func() bool { return log.dropped.Load() == int64(len(readers)) })
