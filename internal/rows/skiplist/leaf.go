@@ -42,7 +42,7 @@ func (l *List) Move(o Owner, p Place, key uint64, row Row) Place {
 		b := l.blocks.At(leaf)
 		leaf = b.child[b.below(key)%blockSize]
 	}
-	l.loaded = from + l.TouchPlace(place(leaf, 0)) + l.leafKeys(leaf).touch()
+	l.loaded = from + l.TouchLeaf(place(leaf, 0))
 	l.Delete(o, p)
 	if l.surrounds(leaf, key) {
 		return l.insertInto(o, leaf, key, row)
