@@ -44,7 +44,7 @@ type table struct {
 // headlines are the rows of the summary, by benchmark and unit.
 var headlines = []string{
 	"Served/ZADD ns/op", "Served/ZREVRANK ns/op", "Served/Unpipelined ns/op", "Served/LB.WRITE ns/op", "ThreePeriods ns/op",
-	"Served/LB.RANK ns/op", "Served/LB.TOP ns/op", "Durable/Pipelined ns/op", "Game/Processor ns/op",
+	"Served/LB.RANK ns/op", "Served/LB.TOP ns/op", "TopUnderWrites/LB.TOP ns/op", "Durable/Pipelined ns/op", "Game/Processor ns/op",
 	"Memory/SortedSet B/member", "MemoryOfUUIDs B/member", "Memory/Board B/member", "MemoryOfThreePeriods B/member",
 }
 
